@@ -1,0 +1,245 @@
+# The pipeline: its parameters, files, steps and rules. docs/architecture.md explains the keys.
+# An owner overrides parameter defaults and rules in a settings file: see docs/settings.md.
+schema: 1
+
+params:
+  project:    {help: "the project or workspace folder; it need not exist on this machine"}
+  since:      {help: "first day, YYYY-MM-DD; by default the saved period, else the last retro's date"}
+  until:      {help: "last day, YYYY-MM-DD; by default the period is open"}
+  harness:    {help: "where the retro is written; by default the repository you are in"}
+  name:       {help: "the retro's file name, such as 2026-11-01 or 2026-11-01-api"}
+  claude_dir: {help: "folders that hold projects/, separated by commas", env: CLAUDE_CONFIG_DIR, default: ~/.claude}
+  lang:       {help: "language of the draft and tables: en or ru", default: en, choices: [en, ru]}
+  timezone:   {help: "the time zone in which days begin and end", default: UTC}
+  project_id: {help: "a name for the project that holds on every machine"}
+
+folders:
+  state:    "{harness}/.retro"
+  work:     "{state}/{name}"
+  retros:   "{harness}/docs/retro"
+  fixtures: "{retros}/fixtures"
+
+files:
+  # Working files: `doit clean` removes them.
+  sessions:      {path: "{work}/sessions.json"}
+  memory:        {path: "{work}/memory.json"}
+  layout:        {path: "{work}/layout.json"}
+  events:        {path: "{work}/events.jsonl"}
+  sources:       {path: "{work}/sources.json"}
+  metrics:       {path: "{work}/metrics.json"}
+  gaps:          {path: "{work}/gaps.json"}
+  corrections:   {path: "{work}/corrections.json"}
+  block_labels:  {path: "{work}/block-labels.json"}
+  review:        {path: "{work}/review.json"}
+
+  # Kept in git.
+  export:        {path: "{fixtures}/hook-blocks-{since}.jsonl", kept: true, optional: true}
+  corpus:        {path: "{fixtures}/hook-corpus.jsonl", kept: true, optional: true}
+  kept_metrics:  {path: "{retros}/{name}.metrics.json", kept: true}
+  draft:         {path: "{retros}/{name}.md", kept: true, check: "retros.document:read_document"}
+
+  # Given: written by people or by other runs, or shipped with the package. Any of them may be absent.
+  settings:          {path: "{harness}/.claude/harness-retro.yaml", given: true}
+  exports:           {path: "{fixtures}/hook-blocks-*.jsonl", given: true}
+  hook_labels:       {path: "{fixtures}/hook-labels-*.json", given: true, check: "hooks.labels:read_labels"}
+  correction_labels: {path: "{fixtures}/correction-labels-{name}.json", given: true,
+                      check: "findings.correction_labels:read_correction_labels"}
+  all_drafts:        {path: "{retros}/*.md", given: true, check: "retros.document:read_any_draft"}
+  all_metrics:       {path: "{retros}/*.metrics.json", given: true}
+  template:          {path: "{harness}/.claude/skills/harness-retro/template.md", given: true,
+                      check: "render.template:load_template"}
+  default_template:  {path: "{package}/render/template.md", given: true}
+  phrases:           {path: "{package}/render/phrases/{lang}.yaml", given: true}
+
+  # The state of a run.
+  hold:            {path: "{work}/hold.json", given: true}
+  damaged_metrics: {path: "{work}/damaged-metrics.json", given: true}
+  stamps:          {path: "{work}/doit.sqlite3", given: true}
+  lock:            {path: "{state}/lock", given: true}
+  last_run:        {path: "{state}/last-run.json", given: true}
+  gitignore:       {path: "{state}/.gitignore", given: true}
+
+steps:
+  discover:
+    doc: List the project's transcript files, its memory and its repositories
+    always: true
+    out: [sessions, memory, layout]
+    side: [hold]
+    params: [project, claude_dir, since, until, timezone]
+  slice:
+    doc: Read the transcripts into the period's redacted events
+    in: [sessions]
+    out: [events, sources]
+    params: [project, claude_dir, since, until, timezone]
+    rules: [prompts, skills, denials, block_marker, excerpts, secrets]
+  metrics:
+    doc: Count the metrics that need no labels
+    in: [events, sources, memory, layout]
+    out: [metrics, gaps]
+    params: [project, project_id, since, until, timezone]
+    rules: [prompts, skills, denials, block_marker, subagents, code, reread, corrections]
+  corrections:
+    doc: List the candidates for the owner's corrections
+    in: [events]
+    out: [corrections]
+    rules: [corrections, excerpts]
+  hook_export:
+    doc: Export the period's hook blocks for labelling
+    in: [events, layout]
+    out: [export]
+    params: [project, since]
+  labels_check:
+    doc: Stop until every exported block has a label
+    in: [export, exports, hook_labels]
+    out: [block_labels]
+    side: [hold, sessions]
+    params: [project, project_id, claude_dir, since, until, timezone]
+  corpus_build:
+    doc: Build the hook regression corpus from the exports and their labels
+    in: [exports, hook_labels]
+    after: [block_labels]
+    out: [corpus]
+  summary:
+    doc: Add what the labels give, number the findings and keep the metrics
+    in: [metrics, corrections, correction_labels, events, block_labels, corpus]
+    out: [kept_metrics, review]
+    side: [draft, all_drafts, all_metrics, damaged_metrics]
+    rules: [findings]
+  draft:
+    doc: Write the draft, or refresh its generated blocks
+    in: [kept_metrics, review, gaps, all_drafts, all_metrics, template, default_template, phrases]
+    out: [draft]
+    side: [corrections, correction_labels, corpus]
+    clears: [hold]
+    params: [project, project_id, name, harness, lang]
+    rules: [table, draft, block_marker]
+
+rules:
+  prompts:
+    # Blocks that the client puts in front of what the owner typed.
+    wrappers: [ide_opened_file, ide_selection, system-reminder, system_instruction, system-instruction]
+    interruptions: ["[Request interrupted by user]", "[Request interrupted by user for tool use]"]
+    # Messages that begin like this were written by the client.
+    generated:
+      - "Implement the following plan:"
+      - "Another Claude session sent a message:"
+      - "This session is being continued from a previous conversation"
+      - "Caveat: The messages below were generated by the user while running local commands"
+
+  skills:
+    role: role
+    # A typed /command is a skill unless it is one of these.
+    built_in: [add-dir, agents, allowed-tools, autocompact, bashes, branch, btw, bug, cd, chrome, clear, color,
+               compact, config, context, continue, copy, cost, desktop, diff, doctor, effort, exit, export,
+               extra-usage, fast, feedback, fork, goal, help, hooks, ide, init, insights, install-github-app,
+               install-slack-app, keybindings, login, logout, mcp, memory, migrate-installer, mobile, model, new,
+               output-style, passes, permissions, plan, plugin, plugins, powerup, pr-comments, privacy-settings,
+               quit, rate-limit-options, recap, release-notes, reload-plugins, reload-skills, remote-control,
+               remote-env, rename, reset, resume, review, rewind, sandbox, security-review, settings, skills,
+               stats, status, statusline, stickers, tasks, teleport, terminal-setup, theme, todos, tui, upgrade,
+               usage, vim, voice, workflows]
+
+  subagents:
+    tools: [Task, Agent]
+
+  # A hook refusal is a block when its message holds this text. Empty: every refusal is a block.
+  block_marker: BLOCKED
+
+  # Patterns are matched at the start of a tool's error result.
+  denials:
+    hook_patterns:
+      - 'PreToolUse:\S+ hook (?:blocking )?error(?::| from command:)?'
+      - 'Hook PreToolUse:\S+ denied this tool:?'
+      - '\S+ operation blocked by hook:(?:\s+- )?'
+      - 'Execution stopped by PreToolUse hook:?'
+    classifier_patterns:
+      - '.{0,80}denied by the Claude Code auto mode classifier'
+    owner_patterns:
+      - "The user doesn't want to (?:proceed with this tool use|take this action right now)"
+      - 'Permission for this tool use was denied'
+
+  # Characters kept of a candidate's text, of the agent's last reply and of its last action.
+  excerpts: {text: 300, reply: 200, action: 200}
+
+  # Patterns to redact besides the built-in ones. A group named `secret` narrows what is replaced.
+  secrets:
+    patterns: []
+
+  # Words match whole, in any case, with ё equal to е. All lists are always on; `own` is for the owner's additions.
+  corrections:
+    words:
+      ru: [нет, не так, почему, зачем, опять, снова, я же, стоп, подожди, не надо, сначала, верни, откати, сделай сам]
+      en: ["no", not like that, not what i, wrong, why, again, still, i said, i told you, i asked, stop, wait, "don't",
+           do not, "didn't", you forgot, you missed, should have, revert, undo, roll back, do it yourself]
+      own: []
+
+  # A prompt to reread has a verb and an object with at most `words_between` words between them.
+  reread:
+    verbs:
+      ru: [перечитай, перечитайте, прочитай, прочитайте, сверься, сверьтесь, вспомни, вспомните, освежи, освежите]
+      en: [reread, re-read, read, recall, refresh, consult, revisit, check against]
+      own: []
+    objects:
+      ru: [память, памяти, памятью, контекст, контекста, контексте, контексту, контекстом]
+      en: [memory, memories, context, .md]
+      own: []
+    words_between: 5
+
+  code:
+    # Without .claude/code-paths, code is whatever lies under a folder of this name.
+    folders: [src]
+    read_tools: [Read]
+    search_tools: [Grep, Glob]
+    shell_tools: [Bash]
+    explore_tools: [codegraph_explore]
+
+  findings:
+    # Labelled corrections of one kind, and false blocks by one hook, that make a finding.
+    repeated_corrections: 2
+    false_blocks: 1
+    examples: 3
+
+  draft:
+    # Unlabelled candidates shown in the draft; corrections.json has all of them.
+    candidates: 12
+
+  table:
+    # Rows shown of each breakdown; the rest are added up.
+    top: 5
+    rows:
+      - sources.sessions
+      - metrics.roles
+      - metrics.prompts
+      - metrics.interruptions
+      - metrics.corrections.candidates
+      - metrics.corrections.confirmed
+      - metrics.reread_prompts
+      - metrics.hook_blocks.total
+      - metrics.hook_blocks.by_hook
+      - metrics.false_blocks.false
+      - metrics.false_blocks.share
+      - metrics.hook_blocks.unmarked
+      - metrics.classifier_denials.total
+      - metrics.classifier_denials.by_reason
+      - metrics.owner_denials
+      - metrics.turns
+      - metrics.tool_calls.total
+      - metrics.tool_calls.by_tool
+      - metrics.subagents.total
+      - metrics.subagents.by_model
+      - metrics.skills
+      - metrics.codegraph.code_reads
+      - metrics.codegraph.explore
+      - metrics.codegraph.explore_share
+      - metrics.codegraph.init
+      - metrics.start_context.median
+      - metrics.start_context.min
+      - metrics.start_context.max
+      - metrics.compactions
+      - metrics.tokens.input
+      - metrics.tokens.output
+      - metrics.tokens.cache_read
+      - metrics.tokens.cache_write
+      - metrics.memory.index_bytes
+      - metrics.memory.files
+      - metrics.memory.bytes

@@ -1,0 +1,65 @@
+"""What the commands share: flags that stand for the pipeline's parameters."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, TypeAlias
+
+from harness_retro.core.errors import BadInputError
+from harness_retro.engine.graph import Graph
+from harness_retro.engine.plan import Plan, make_plan
+from harness_retro.engine.settings import Given
+
+_METAVARS = {
+    "since": "DATE",
+    "until": "DATE",
+    "harness": "DIR",
+    "claude_dir": "DIR",
+    "lang": "LANG",
+    "name": "NAME",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """argparse would exit with 2, which here means a bug."""
+        raise BadInputError(f"{message}; see `{self.prog} --help`.")
+
+
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+Handler = Callable[[argparse.Namespace, Graph], int]
+
+
+def add_command(commands: Commands, name: str, summary: str, examples: list[str], handler: Handler | None) -> Parser:
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=examples_text(examples),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.set_defaults(handler=handler)
+    return parser
+
+
+def examples_text(examples: list[str]) -> str:
+    return "\n".join(["examples:", *(f"  harness-retro {example}" for example in examples)])
+
+
+def add_params(parser: Parser, graph: Graph, *names: str) -> None:
+    for name in names:
+        text = graph.pipeline.params[name].help
+        if name == "project":
+            parser.add_argument("project", metavar="PROJECT", nargs="?", help=text)
+        else:
+            parser.add_argument(_flag(name), metavar=_METAVARS[name], help=text)
+
+
+def plan_from(arguments: argparse.Namespace, graph: Graph) -> Plan:
+    given = {name: text for name in graph.pipeline.params if (text := getattr(arguments, name, None)) is not None}
+    return make_plan(graph, {name: Given(text, _flag(name), Path.cwd()) for name, text in given.items()}, Path.cwd())
+
+
+def _flag(name: str) -> str:
+    return "PROJECT" if name == "project" else f"--{name.replace('_', '-')}"

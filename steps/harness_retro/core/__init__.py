@@ -1,0 +1,1 @@
+"""What every layer needs: errors, files, paths, periods, redaction, git and the shell parser."""

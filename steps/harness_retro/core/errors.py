@@ -1,0 +1,39 @@
+"""The failures that we expect, each with its exit code."""
+
+import traceback
+
+BUG = 2
+
+
+class RetroError(Exception):
+    """A failure that the user can mend. The message names the place and the remedy."""
+
+    exit_code = 1
+
+
+class NoSessionsError(RetroError):
+    exit_code = 1
+
+
+class BadInputError(RetroError):
+    exit_code = 3
+
+
+class NewerFormatError(BadInputError):
+    """A stored file that only a later release can read. It is never repaired or replaced."""
+
+
+class LabelsMissingError(RetroError):
+    exit_code = 4
+
+
+def explain(error: Exception) -> tuple[int, str]:
+    """The exit code and the message: a sentence for an expected failure, a traceback for a bug."""
+    if isinstance(error, RetroError):
+        return error.exit_code, str(error)
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = "check the path, its permissions and the free space"
+        return BadInputError.exit_code, f"{place}{error.strerror or error}; {remedy}."
+    trace = "".join(traceback.format_exception(error))
+    return BUG, f"{trace}This is a bug in harness-retro; please report it with the lines above."

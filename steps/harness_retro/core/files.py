@@ -1,0 +1,108 @@
+"""Reading files that people may have edited, and writing files atomically."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from harness_retro.core.errors import BadInputError, NewerFormatError
+from harness_retro.core.text import ACTIVE_CHARACTERS
+
+Json = dict[str, Any]
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInputError(f"{path}:{line}: this is not UTF-8 text; save the file as UTF-8.") from None
+
+
+def read_json(path: Path) -> Any:
+    return _parse_json(read_text(path), path, first_line=1)
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """The line numbers and values of a small JSON Lines file."""
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if line.strip():
+            yield number, _parse_json(line, path, first_line=number)
+
+
+def _parse_json(text: str, path: Path, first_line: int) -> Any:
+    def without_duplicates(pairs: list[tuple[str, Any]]) -> Json:
+        result: Json = {}
+        for key, value in pairs:
+            if key in result:
+                raise BadInputError(f"{path}: the key '{key}' stands twice in one object; keep one of them.")
+            result[key] = value
+        return result
+
+    try:
+        return json.loads(text, object_pairs_hook=without_duplicates)
+    except json.JSONDecodeError as error:
+        raise BadInputError(
+            f"{path}:{first_line + error.lineno - 1}:{error.colno}: this is not valid JSON ({error.msg}); "
+            "mend it there or restore the file from git."
+        ) from None
+    except (ValueError, RecursionError):
+        raise BadInputError(f"{path}: a value is too large or too deeply nested; remove it.") from None
+
+
+def check_schema(found: object, supported: int, place: object) -> None:
+    """Refuse a format version that this release cannot read. An absent version means 1."""
+    if found is None:
+        return
+    if type(found) is not int or found < 1:
+        raise BadInputError(f"{place}: 'schema' must be a whole number; set it to {supported}.")
+    if found > supported:
+        raise NewerFormatError(
+            f"{place}: the format is version {found} and this release reads up to version {supported}; "
+            "upgrade harness-retro."
+        )
+
+
+def json_bytes(value: object, indent: int | None = 2) -> bytes:
+    """Readable JSON that is safe to print. Dataclasses become objects."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent, default=asdict)
+    text = ACTIVE_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    # A file name that is not UTF-8 holds lone surrogates, which this turns into JSON escapes.
+    return text.encode("utf-8", "backslashreplace") + b"\n"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content takes the place of the file whole, or not at all."""
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise BadInputError(f"{path} is not a regular file; move it away or choose another name.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # One fixed name, so that the next write takes over whatever a killed run left.
+    partial = target.with_name(f".{target.name}.partial")
+    try:
+        partial.unlink(missing_ok=True)
+        with partial.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    if path.is_file() and path.read_bytes() == data:
+        return
+    with replacing(path) as stream:
+        stream.write(data)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_bytes(path, json_bytes(value))

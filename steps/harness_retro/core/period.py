@@ -1,0 +1,87 @@
+"""The days that a retro covers. Moments are UTC strings of one width, so they compare as text."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+_DAY = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d", re.ASCII)
+
+
+def is_day(text: object) -> bool:
+    if not isinstance(text, str) or not _DAY.fullmatch(text):
+        return False
+    try:
+        date.fromisoformat(text)
+    except ValueError:
+        return False
+    return True
+
+
+def is_timezone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True
+
+
+def as_moment(timestamp: object) -> str | None:
+    """An ISO timestamp as `YYYY-MM-DDTHH:MM:SS.mmmZ`, or None if it is no timestamp."""
+    if not isinstance(timestamp, str) or not _DAY.match(timestamp):
+        return None
+    try:
+        parsed = datetime.fromisoformat(timestamp)
+    except ValueError:
+        return None
+    if len(timestamp) == 24 and timestamp[10] == "T" and timestamp[-1] == "Z":
+        return timestamp
+    return _moment(parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC))
+
+
+def _moment(when: datetime) -> str:
+    return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def local_time(moment: str, timezone: str) -> str:
+    """`YYYY-MM-DD HH:MM` on the clocks of the time zone."""
+    return f"{datetime.fromisoformat(moment).astimezone(ZoneInfo(timezone)):%Y-%m-%d %H:%M}"
+
+
+def local_day(moment: str, timezone: str) -> str:
+    return local_time(moment, timezone)[:10]
+
+
+def today(timezone: str) -> str:
+    return datetime.now(ZoneInfo(timezone)).date().isoformat()
+
+
+@dataclass(frozen=True)
+class Period:
+    """From the start of the day `since` to the end of the day `until`, if there is one."""
+
+    since: str
+    until: str | None
+    timezone: str
+
+    def __contains__(self, moment: str) -> bool:
+        return self._start <= moment and not self.ended_before(moment)
+
+    def __str__(self) -> str:
+        days = f"from {self.since} to {self.until}" if self.until else f"since {self.since}"
+        return f"{days} ({self.timezone})"
+
+    def ended_before(self, moment: str) -> bool:
+        return self._end is not None and moment >= self._end
+
+    @cached_property
+    def _start(self) -> str:
+        return self._midnight(date.fromisoformat(self.since))
+
+    @cached_property
+    def _end(self) -> str | None:
+        return self._midnight(date.fromisoformat(self.until) + timedelta(days=1)) if self.until else None
+
+    def _midnight(self, day: date) -> str:
+        return _moment(datetime.combine(day, time.min, ZoneInfo(self.timezone)))

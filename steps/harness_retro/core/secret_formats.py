@@ -1,0 +1,47 @@
+"""Secrets that can be told by their own shape, wherever they stand."""
+
+import re
+
+# Each begins at the start of a word.
+_VENDOR_TOKENS = (
+    r"sk-(?:ant|proj|svcacct|admin|or|lf|live|test)-[\w-]{12,}",  # Anthropic, OpenAI, OpenRouter, Langfuse
+    r"sk-(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}",  # OpenAI's older keys, DeepSeek and the like
+    r"(?:[sr]k_(?:live|test|prod)|whsec)_\w{10,}",  # Stripe, Clerk
+    r"gh[pousr]_\w{20,}|github_pat_\w{20,}",  # GitHub
+    r"gl(?:pat|rt|dt|ptt|ft|cbt|soat|oas|imt|agent|ffct)-[\w.-]{16,}|GR1348941[\w-]{20,}",  # GitLab
+    r"gt[ao]_[a-z0-9]{40,}",  # Gitea, Forgejo
+    r"xox[a-z](?:\.xox[a-z])?-[\w-]{10,}|xapp-\d-[\w-]{10,}",  # Slack
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|ABSK[\w+/=]{40,}",  # AWS
+    r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}|1//0[\w-]{30,}",  # Google
+    r"y[0-3]_[\w-]{40,}|AQVN[\w-]{35,}|t1\.[\w-]{20,}={0,2}\.[\w-]{40,}|vk1\.a\.[\w-]{40,}",  # Yandex, VK
+    r"AT(?:ATT|CTT|BB)[\w=-]{24,}",  # Atlassian
+    r"(?:npm|hf|gsk|r8|fw|pul|rnd|nfp|napi|vc[pkiar]|sbp|rubygems|bkua|pnu|CCIPAT)[_-][A-Za-z0-9]{28,}\w*",
+    r"pypi-Ag[\w-]{30,}|dckr_(?:pat|oat)_[\w-]{20,}|oy2[a-z0-9]{43}|AKCp\w{60,}",  # package registries
+    r"(?:xai|pplx|nvapi|tvly|csk)-(?=[\w-]{0,40}[A-Z\d])[\w-]{28,}|pcsk_\w{30,}|lsv2_\w{30,}",  # model vendors
+    r"do[opr]_v1_[a-f0-9]{40,}|dapi[a-f0-9]{32}|HRKU-[\w-]{30,}|fo1_[\w-]{30,}|LTAI[A-Za-z0-9]{12,}",  # clouds
+    r"hv[sbr]\.[\w-]{20,}|dp\.(?:pt|st|ct|sa)\.[\w.-]{30,}|ops_eyJ[\w+/=-]{30,}",  # secret managers
+    r"\w{14}\.atlasv1\.[\w=-]{40,}|tskey-[\w-]{20,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",  # Terraform, Tailscale, age
+    r"SG\.[\w-]{16,}\.[\w-]{16,}|key-[a-f0-9]{32}\b|[a-f0-9]{32}-us\d\d?\b|xkeysib-[\w-]{40,}",  # mail
+    r"SK[a-f0-9]{32}\b|shp(?:at|ca|pa|ss)_[a-fA-F0-9]{30,}|sq0(?:atp|csp)-[\w-]{20,}",  # Twilio, Shopify, Square
+    r"gl(?:sa|c)_[\w+/=]{30,}|sntry[su]_[\w+/=]{30,}|NR(?:AK|II|AA)-[\w-]{20,}|sq[apu]_[a-f0-9]{40}",  # monitoring
+    r"(?:lin_api|ntn|figd|pscale_(?:tkn|pw|oauth)|sb_secret|phx)_[\w-]{24,}|secret_[A-Za-z0-9]{40,}",
+    r"PMAK-[\w-]{40,}|pat[A-Za-z0-9]{14}\.[a-f0-9]{64}|sl\.[\w.-]{100,}",  # Postman, Airtable, Dropbox
+    r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",  # Discord
+    r"eyJ[\w-]{8,}+(?:\.[\w-]*+){2,4}",  # JSON Web Tokens
+)
+
+PATTERNS = (
+    # A key that lost its last line is redacted to the end of the text.
+    re.compile(
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{0,45}-----|\Z)"
+        r"|PuTTY-User-Key-File-\d.*?(?:Private-MAC: \w+|\Z)",
+        re.DOTALL,
+    ),
+    # A literal `\n` or `%20` before a token ends a word too.
+    re.compile(rf"(?:\b|(?<=\\[nrt])|(?<=%\w\w)|(?<=_))(?:{'|'.join(_VENDOR_TOKENS)})", re.ASCII),
+    re.compile(r"(?<!\d)\d{6,12}:[\w-]{35}(?![\w-])|(?<!\d)\d{6,12}:AA[\w-]{30,}", re.ASCII),  # Telegram
+    re.compile(
+        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/"
+        r"(?P<secret>[\w/-]{16,})"
+    ),
+)

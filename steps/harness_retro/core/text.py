@@ -1,0 +1,34 @@
+"""Cutting text, and keeping it from acting on a terminal."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+# Control characters other than tab and newline, line separators, and the marks that reorder what is shown.
+ACTIVE_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+
+
+def inert(text: str) -> str:
+    """The text without anything that a terminal would obey."""
+    return ACTIVE_CHARACTERS.sub(" ", _COLOUR_CODE.sub("", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(inert(text).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters, ending in an ellipsis where some were dropped."""
+    return text if len(text) <= limit else (text[: limit - 1] + "…")[:limit]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for an unknown name: the nearest known one, or all of them."""
+    names = list(known)
+    nearest = difflib.get_close_matches(word.lower(), names, n=1)
+    return f"did you mean '{nearest[0]}'?" if nearest else f"use one of: {', '.join(names)}."

@@ -1,0 +1,53 @@
+"""Step: writes the draft, or refreshes the generated parts of one that people have edited."""
+
+import os
+from pathlib import Path
+
+from harness_retro.core.console import warn
+from harness_retro.core.files import read_json, write_bytes
+from harness_retro.core.step import Step
+from harness_retro.findings.review import Review
+from harness_retro.render.facts import Facts
+from harness_retro.render.language import Language
+from harness_retro.render.template import render_draft
+from harness_retro.retros.document import Document, read_any_draft, read_document
+from harness_retro.retros.history import highest_finding, list_retros, previous_retros
+from harness_retro.retros.kept import read_metrics
+from harness_retro.retros.merge import merge
+
+
+def run(step: Step) -> str:
+    path, say = step.paths["draft"], Language(step.paths["phrases"])
+    existing = read_document(path) if path.exists() else None
+    template = step.paths["template"] if step.paths["template"].exists() else step.paths["default_template"]
+    merged = merge(existing, render_draft(template, _facts(step, existing), say), say.code, say("findings.lapsed"))
+    for warning in merged.warnings:
+        warn(f"{path}: {warning}.")
+    if existing and merged.text == existing.text:
+        return "unchanged"
+    write_bytes(path, merged.text.encode(errors="replace"))
+    return "refreshed" if existing else "written"
+
+
+def _facts(step: Step, existing: Document | None) -> Facts:
+    review = Review.from_json(read_json(step.paths["review"]))
+    retros = list_retros(step.matches["all_drafts"], step.matches["all_metrics"])
+    previous = previous_retros(retros, step.params["name"], step.project, step.params["project_id"])
+    next_finding = None
+    if not review.findings and not (existing and existing.findings()):
+        all_metrics = [read_metrics(retro.metrics) for retro in retros if retro.metrics]
+        next_finding = highest_finding(step.matches["all_drafts"], all_metrics) + 1
+    return Facts(
+        name=step.params["name"],
+        kept=read_metrics(step.paths["kept_metrics"]),
+        review=review,
+        gaps=read_json(step.paths["gaps"]),
+        previous=previous,
+        earlier_drafts=[read_any_draft(path) for path in previous.drafts],
+        next_finding=next_finding,
+        files={
+            key: Path(os.path.relpath(step.paths[key], step.params["harness"])).as_posix()
+            for key in ("corrections", "correction_labels", "corpus")
+        },
+        rules=dict(step.rules),
+    )

@@ -1,0 +1,69 @@
+"""Turns a parameter's text into its value, or says what is wrong with it."""
+
+import ntpath
+import os
+from pathlib import Path
+from typing import Any
+
+from harness_retro.core import paths
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.period import is_day, is_timezone
+from harness_retro.core.project import Project
+from harness_retro.engine.pipeline import Param
+from harness_retro.engine.settings import Given
+from harness_retro.repos.layout import main_checkout
+from harness_retro.retros.history import is_retro_name
+
+
+def parse(param: Param, given: Given) -> Any:
+    text = given.text.strip()
+    if not text:
+        raise BadInputError(f"{given.place} is empty; give it a value ({param.help}) or leave it out.")
+    if param.choices:
+        return _checked(text.lower(), text.lower() in param.choices, given, f"use {' or '.join(param.choices)}")
+    match param.name:
+        case "project":
+            return _project(text, given)
+        case "harness":
+            return _folder(text, given).resolve()
+        case "claude_dir":
+            folders = (_folder(part.strip(), given).resolve() for part in text.split(",") if part.strip())
+            return tuple(dict.fromkeys(folders))
+        case "since" | "until":
+            return _checked(text, is_day(text), given, "write a real date as YYYY-MM-DD, such as 2026-10-11")
+        case "name":
+            return _checked(text, is_retro_name(text), given, "write a date with an optional suffix: 2026-11-01-api")
+        case "timezone":
+            text = "UTC" if text.upper() == "UTC" else text
+            return _checked(text, is_timezone(text), given, "name a time zone, such as Europe/Berlin or UTC")
+    return text
+
+
+def as_text(value: Any) -> str:
+    """The text that `parse` turns back into this value."""
+    if isinstance(value, Project):
+        return value.spellings[-1]
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+def _checked(value: str, is_valid: bool, given: Given, remedy: str) -> str:
+    if not is_valid:
+        raise BadInputError(f"{given.place} cannot be '{given.text}'; {remedy}.")
+    return value
+
+
+def _folder(text: str, given: Given) -> Path:
+    """The shell leaves the `~` of `project=~/p` to us."""
+    path = Path(os.path.abspath(given.base / os.path.expanduser(text)))
+    _checked(text, os.path.isdir(path) or not os.path.exists(path), given, "that is a file, so name a folder")
+    return path
+
+
+def _project(text: str, given: Given) -> Project:
+    if paths.is_windows(text) and os.name != "nt":
+        tidy = ntpath.normpath(text)
+        return Project(main_checkout(tidy[0].upper() + tidy[1:]))
+    typed = _folder(text, given)
+    real = str(typed.resolve())
+    main = main_checkout(real)
+    return Project(main, aliases=(str(typed),) if main == real != str(typed) else ())

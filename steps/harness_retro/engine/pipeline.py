@@ -1,0 +1,117 @@
+"""pipeline.yaml as typed data."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from harness_retro.core import yaml_file
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json, check_schema
+from harness_retro.core.text import suggest
+
+SCHEMA = 1
+PACKAGE = Path(__file__).resolve().parent.parent
+_Declared = TypeVar("_Declared")
+_FIELD_NAMES = {"in": "inputs", "out": "outputs"}
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    help: str = ""
+    default: str | None = None
+    # An environment variable that takes the place of the default.
+    env: str | None = None
+    choices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    path: str = ""
+    # It belongs in git: `clean` leaves it alone.
+    kept: bool = False
+    # Its step may leave it unwritten.
+    optional: bool = False
+    # No step produces it.
+    given: bool = False
+    # `module:function` that reads it, called before any step runs so that a broken file changes nothing.
+    check: str | None = None
+
+
+@dataclass(frozen=True)
+class StepSpec:
+    name: str
+    doc: str = ""
+    always: bool = False
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    # Files whose producers must run first, though their content is not used.
+    after: list[str] = field(default_factory=list)
+    # Files that the step may touch, which neither order it nor make it stale.
+    side: list[str] = field(default_factory=list)
+    # Files that make the step stale while they exist, and are removed when it succeeds.
+    clears: list[str] = field(default_factory=list)
+    params: list[str] = field(default_factory=list)
+    rules: list[str] = field(default_factory=list)
+
+    @property
+    def module(self) -> str:
+        return f"{PACKAGE.name}.{self.name}"
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.inputs, *self.outputs, *self.side, *self.clears]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    source: Path
+    params: dict[str, Param]
+    folders: dict[str, str]
+    files: dict[str, File]
+    steps: dict[str, StepSpec]
+    rules: Json
+
+
+def default_source() -> Path:
+    """A wheel has the file inside the package; a checkout has it at the top."""
+    inside = PACKAGE / "pipeline.yaml"
+    return inside if inside.exists() else PACKAGE.parent.parent / "pipeline.yaml"
+
+
+def read_pipeline(source: Path) -> Pipeline:
+    data = yaml_file.load(source)
+    sections = ("params", "folders", "files", "steps", "rules")
+    for section in sections:
+        if not isinstance(data, dict) or not isinstance(data.get(section), dict):
+            raise BadInputError(f"{source}: the section '{section}' is missing or is no mapping; restore it.")
+    check_schema(data.get("schema"), SCHEMA, source)
+    for unknown in data.keys() - {"schema", *sections}:
+        raise BadInputError(f"{source}: unknown section '{unknown}'; {suggest(unknown, sections)}")
+    return Pipeline(
+        source,
+        _declared(Param, data["params"], f"{source}: parameter"),
+        data["folders"],
+        _declared(File, data["files"], f"{source}: file"),
+        _declared(StepSpec, data["steps"], f"{source}: step"),
+        data["rules"],
+    )
+
+
+def _declared(kind: type[_Declared], entries: Json, place: str) -> dict[str, _Declared]:
+    blank: Any = kind
+    keys = {item.name: item.name for item in fields(blank) if item.name not in ("name", *_FIELD_NAMES.values())}
+    keys |= _FIELD_NAMES if kind is StepSpec else {}
+    declared = {}
+    for name, entry in entries.items():
+        if not isinstance(entry, dict):
+            raise BadInputError(f"{place} '{name}' must be a mapping with keys among: {', '.join(keys)}.")
+        for key, value in entry.items():
+            if key not in keys:
+                raise BadInputError(f"{place} '{name}' has the unknown key '{key}'; {suggest(key, keys)}")
+            default = getattr(blank(name), keys[key])
+            if not isinstance(value, wanted := str if default is None else type(default)):
+                raise BadInputError(f"{place} '{name}': write '{key}' as a {wanted.__name__}.")
+        declared[name] = blank(name, **{keys[key]: value for key, value in entry.items()})
+    return declared

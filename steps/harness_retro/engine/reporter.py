@@ -1,0 +1,78 @@
+"""Tells the user which steps ran and why, and ends the run with our exit code."""
+
+import sys
+from typing import Any
+
+from doit.reporter import ZeroReporter
+
+from harness_retro.core.console import say
+from harness_retro.core.errors import BUG, LabelsMissingError, explain
+from harness_retro.engine.plan import Plan
+from harness_retro.engine.tasks import Stopped, check_files
+from harness_retro.engine.workspace import remember_run
+
+
+class Reporter(ZeroReporter):  # type: ignore[misc]
+    """Lines start as doit's own do: `.` for a step that ran, `--` for one that is up to date."""
+
+    def __init__(self, plan: Plan, heading: str | None, command: str, is_quiet: bool = False) -> None:
+        super().__init__(sys.stdout, {})
+        self._plan, self._heading, self._command, self._is_quiet = plan, heading, command, is_quiet
+        self._steps = plan.graph.pipeline.steps
+        self._last_step: str | None = None
+        self._failure: tuple[int, str] | None = None
+
+    def initialize(self, tasks: dict[str, Any], selected_tasks: list[str]) -> None:
+        needed = list(selected_tasks)
+        for name in needed:
+            needed += [other for other in tasks[name].task_dep if other not in needed]
+        try:
+            check_files(self._plan, [name for name in self._steps if name in needed])
+            if self._heading:
+                remember_run(self._plan)
+                self._tell(f"{self._heading}\n")
+        except Exception as error:
+            self._failure = explain(error)
+            # Unwinds to complete_run, which doit calls whatever happens.
+            raise SystemExit from None
+
+    def add_success(self, task: Any) -> None:
+        if task.name in self._steps:
+            self._line(".", task, f"{task.result} ({task.uptodate[0][0]!r})")
+
+    def skip_uptodate(self, task: Any) -> None:
+        self._line("--", task, "up to date")
+
+    def skip_ignore(self, task: Any) -> None:
+        self._line("!!", task, "ignored; `doit forget` undoes that")
+
+    def add_failure(self, task: Any, fail: Any) -> None:
+        if isinstance(fail, Stopped):
+            self._line(".", task, f"stopped ({task.uptodate[0][0]!r})")
+        self._failure = self._failure or (getattr(fail, "exit_code", BUG), fail.get_msg().rstrip())
+
+    def complete_run(self) -> None:
+        if self._failure is None:
+            self._name_the_result()
+            return
+        exit_code, message = self._failure
+        if exit_code == LabelsMissingError.exit_code:
+            message += f"\n\nThen go on with:\n  {self._command}"
+        if self._last_step:
+            self._tell("")
+        say(message, sys.stderr)
+        raise SystemExit(exit_code)
+
+    def _name_the_result(self) -> None:
+        for file in self._steps[self._last_step].outputs[:1] if self._last_step else ():
+            for path in self._plan.existing(file):
+                self._tell(f"\n{file.replace('_', ' ').capitalize()}: {path}")
+
+    def _line(self, mark: str, task: Any, text: str) -> None:
+        if task.name in self._steps:
+            self._last_step = task.name
+            self._tell(f"{mark:<2} {task.name:<{max(map(len, self._steps))}}  {text}")
+
+    def _tell(self, text: str) -> None:
+        if not self._is_quiet:
+            say(text)

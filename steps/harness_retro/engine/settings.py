@@ -1,0 +1,130 @@
+"""An owner's overrides of rules and parameter defaults, checked against the shape of what they override."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import yaml
+
+from harness_retro.core import yaml_file
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json, check_schema
+from harness_retro.core.text import suggest
+from harness_retro.engine.pipeline import Pipeline
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class Given:
+    """A parameter's text, where it was written, and the folder that a relative path starts from."""
+
+    text: str
+    place: str
+    base: Path
+
+
+@dataclass
+class Settings:
+    rules: Json
+    params: dict[str, Given] = field(default_factory=dict)
+
+
+def home() -> Path:
+    named = os.environ.get("HARNESS_RETRO_HOME")
+    return Path(os.path.expanduser(named)) if named else platformdirs.user_data_path("harness-retro", appauthor=False)
+
+
+def apply_file(settings: Settings, path: Path, base: Path, pipeline: Pipeline) -> None:
+    """Mappings merge key by key; a list or a single value replaces the one before."""
+    root = yaml_file.compose(path) if path.exists() else None
+    if root is None or yaml_file.is_null(root):
+        return
+    for key, node in _top_level(path, root):
+        name, place = key.value, yaml_file.place(path, key)
+        if name in pipeline.rules:
+            settings.rules[name] = _override(settings.rules[name], node, name, path)
+        elif name not in pipeline.params:
+            known = [*pipeline.params, *pipeline.rules]
+            raise BadInputError(f"{place}: unknown setting '{name}'; {suggest(name, known)}")
+        elif not yaml_file.is_null(node):
+            is_list = name == "claude_dir" and isinstance(node, yaml.SequenceNode)
+            text = ",".join(_override([], node, name, path)) if is_list else _override("", node, name, path)
+            settings.params[name] = Given(text, f"{place}: {name}", base)
+
+
+def _top_level(path: Path, root: yaml.Node) -> Iterator[tuple[yaml.ScalarNode, yaml.Node]]:
+    """Keys may also stand under `rules:` or `params:`, as they do when copied from pipeline.yaml."""
+    entries = list(_mapping(path, root, "the file"))
+    for key, node in entries:
+        if key.value == "schema":
+            check_schema(_override(SCHEMA, node, "schema", path), SCHEMA, yaml_file.place(path, key))
+    seen = {"schema"}
+    for outer, content in entries:
+        for key, node in (
+            _mapping(path, content, outer.value) if outer.value in ("rules", "params") else [(outer, content)]
+        ):
+            if key.value not in seen:
+                seen.add(key.value)
+                yield key, node
+            elif key.value != "schema":
+                raise BadInputError(f"{yaml_file.place(path, key)}: '{key.value}' is set twice; keep one of them.")
+
+
+def _mapping(path: Path, node: yaml.Node, name: str) -> Iterator[tuple[yaml.ScalarNode, yaml.Node]]:
+    if isinstance(node, yaml.MappingNode):
+        return yaml_file.entries(path, node)
+    if yaml_file.is_null(node):
+        return iter(())
+    raise BadInputError(
+        f"{yaml_file.place(path, node)}: {name} must hold keys and values; "
+        "write `key: value`, with a space after the colon."
+    )
+
+
+def _override(default: Any, node: yaml.Node, name: str, path: Path) -> Any:
+    """The default's type says how to read the node, so `no` in a word list stays a word."""
+    place = yaml_file.place(path, node)
+    if isinstance(default, dict):
+        merged = dict(default)
+        for key, value in _mapping(path, node, f"'{name}'"):
+            inner = f"{name}.{key.value}"
+            if key.value not in default:
+                raise BadInputError(
+                    f"{yaml_file.place(path, key)}: unknown setting '{inner}'; {suggest(key.value, default)}"
+                )
+            merged[key.value] = _override(default[key.value], value, inner, path)
+        return merged
+    if isinstance(default, list):
+        if not isinstance(node, yaml.SequenceNode):
+            raise BadInputError(f"{place}: '{name}' must be a list; write it as [one, two], or [] for none.")
+        return [_item(item, name, path) for item in node.value]
+    if not isinstance(node, yaml.ScalarNode):
+        raise BadInputError(f"{place}: '{name}' must be a single value; put it in single quotes.")
+    text = "" if yaml_file.is_null(node) else str(node.value)
+    if isinstance(default, int):
+        if not re.fullmatch(r"[0-9]{1,9}", text.strip()):
+            raise BadInputError(f"{place}: '{name}' must be a whole number, not '{text}'; the default is {default}.")
+        return int(text)
+    return text
+
+
+def _item(node: yaml.Node, name: str, path: Path) -> str:
+    place = yaml_file.place(path, node)
+    if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
+        raise BadInputError(f"{place}: each item of '{name}' must be text; put it in single quotes.")
+    text: str = node.value
+    if name.endswith("patterns"):
+        try:
+            matches_nothing = re.compile(text).fullmatch("")
+        except (re.error, OverflowError) as error:
+            raise BadInputError(
+                f"{place}: a pattern of '{name}' is no regular expression ({error}); mend it."
+            ) from None
+        if matches_nothing:
+            raise BadInputError(f"{place}: a pattern of '{name}' matches empty text; make it stricter.")
+    return text

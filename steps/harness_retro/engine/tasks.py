@@ -1,0 +1,117 @@
+"""The graph as doit tasks."""
+
+import contextlib
+import importlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from doit.exceptions import TaskFailed
+
+from harness_retro.core.console import say
+from harness_retro.core.errors import BadInputError, explain
+from harness_retro.engine.graph import EVERYTHING, Graph
+from harness_retro.engine.pipeline import PACKAGE, StepSpec
+from harness_retro.engine.plan import Plan
+from harness_retro.engine.staleness import Staleness
+
+INTERRUPTED = 130
+Task = dict[str, Any]
+
+
+class Stopped(TaskFailed):  # type: ignore[misc]
+    """Returned from an action in place of an exception, for which doit would print a traceback."""
+
+    def __init__(self, message: str, exit_code: int) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code
+
+
+def tasks(plan: Plan, only: str | None = None) -> Iterator[Task]:
+    """A task for each step, or for one step with nothing before it."""
+    for spec in plan.graph.pipeline.steps.values():
+        if only in (None, spec.name):
+            yield {
+                "basename": spec.name,
+                "doc": spec.doc,
+                "actions": [_action(plan, spec)],
+                "task_dep": [] if only else plan.graph.needs[spec.name],
+                "uptodate": [Staleness(plan, spec)],
+                "clean": [_cleaner(plan, spec)],
+                "meta": {"writes": [str(plan.path(file)) for file in spec.outputs]},
+                # The real stderr, for progress.
+                "io": {"capture": False},
+                "verbosity": 2,
+            }
+    if not only:
+        yield _everything(plan.graph)
+
+
+def described_tasks(graph: Graph) -> Iterator[Task]:
+    """For `doit list` and the like, which need no project."""
+    for spec in graph.pipeline.steps.values():
+        yield {"basename": spec.name, "doc": spec.doc, "actions": None, "task_dep": graph.needs[spec.name]}
+    yield _everything(graph)
+
+
+def _everything(graph: Graph) -> Task:
+    doc = "Run every step: doit retro project=~/p since=2026-10-11"
+    return {"basename": EVERYTHING, "doc": doc, "actions": None, "task_dep": list(graph.pipeline.steps)}
+
+
+def check_files(plan: Plan, steps: Iterable[str]) -> None:
+    """Reads the files that people write, so that a broken one is named before any kept file changes."""
+    pipeline = plan.graph.pipeline
+    specs = [pipeline.steps[name] for name in steps]
+    for file in dict.fromkeys(file for spec in specs for file in (*spec.outputs, *spec.inputs)):
+        if check := pipeline.files[file].check:
+            module, _, function = check.partition(":")
+            for path in plan.existing(file):
+                getattr(importlib.import_module(f"{PACKAGE.name}.{module}"), function)(path)
+
+
+def _action(plan: Plan, spec: StepSpec) -> Callable[[], str | Stopped]:
+    def action() -> str | Stopped:
+        try:
+            _require_inputs(plan, spec)
+            result: str = importlib.import_module(spec.module).run(plan.step(spec))
+            for file in spec.clears:
+                plan.path(file).unlink(missing_ok=True)
+        except KeyboardInterrupt:
+            return Stopped("Interrupted; the same command goes on from here.", INTERRUPTED)
+        except Exception as error:
+            # Left in place, they would pass for this run's.
+            _remove_working_files(plan, spec)
+            exit_code, message = explain(error)
+            return Stopped(message, exit_code)
+        return result
+
+    return action
+
+
+def _require_inputs(plan: Plan, spec: StepSpec) -> None:
+    for file in spec.inputs:
+        producer = plan.graph.producers.get(file)
+        if producer and not plan.graph.pipeline.files[file].optional and not plan.path(file).exists():
+            raise BadInputError(f"{plan.path(file)} is missing; run the step '{producer}' first.")
+
+
+def _cleaner(plan: Plan, spec: StepSpec) -> Callable[[bool], None]:
+    def clean(dryrun: bool) -> None:
+        for path in _working_files(plan, spec):
+            say(f"{'would remove' if dryrun else 'removing'} {path}")
+        if not dryrun:
+            _remove_working_files(plan, spec)
+
+    return clean
+
+
+def _working_files(plan: Plan, spec: StepSpec) -> list[str]:
+    files = (file for file in spec.outputs if not plan.graph.pipeline.files[file].kept)
+    return [str(path) for file in files if os.path.isfile(path := plan.path(file))]
+
+
+def _remove_working_files(plan: Plan, spec: StepSpec) -> None:
+    for path in _working_files(plan, spec):
+        with contextlib.suppress(OSError):
+            os.remove(path)

@@ -1,0 +1,70 @@
+"""The harness's `.retro/` folder: its lock, doit's state, and the record of the last run."""
+
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from harness_retro.core.console import say
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import read_json, write_bytes, write_json
+from harness_retro.engine.parameters import as_text
+from harness_retro.engine.plan import Plan
+from harness_retro.engine.settings import Given
+
+NO_STATE = ":memory:"
+
+
+@contextmanager
+def taking_turns(plan: Plan) -> Iterator[None]:
+    """One run at a time in a harness. The system frees the lock of a run that is killed."""
+    from filelock import FileLock, Timeout
+
+    path = plan.path("lock")
+    path.parent.parent.mkdir(parents=True, exist_ok=True)
+    # The folder holds the owner's prompts.
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        say(f"Waiting for another run in {plan.params['harness']} to finish.", sys.stderr)
+        lock.acquire()
+    try:
+        write_bytes(plan.path("gitignore"), b"*\n")
+        yield
+    finally:
+        lock.release()
+
+
+def state_file(plan: Plan) -> str:
+    """Where doit keeps its digests. They only save work, so a damaged file is dropped."""
+    if plan.scratch:
+        return NO_STATE
+    path = plan.path("stamps")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            is_sound = database.execute("pragma quick_check").fetchone() == ("ok",)
+    except sqlite3.DatabaseError:
+        is_sound = False
+    if not is_sound:
+        path.unlink(missing_ok=True)
+    return str(path)
+
+
+def remember_run(plan: Plan) -> None:
+    params = {name: as_text(value) for name, value in plan.params.items() if value is not None and name != "harness"}
+    write_json(plan.path("last_run"), params)
+
+
+def last_run(plan: Plan) -> dict[str, Given]:
+    path = plan.path("last_run")
+    try:
+        params = read_json(path) if path.exists() else {}
+    except BadInputError:
+        return {}
+    known = plan.graph.pipeline.params
+    pairs = params.items() if isinstance(params, dict) else ()
+    return {name: Given(str(text), f"{path}: {name}", Path(path.anchor)) for name, text in pairs if name in known}

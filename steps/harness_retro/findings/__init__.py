@@ -1,0 +1,1 @@
+"""Labels -> numbered findings."""

@@ -1,0 +1,59 @@
+"""Correction labels: which candidates were real corrections, and of what kind."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json, check_schema, read_json
+
+SCHEMA = 1
+
+
+@dataclass
+class LabelledCorrections:
+    # The most frequent kind first.
+    by_kind: dict[str, list[Json]] = field(default_factory=dict)
+    unlabelled: list[Json] = field(default_factory=list)
+    skipped: int = 0
+    # Ids of labels that name no candidate, or have neither a kind nor a skip.
+    unused: list[str] = field(default_factory=list)
+
+    @property
+    def confirmed(self) -> int | None:
+        """None until some candidate has a label."""
+        total = sum(map(len, self.by_kind.values()))
+        return total if total or self.skipped else None
+
+
+def read_correction_labels(path: Path) -> Json:
+    data = read_json(path)
+    if isinstance(data, dict):
+        check_schema(data.get("schema"), SCHEMA, path)
+    if not isinstance(data, dict) or not isinstance(data.get("labels"), dict):
+        raise BadInputError(f'{path}: the labels must stand under "labels": {{"labels": {{"<id>": {{"kind": …}}}}}}.')
+    return {key.strip(): label for key, label in data["labels"].items()}
+
+
+def apply_labels(candidates: list[Json], labels: Json) -> LabelledCorrections:
+    result, used = LabelledCorrections(), set()
+    for candidate in candidates:
+        label = labels.get(candidate["id"])
+        if isinstance(label, dict) and label.get("skip"):
+            result.skipped += 1
+        elif kind := _kind(label):
+            result.by_kind.setdefault(kind, []).append(candidate)
+        else:
+            result.unlabelled.append(candidate)
+            continue
+        used.add(candidate["id"])
+    result.by_kind = dict(sorted(result.by_kind.items(), key=lambda item: (-len(item[1]), item[0])))
+    result.unused = [label_id for label_id in labels if label_id not in used]
+    return result
+
+
+def _kind(label: Any) -> str:
+    """`Skips tests` and `skips-tests` are one kind."""
+    kind = label.get("kind") if isinstance(label, dict) else None
+    return "-".join(re.findall(r"[^\W_]+", kind.lower())) if isinstance(kind, str) else ""

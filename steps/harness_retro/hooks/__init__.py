@@ -1,0 +1,1 @@
+"""Hook blocks: their exports, labels and the regression corpus."""

@@ -1,0 +1,71 @@
+"""The export of hook blocks: a line a block, and an id keeps its call for ever."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness_retro.core import paths
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json, check_schema, json_bytes, read_json_lines, read_text, write_bytes
+from harness_retro.repos.layout import Layout
+from harness_retro.transcripts.events import HookRefusal
+
+SCHEMA = 1
+
+
+def segment_of(path: Path) -> str:
+    """The date in the name of an export or of its labels file."""
+    return path.stem.split("-", 2)[2]
+
+
+def call_of(row: Json) -> str:
+    """What tells that rows of two exports are one call."""
+    call = row.get("tool_use_id")
+    return call if isinstance(call, str) and call else str(row["id"])
+
+
+def read_export(path: Path) -> list[Json]:
+    rows: dict[str, Json] = {}
+    for line, row in read_json_lines(path):
+        if not isinstance(row, dict) or not isinstance(row.get("id"), str):
+            raise BadInputError(f"{path}:{line}: this is no block with an id; restore the file from git.")
+        check_schema(row.get("schema"), SCHEMA, f"{path}:{line}")
+        if rows.setdefault(row["id"], row) is not row:
+            raise BadInputError(f"{path}:{line}: the id {row['id']} stands twice; restore the file from git.")
+    return list(rows.values())
+
+
+def append_blocks(path: Path, blocks: Iterable[HookRefusal], project: str, layout: Layout) -> tuple[int, int]:
+    """Adds the blocks that the export lacks. Returns how many it holds now, and how many of them are new."""
+    rows = read_export(path) if path.exists() else []
+    known = {call_of(row) for row in rows}
+    new = sorted((block for block in blocks if block.tool_use_id not in known), key=lambda block: block.at)
+    if new:
+        numbers = (row["id"].rpartition("-")[2] for row in rows)
+        last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+        lines = [read_text(path).rstrip("\n").encode() + b"\n"] if rows else []
+        for number, block in enumerate(new, start=last + 1):
+            lines.append(json_bytes(_row(f"{segment_of(path)}-{number:03}", block, project, layout), indent=None))
+        write_bytes(path, b"".join(lines))
+    return len(rows) + len(new), len(new)
+
+
+def _row(block_id: str, block: HookRefusal, project: str, layout: Layout) -> Json:
+    location = layout.locate(block.cwd)
+    home_here = os.path.expanduser("~") if layout.is_on_this_machine else None
+    return {
+        "id": block_id,
+        "at": block.at,
+        "project": project,
+        "session": block.session,
+        "hook": block.hook,
+        "tool": block.tool,
+        "input": block.input,
+        "cwd": block.cwd,
+        "root": location.root if location else project,
+        "home": paths.home_of(block.cwd) or paths.home_of(project) or home_here,
+        "redacted": block.redacted,
+        "message": block.message,
+        "tool_use_id": block.tool_use_id,
+        "schema": SCHEMA,
+    }

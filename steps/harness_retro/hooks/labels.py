@@ -1,0 +1,78 @@
+"""A hook labels file, as the owner or their agent writes it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json, check_schema, read_json
+
+SCHEMA = 1
+_VERDICTS = ("allow", "block")
+
+
+@dataclass(frozen=True)
+class LabelsFile:
+    sandbox: Json
+    labels: dict[str, Json]
+
+
+def labels_path(export: Path) -> Path:
+    return export.with_name(export.name.replace("hook-blocks-", "hook-labels-", 1)).with_suffix(".json")
+
+
+def read_labels(path: Path) -> LabelsFile:
+    """Refuses the file, naming every faulty label, unless all of it is sound."""
+    data = read_json(path)
+    if isinstance(data, dict):
+        check_schema(data.get("schema"), SCHEMA, path)
+    if not isinstance(data, dict) or not isinstance(data.get("labels"), dict):
+        raise BadInputError(f'{path}: the labels must stand under "labels": {{"labels": {{"<id>": {{…}}}}}}.')
+    faults = [f"{label_id} {fault}" for label_id, label in data["labels"].items() if (fault := _fault(label))]
+    if fault := _sandbox_fault(data.get("sandbox")):
+        faults.insert(0, f"the file {fault}")
+    if faults:
+        raise BadInputError(f"{path}: {'; '.join(faults)}.")
+    return LabelsFile(data.get("sandbox") or {}, {key.strip(): _tidy(label) for key, label in data["labels"].items()})
+
+
+def _fault(label: Any) -> str | None:
+    if not isinstance(label, dict):
+        return 'must be an object, such as {"expected": "allow", "why": "only reads"}'
+    if label.get("skip") is not None:
+        if label.get("expected") is not None:
+            return "has both 'skip' and 'expected' (keep one)"
+        return None if _is_text(label["skip"]) else "has a 'skip' with no reason (give the reason as text)"
+    expected = label.get("expected")
+    if not isinstance(expected, str) or expected.strip().lower() not in _VERDICTS:
+        found = "no 'expected'" if expected is None else f"the 'expected' {expected!r}"
+        return f"has {found} (write allow or block, or give a reason under 'skip')"
+    if not _is_text(label.get("why")):
+        return "has no 'why' (say why the hooks should allow or block the call)"
+    if not isinstance(label.get("input") or {}, dict):
+        return "has an 'input' that is not an object (write it as the export does)"
+    if not isinstance(label.get("known") or "", str):
+        return "has a 'known' that is not text (name the finding, such as RT-21)"
+    return _sandbox_fault(label.get("sandbox"))
+
+
+def _sandbox_fault(sandbox: Any) -> str | None:
+    if sandbox is None:
+        return None
+    if isinstance(sandbox, dict) and isinstance(sandbox.get("branch") or "", str):
+        files = sandbox.get("files") or {}
+        if isinstance(files, dict) and all(isinstance(content, str) for content in files.values()):
+            return None
+    return 'has a bad \'sandbox\' (write {"branch": "main", "files": {"docs/plan.md": "its text"}})'
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _tidy(label: Json) -> Json:
+    if label.get("skip") is not None:
+        return {"skip": label["skip"]}
+    kept = {key: label[key] for key in ("why", "known", "input") if label.get(key)}
+    own_sandbox = {"sandbox": label["sandbox"]} if label.get("sandbox") is not None else {}
+    return {"expected": label["expected"].strip().lower(), **kept, **own_sandbox}

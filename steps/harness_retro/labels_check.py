@@ -1,0 +1,31 @@
+"""Step: stops the run, and holds its slice, until every exported block has a label."""
+
+from dataclasses import asdict
+
+from harness_retro.core.files import read_json, write_json
+from harness_retro.core.step import Step
+from harness_retro.core.text import counted
+from harness_retro.hooks.fixtures import join_fixtures, require_labels, warn_of_stray_labels
+from harness_retro.retros.hold import Hold, write_hold
+from harness_retro.transcripts.folders import TranscriptFile
+
+
+def run(step: Step) -> str:
+    warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
+    fixtures = join_fixtures(step.matches["exports"])
+    if fixtures.unlabelled and step.paths["sessions"].exists():
+        write_hold(step.paths["hold"], _hold(step), [step.paths["export"], *fixtures.unlabelled])
+    require_labels(fixtures)
+    labels = {call: {"id": block.row["id"], **block.label} for call, block in fixtures.labelled.items()}
+    write_json(step.paths["block_labels"], labels)
+    return f"{counted(len(labels), 'block')} labelled" if labels else "nothing to label"
+
+
+def _hold(step: Step) -> Hold:
+    retro = {
+        "project": step.project.path,
+        "project_id": step.params["project_id"],
+        "period": asdict(step.period),
+    }
+    files = [TranscriptFile(**file) for file in read_json(step.paths["sessions"])]
+    return Hold(retro, list(map(str, step.params["claude_dir"])), files)

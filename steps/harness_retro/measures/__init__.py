@@ -1,0 +1,1 @@
+"""Events -> numbers. Nothing here touches a file."""

@@ -1,0 +1,1 @@
+"""Numbers and findings -> Markdown, in English and Russian."""

@@ -1,0 +1,131 @@
+"""The table of numbers: now, the previous retro, and the change."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harness_retro.core.files import Json
+from harness_retro.measures.totals import NONE
+from harness_retro.render import markdown
+from harness_retro.render.language import DASH, Language
+from harness_retro.retros.kept import lookup
+
+_BREAKDOWNS = ("roles", "skills")
+_DIFFERENT, _REMOVED = "†", "‡"
+# A percentage of a smaller number says nothing that the difference does not.
+_PERCENT_FROM = 20
+
+
+class Comparison:
+    def __init__(self, now: Json, previous: Json | None, rule: Json, language: Language) -> None:
+        self._now, self._previous = now, previous or {}
+        self._rule, self._say = rule, language
+        self._marks: set[str] = set()
+
+    def render(self) -> str:
+        rows = [row for path in self._rule["rows"] for row in self._rows(path)]
+        rows += self._removed_rows()
+        header = [self._say(f"table.{column}") for column in ("metric", "now", "previous", "change")]
+        notes = {_DIFFERENT: "table.different", _REMOVED: "table.removed"}
+        legend = [f"{mark} {self._say(note)}" for mark, note in notes.items() if mark in self._marks]
+        return markdown.paragraphs(markdown.table(header, rows, right=(1, 2, 3)), *legend)
+
+    def _rows(self, path: str) -> Iterator[list[str]]:
+        now, previous = lookup(self._now, path), lookup(self._previous, path)
+        if not _is_breakdown(path):
+            yield self._row(metric_label(path, self._say), path, as_number(now), as_number(previous))
+            return
+        now, previous = _counts(now), _counts(previous)
+        if path == "metrics.skills":
+            yield self._row(metric_label(path, self._say), path, _total(now), _total(previous))
+        ours, theirs = now or {}, previous or {}
+        names = sorted({*ours, *theirs}, key=lambda name: (-ours.get(name, 0), -theirs.get(name, 0), name))
+        # One name is no longer to show than "1 other".
+        shown = names if len(names) <= self._rule["top"] + 1 else names[: self._rule["top"]]
+        for name in shown:
+            yield self._row(self._part_label(path, name), path, _total(now, [name]), _total(previous, [name]))
+        if rest := names[len(shown) :]:
+            label = f"↳ {self._say('table.others', count=len(rest))}"
+            yield self._row(label, path, _total(now, rest), _total(previous, rest))
+
+    def _row(self, label: str, path: str, now: float | None, previous: float | None) -> list[str]:
+        change = self._change(path, now, previous)
+        if now is not None and previous is not None and was_counted_differently(self._now, self._previous, path):
+            self._marks.add(_DIFFERENT)
+            change = f"{change} {_DIFFERENT} {self._say('table.different_mark')}"
+        return [label, show(now, path, self._say), show(previous, path, self._say), change]
+
+    def _change(self, path: str, now: float | None, previous: float | None) -> str:
+        if now is None or previous is None:
+            return DASH
+        if now == previous:
+            return "0"
+        sign, difference = "+" if now > previous else "-", abs(now - previous)
+        if path.endswith("share"):
+            return sign + self._say("numbers.points", value=round(difference * 100, 1))
+        relative = f" ({sign}{self._say.percent(difference / previous)})" if previous >= _PERCENT_FROM else ""
+        return f"{sign}{show(difference, path, self._say)}{relative}"
+
+    def _removed_rows(self) -> Iterator[list[str]]:
+        """Metrics that the previous file has and this one does not even name."""
+        present = {path for path, _ in _leaves(self._now["metrics"], "metrics")} | set(self._rule["rows"])
+        for path, value in _leaves(self._previous.get("metrics", {}), "metrics"):
+            total = _total(_counts(value)) if isinstance(value, dict) else as_number(value)
+            if path not in present and total is not None:
+                self._marks.add(_REMOVED)
+                mark = f"{DASH} {_REMOVED} {self._say('table.removed_mark')}"
+                yield [metric_label(path, self._say), DASH, show(total, path, self._say), mark]
+
+    def _part_label(self, path: str, name: str) -> str:
+        part: dict[str, str] = self._say.phrases["parts"].get(path, {"named": "{}", NONE: NONE})
+        return "↳ " + (part[NONE] if name == NONE else part["named"].format(markdown.code(name, in_table=True)))
+
+
+def metric_label(path: str, language: Language) -> str:
+    label: str | None = language.phrases["metrics"].get(path)
+    return label or markdown.code(path.removeprefix("metrics."), in_table=True)
+
+
+def show(value: float | None, path: str, language: Language) -> str:
+    if value is None:
+        return DASH
+    if _is_breakdown(path):
+        return language.number(value)
+    if path.endswith("share"):
+        return language.percent(value)
+    return language.size(value) if path.endswith("bytes") else language.number(value)
+
+
+def was_counted_differently(now: Json, previous: Json, path: str) -> bool:
+    """A file that does not record its rules gets no mark: nothing is known about it."""
+    parts = path.split(".")[1:]
+    ours, theirs = (
+        next(filter(None, ((document.get("counting") or {}).get(".".join(parts[:n])) for n in (2, 1))), None)
+        for document in (now, previous)
+    )
+    return path.startswith("metrics.") and None not in (ours, theirs) and ours != theirs
+
+
+def as_number(value: Any) -> float | None:
+    return value if type(value) in (int, float) and abs(value) < 1e300 else None
+
+
+def _is_breakdown(path: str) -> bool:
+    return any(part in _BREAKDOWNS or part.startswith("by_") for part in path.split("."))
+
+
+def _counts(value: Any) -> dict[str, float] | None:
+    return {name: count for name, count in value.items() if as_number(count)} if isinstance(value, dict) else None
+
+
+def _total(counts: dict[str, float] | None, names: list[str] | None = None) -> float | None:
+    """A name that a measured breakdown lacks counts as zero."""
+    return None if counts is None else sum(counts.get(name, 0) for name in names or counts)
+
+
+def _leaves(group: Json, prefix: str, depth: int = 3) -> Iterator[tuple[str, Any]]:
+    for key, value in group.items():
+        path = f"{prefix}.{key}"
+        if isinstance(value, dict) and not _is_breakdown(path) and depth > 1:
+            yield from _leaves(value, path, depth - 1)
+        else:
+            yield path, value

@@ -1,0 +1,81 @@
+"""The findings and the backlog."""
+
+from dataclasses import dataclass
+
+from harness_retro.core.text import shorten
+from harness_retro.findings.propose import Finding
+from harness_retro.measures.totals import NONE
+from harness_retro.render import markdown
+from harness_retro.render.corrections import candidate_list, kind_in_words, when_and_where
+from harness_retro.render.facts import Facts
+from harness_retro.render.language import Language
+
+_CALL_SHOWN = 120
+
+
+@dataclass(frozen=True)
+class RenderedFinding:
+    id: str
+    key: str
+    title: str
+    watch: str
+    evidence: str
+    action: str
+
+
+def render_finding(finding: Finding, facts: Facts, say: Language) -> RenderedFinding:
+    if finding.rule == "corrections":
+        subject = markdown.text(kind_in_words(finding.subject))
+        examples, closing = candidate_list(finding.examples, facts.timezone, say), None
+    else:
+        subject = say("false-blocks.unnamed") if finding.subject == NONE else markdown.text(finding.subject)
+        examples = markdown.bullets(
+            say(
+                "false-blocks.example",
+                when=when_and_where(example, facts.timezone, say),
+                call=markdown.code(shorten(example["call"], _CALL_SHOWN)),
+                why=markdown.text(example["why"]),
+                id=markdown.code(example["id"]),
+            )
+            for example in finding.examples
+        )
+        closing = say(
+            "false-blocks.corpus",
+            corpus=markdown.code(facts.files["corpus"]),
+            cases=facts.review.corpus_cases,
+        )
+    group = "repeated" if finding.rule == "corrections" else finding.rule
+    counts = say(f"{group}.counts", count=finding.count, out_of=finding.out_of, sessions=finding.sessions)
+    return RenderedFinding(
+        id=finding.id,
+        key=markdown.comment_word(finding.key),
+        title=say(f"{group}.title", subject=subject),
+        watch=f"`{finding.watch}` down",
+        evidence=markdown.paragraphs(counts, examples, closing),
+        action=say(f"{group}.action", subject=subject),
+    )
+
+
+def findings_note(facts: Facts, say: Language) -> str:
+    if facts.next_finding is None:
+        return say("findings.some")
+    return say("findings.none", heading=f"`### RT-{facts.next_finding} …`")
+
+
+def carried_items(facts: Facts) -> list[str]:
+    """The last draft's open backlog items as they were written, less those since ticked in an older draft."""
+    if not facts.earlier_drafts:
+        return []
+    done = {item.text for draft in facts.earlier_drafts for item in draft.backlog() if item.is_done and item.id}
+    last = facts.earlier_drafts[-1]
+    return [
+        "\n".join([f"- [ ] {item.text}", *last.lines[item.start + 1 : item.end]])
+        for item in last.backlog()
+        if not item.is_done and item.text not in done
+    ]
+
+
+def backlog_note(facts: Facts, say: Language) -> str:
+    if carried_items(facts):
+        return say("backlog.carried", retro=markdown.text(facts.previous.drafts[-1].stem))
+    return say("backlog.plain")

@@ -1,0 +1,49 @@
+"""Makes any text inert in Markdown: in a paragraph, a heading, a table cell or an HTML comment."""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from harness_retro.core.redaction import REDACTED
+from harness_retro.core.text import one_line
+
+# An underscore inside a word is harmless, and common enough to be worth leaving alone.
+_SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|(?<= )#+$")
+_LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
+# What could close a code span, split a table row, or pass for markup to a reader of the raw file.
+_UNSAFE_IN_CODE = re.compile(r"[`]|\\\||<(?!redacted>)[!/?A-Za-z]|-->")
+
+
+def text(value: str) -> str:
+    """One line that renders as exactly these characters."""
+    escaped = _LIST_NUMBER.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", one_line(value)))
+    parts = (part.replace("<", "&lt;").replace(">", "&gt;") for part in escaped.split(REDACTED))
+    return f"`{REDACTED}`".join(parts).replace(f"{REDACTED}``{REDACTED}", REDACTED * 2)
+
+
+def code(value: str, in_table: bool = False) -> str:
+    value = one_line(value)
+    if not value or _UNSAFE_IN_CODE.search(value):
+        return text(value)
+    return "`{}`".format(value.replace("|", "\\|") if in_table else value)
+
+
+def comment_word(value: str) -> str:
+    """Percent-encodes whatever could end an HTML comment or a word."""
+    return re.sub(r"[^\w./-]|-(?=-|$)", lambda found: quote(found[0]).replace("-", "%2D"), value)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Iterable[int] = ()) -> str:
+    """Nothing at all when there are no rows. Cells must be escaped already."""
+    body = list(rows)
+    aligned = set(right)
+    rule = ["---:" if column in aligned else "---" for column in range(len(header))]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body)) if body else ""
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def paragraphs(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,181 @@
+# {name} is a value. {name:noun} is a number with one of `nouns` in the right form.
+numbers:
+  thousands: ","
+  decimal: "."
+  percent: "{value}%"
+  points: "{value} pp"
+  sizes: [B, kB, MB, GB]
+
+nouns:
+  block: [block, blocks]
+  call: [call, calls]
+  candidate: [candidate, candidates]
+  case: [case, cases]
+  file: [file, files]
+  label: [label, labels]
+  line: [line, lines]
+  prompt: [prompt, prompts]
+  refusal: [hook refusal, hook refusals]
+  session: [session, sessions]
+  time: [time, times]
+  token: [token, tokens]
+  tool_call: [tool call, tool calls]
+  turn: [turn, turns]
+
+headings:
+  title: Retro
+  numbers: Numbers
+  findings: Findings
+  corrections: Owner's corrections
+  worked: What worked
+  backlog: Backlog
+  decisions: Owner's decisions
+  unmeasured: What was not measured
+
+header:
+  project: "**Project:** {project}"
+  period: "**Period:** {period} ({timezone}); the records run from {first} to {last}"
+  open: "since {since}"
+  closed: "{since} to {until}"
+  sources: "**Sources:** {sessions:session}, {size} of transcripts in {folders}"
+  more_folders: "and {count} more"
+  previous: "**Compared with:** {retro}"
+  no_previous: "**Compared with:** nothing yet; no earlier retro of this project kept its metrics"
+
+in_short:
+  work: "You wrote {prompts:prompt}, and the agent took {turns:turn} and made {calls:tool_call}."
+  stops: "You {stops}."
+  interruptions: "interrupted it {count:time}"
+  owner_denials: "denied {count:call}"
+  and: " and "
+  no_stops: "You never interrupted it or denied it a call."
+  false_blocks: "Hooks blocked {blocks:call}, {false} of them wrongly."
+  true_blocks: "Hooks blocked {blocks:call}, and no block is labelled as wrong."
+  no_blocks: "No hook blocked a call."
+  start: "A typical session began with {tokens:token} of context."
+
+table:
+  metric: Metric
+  now: Now
+  previous: Previous
+  change: Change
+  others: "{count} others"
+  different_mark: counted differently
+  different: "The rules for this metric changed between the two retros, so the values are not comparable."
+  removed_mark: no longer measured
+  removed: "The previous retro had this metric and this one does not."
+
+metrics:
+  sources.sessions: Sessions
+  sources.bytes: Transcripts, size
+  sources.bad_lines: Broken lines
+  metrics.prompts: Owner's prompts
+  metrics.interruptions: Interruptions
+  metrics.corrections.candidates: Owner's corrections, candidates
+  metrics.corrections.confirmed: Owner's corrections, confirmed
+  metrics.reread_prompts: Prompts to reread memory or context
+  metrics.hook_blocks.total: Hook blocks
+  metrics.hook_blocks.unmarked: Hook refusals without the marker
+  metrics.false_blocks.false: False blocks
+  metrics.false_blocks.share: False blocks, share
+  metrics.classifier_denials.total: Classifier denials
+  metrics.owner_denials: Owner's denials
+  metrics.turns: Model turns
+  metrics.tool_calls.total: Tool calls
+  metrics.subagents.total: Subagent launches
+  metrics.skills: Skill calls
+  metrics.codegraph.code_reads: Code reads
+  metrics.codegraph.explore: codegraph explore calls
+  metrics.codegraph.explore_share: codegraph explore, share of reading
+  metrics.codegraph.init: codegraph init commands
+  metrics.start_context.median: Start context, median tokens
+  metrics.start_context.min: Start context, smallest
+  metrics.start_context.max: Start context, largest
+  metrics.compactions: Compactions
+  metrics.tokens.input: Tokens, input
+  metrics.tokens.output: Tokens, output
+  metrics.tokens.cache_read: Tokens, read from cache
+  metrics.tokens.cache_write: Tokens, written to cache
+  metrics.memory.index_bytes: Memory, size of MEMORY.md
+  metrics.memory.files: Memory, files
+  metrics.memory.bytes: Memory, total size
+
+parts:
+  metrics.roles: {named: "role {}", none: no role chosen}
+  metrics.subagents.by_model: {named: "model {}", none: no model given}
+  metrics.hook_blocks.by_hook: {named: "{}", none: hook not named}
+  metrics.classifier_denials.by_reason: {named: "{}", none: no reason given}
+
+findings:
+  none: "None yet. A finding comes from a false hook block, or from a kind of correction that was labelled more than once. To add your own, write a heading: {heading}"
+  some: "Text between `retro` markers is refreshed on every run; write your conclusions outside them."
+  lapsed: "_The labels no longer support this finding._"
+
+false-blocks:
+  title: "{subject} blocks calls that it should allow"
+  unnamed: An unnamed hook
+  counts: "Labelled as false: {count} of its {out_of:block}, in {sessions:session}."
+  example: "{when}, {call}: {why} (case {id})"
+  corpus: "The regression corpus {corpus} now holds {cases:case}."
+  action: "{subject}: let the wrongly blocked calls pass"
+
+repeated:
+  title: "A correction repeats: {subject}"
+  counts: "You corrected this {count:time}, in {sessions:session}; confirmed corrections in all: {out_of}."
+  action: "Add an instruction, a skill or a hook against this: {subject}"
+
+corrections:
+  none: "No prompt, interruption or denial of this period looks like a correction."
+  confirmed: "Of {total:candidate}, confirmed as corrections: {confirmed}; set aside: {skipped}."
+  kind: "**{kind}**, {count:time}"
+  see_finding: "{title}: see {finding}."
+  waiting: "**Not yet labelled: {count:candidate}.** Marker words, interruptions and denials picked them, so not all are corrections."
+  waiting_some: "**Not yet labelled: {count:candidate}.** Marker words, interruptions and denials picked them, so not all are corrections. The likeliest {shown}:"
+  how_to_label: "To confirm one, take its id from {candidates}, give it a kind in {labels}, as in {example}, and run the retro again."
+
+candidate:
+  when: "{time}, session {session}"
+  prompt: "after {action} you wrote"
+  prompt_alone: "you wrote"
+  interruption: "you interrupted after {action}"
+  interruption_alone: "you interrupted"
+  denial: "you denied {action}"
+  denial_alone: "you denied a call"
+  then_wrote: ", then wrote"
+
+worked:
+  first: "This is the project's first retro, so there is no earlier change to judge."
+  no_findings: "The retro {retro} had no findings to follow up."
+  intro: "The findings of {retro}, with the metric that each one watches. Periods differ in size, so read a count beside the number of prompts."
+  finding: Finding
+  backlog: Backlog
+  watched: Watches
+  then: Then
+  now: Now
+  done: done
+  open: open
+  this_kind: Corrections of this kind
+
+backlog:
+  plain: "List changes to the harness here as checkboxes. An item left unticked carries over to the next retro."
+  carried: "The open items of {retro} come first. An item left unticked carries over to the next retro."
+
+decisions:
+  note: "_Filled in at the PR review._"
+
+unmeasured:
+  early_days: "**Days before {day}.** No transcript is older. If there was work then, the client has deleted it: see its `cleanupPeriodDays`, 30 by default."
+  bad_lines: "**Broken lines.** Skipped as not JSON: {count:line}."
+  unreadable: "**Unreadable transcripts.** Left out, wholly or in part: {count:file} ({names})."
+  rough_turns: "**Output tokens of {count:turn}.** Clients 2.1.1 to 2.1.50 logged placeholders, so the total is too low."
+  powershell_calls: "**Code read through PowerShell.** Only Bash commands are parsed, which leaves out {count:call}."
+  sessions_without_start: "**The start context of {count:session}.** A session has none if it began before the period, as a fork or after a compaction, or had no model turn."
+  project_is_absent: "**The project's `.claude/code-paths`.** The project is not on this machine, so code is whatever lies under {folders}."
+  memory_is_absent: "**Memory.** The project has no memory folder beside its transcripts, hence the zeros."
+  unmarked: "**{count:refusal} without the word {marker}.** Only those with it are exported as blocks. To include the rest, put `block_marker: \"\"` in `.claude/harness-retro.yaml`."
+  unlabelled: "**Which candidates are real corrections.** Without a label: {count}."
+  unused_labels: "**{count:label} of corrections.** Not counted: the id is no candidate of this period, or the label has neither `kind` nor `skip`."
+  skipped_blocks: "**{count:block} labelled `skip`.** Counted as blocks, but neither judged nor added to the corpus."
+  replay: "**Whether today's hooks still make the false blocks.** The corpus was built but not replayed."
+  git: "**The git side of the closing checklist.** Merged branches, worktrees and unarchived changes were not looked for."
+  forge: "**The forge side of the closing checklist.** Nothing was asked of Gitea or GitHub, so whether issues and pull requests were closed is unknown."

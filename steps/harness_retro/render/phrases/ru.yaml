@@ -1,0 +1,185 @@
+# The keys are those of en.yaml. A noun has three forms: for 1, for 2 and for 5.
+numbers:
+  thousands: " "
+  decimal: ","
+  percent: "{value} %"
+  points: "{value} п. п."
+  sizes: [Б, КБ, МБ, ГБ]
+
+nouns:
+  block: [блокировка, блокировки, блокировок]
+  block_of: [блокировки, блокировок, блокировок]
+  call: [вызов, вызова, вызовов]
+  candidate: [кандидат, кандидата, кандидатов]
+  candidate_of: [кандидата, кандидатов, кандидатов]
+  case: [случай, случая, случаев]
+  file: [файл, файла, файлов]
+  label: [метка, метки, меток]
+  line: [строка, строки, строк]
+  prompt: [промпт, промпта, промптов]
+  refusal: [отказ хука, отказа хуков, отказов хуков]
+  session: [сессия, сессии, сессий]
+  session_in: [сессии, сессиях, сессиях]
+  session_of: [сессии, сессий, сессий]
+  time: [раз, раза, раз]
+  token: [токен, токена, токенов]
+  turn: [ход, хода, ходов]
+  turn_of: [хода, ходов, ходов]
+
+headings:
+  title: Ретро
+  numbers: Цифры
+  findings: Находки
+  corrections: Поправки владельца
+  worked: Что сработало
+  backlog: Бэклог
+  decisions: Решения владельца
+  unmeasured: Что не измерялось
+
+header:
+  project: "**Проект:** {project}"
+  period: "**Период:** {period} ({timezone}); записи есть с {first} по {last}"
+  open: "с {since}"
+  closed: "с {since} по {until}"
+  sources: "**Источники:** {sessions:session}, {size} транскриптов в {folders}"
+  more_folders: "и ещё {count}"
+  previous: "**Сравнение:** с ретро {retro}"
+  no_previous: "**Сравнение:** пока не с чем: у прошлых ретро этого проекта нет сохранённых метрик"
+
+in_short:
+  work: "Вы написали {prompts:prompt}, агент сделал {turns:turn} и {calls:call} инструментов."
+  stops: "Вы {stops}."
+  interruptions: "прервали его {count:time}"
+  owner_denials: "отклонили {count:call}"
+  and: " и "
+  no_stops: "Вы ни разу не прервали его и не отклонили ни одного вызова."
+  false_blocks: "Хуки заблокировали {blocks:call}, из них напрасно — {false}."
+  true_blocks: "Хуки заблокировали {blocks:call}; ложных блокировок в разметке нет."
+  no_blocks: "Хуки ничего не блокировали."
+  start: "Стартовый контекст типичной сессии — {tokens:token}."
+
+table:
+  metric: Метрика
+  now: Сейчас
+  previous: Прошлое ретро
+  change: Разница
+  others: "остальные ({count})"
+  different_mark: считалось иначе
+  different: "Правила подсчёта этой метрики между двумя ретро изменились, поэтому значения несопоставимы."
+  removed_mark: метрика снята
+  removed: "В прошлом ретро эта метрика была, в нынешнем её нет."
+
+metrics:
+  sources.sessions: Сессии
+  sources.bytes: Объём транскриптов
+  sources.bad_lines: Битые строки
+  metrics.prompts: Промпты владельца
+  metrics.interruptions: Прерывания
+  metrics.corrections.candidates: Поправки владельца, кандидаты
+  metrics.corrections.confirmed: Поправки владельца, подтверждённые
+  metrics.reread_prompts: Промпты «перечитай память/контекст»
+  metrics.hook_blocks.total: Блокировки хуков
+  metrics.hook_blocks.unmarked: Отказы хуков без маркера
+  metrics.false_blocks.false: Ложные блокировки
+  metrics.false_blocks.share: Ложные блокировки, доля
+  metrics.classifier_denials.total: Отказы классификатора
+  metrics.owner_denials: Отказы владельца
+  metrics.turns: Ходы модели
+  metrics.tool_calls.total: Вызовы инструментов
+  metrics.subagents.total: Запуски сабагентов
+  metrics.skills: Вызовы skills
+  metrics.codegraph.code_reads: Чтения кода
+  metrics.codegraph.explore: Вызовы codegraph explore
+  metrics.codegraph.explore_share: Доля codegraph explore в чтениях
+  metrics.codegraph.init: Команды codegraph init
+  metrics.start_context.median: Стартовый контекст в токенах, медиана
+  metrics.start_context.min: Стартовый контекст, минимум
+  metrics.start_context.max: Стартовый контекст, максимум
+  metrics.compactions: Компакции
+  metrics.tokens.input: Токены ввода
+  metrics.tokens.output: Токены вывода
+  metrics.tokens.cache_read: Токены чтения кэша
+  metrics.tokens.cache_write: Токены записи кэша
+  metrics.memory.index_bytes: Память, размер MEMORY.md
+  metrics.memory.files: Память, файлы
+  metrics.memory.bytes: Память, общий объём
+
+parts:
+  metrics.roles: {named: "роль {}", none: роль не выбрана}
+  metrics.subagents.by_model: {named: "модель {}", none: модель не указана}
+  metrics.hook_blocks.by_hook: {named: "{}", none: хук не назван}
+  metrics.classifier_denials.by_reason: {named: "{}", none: причина не указана}
+
+findings:
+  none: "Пока нет. Находкой становится ложная блокировка хука или вид поправки, размеченный больше одного раза. Чтобы добавить свою, напишите заголовок: {heading}"
+  some: "Текст между маркерами `retro` обновляется при каждом запуске; свои выводы пишите вне их."
+  lapsed: "_Разметка больше не подтверждает эту находку._"
+
+false-blocks:
+  title: "{subject} блокирует вызовы, которые должен пропускать"
+  unnamed: Неназванный хук
+  counts: "Ложных по разметке: {count} из {out_of:block_of} этого хука, в {sessions:session_in}."
+  example: "{when}, {call}: {why} (случай {id})"
+  corpus: "В регрессионном корпусе {corpus} теперь {cases:case}."
+  action: "{subject}: пропускать напрасно заблокированные вызовы"
+
+repeated:
+  title: "Поправка повторяется: {subject}"
+  counts: "Вы поправляли это {count:time}, в {sessions:session_in}; всего подтверждённых поправок: {out_of}."
+  action: "Добавить инструкцию, skill или хук против этого: {subject}"
+
+corrections:
+  none: "За период нет промптов, прерываний или отказов, похожих на поправку."
+  confirmed: "Из {total:candidate_of} подтверждено поправок: {confirmed}, отклонено: {skipped}."
+  kind: "**{kind}**, {count:time}"
+  see_finding: "{title}: см. {finding}."
+  waiting: "**Без разметки: {count:candidate}.** Они отобраны по словам-признакам, прерываниям и отказам, так что поправки среди них не все."
+  waiting_some: "**Без разметки: {count:candidate}.** Они отобраны по словам-признакам, прерываниям и отказам, так что поправки среди них не все. Самые вероятные ({shown}):"
+  how_to_label: "Чтобы подтвердить поправку, возьмите её id из {candidates}, укажите вид в {labels}, например {example}, и запустите ретро снова."
+
+candidate:
+  when: "{time}, сессия {session}"
+  prompt: "после {action} вы написали"
+  prompt_alone: "вы написали"
+  interruption: "вы прервали агента после {action}"
+  interruption_alone: "вы прервали агента"
+  denial: "вы отклонили {action}"
+  denial_alone: "вы отклонили вызов"
+  then_wrote: ", затем написали"
+
+worked:
+  first: "Это первое ретро проекта: прошлых изменений для оценки нет."
+  no_findings: "В ретро {retro} не было находок, за которыми нужно следить."
+  intro: "Находки ретро {retro} и метрики, за которыми они следят. Периоды разного размера, поэтому счётчики стоит читать рядом с числом промптов."
+  finding: Находка
+  backlog: Бэклог
+  watched: Метрика
+  then: Тогда
+  now: Сейчас
+  done: сделано
+  open: открыто
+  this_kind: Поправки этого вида
+
+backlog:
+  plain: "Изменения обвязки записывайте здесь пунктами с флажком. Неотмеченный пункт перейдёт в следующее ретро."
+  carried: "Сначала идут открытые пункты ретро {retro}. Неотмеченный пункт перейдёт в следующее ретро."
+
+decisions:
+  note: "_Раздел заполняется на ревью PR._"
+
+unmeasured:
+  early_days: "**Дни до {day}.** Более ранних транскриптов нет. Если работа тогда шла, клиент их уже удалил: см. его настройку `cleanupPeriodDays`, по умолчанию 30 дней."
+  bad_lines: "**Битые строки.** Пропущено как не JSON: {count:line}."
+  unreadable: "**Нечитаемые транскрипты.** Не учтено полностью или частично: {count:file} ({names})."
+  rough_turns: "**Токены вывода {count:turn_of}.** Клиенты с 2.1.1 по 2.1.50 писали вместо них заглушки, поэтому сумма занижена."
+  powershell_calls: "**Чтение кода через PowerShell.** Разбираются только команды Bash; вне подсчёта {count:call}."
+  sessions_without_start: "**Стартовый контекст {count:session_of}.** Его нет у сессии, которая началась до периода, как форк или после компакции либо обошлась без ходов модели."
+  project_is_absent: "**`.claude/code-paths` проекта.** Проекта нет на этой машине, поэтому кодом считается всё, что лежит в {folders}."
+  memory_is_absent: "**Память.** Рядом с транскриптами проекта нет каталога памяти, отсюда нули."
+  unmarked: "**{count:refusal} без слова {marker}.** Блокировками считаются и выгружаются только отказы с ним. Чтобы учесть остальные, добавьте `block_marker: \"\"` в `.claude/harness-retro.yaml`."
+  unlabelled: "**Какие кандидаты — настоящие поправки.** Без разметки: {count}."
+  unused_labels: "**{count:label} поправок.** Не учтено: такого кандидата в периоде нет либо в метке нет ни `kind`, ни `skip`."
+  skipped_blocks: "**{count:block} с пометкой `skip`.** Такие блокировки входят в общее число, но не оценены и не попали в корпус."
+  replay: "**Повторяют ли нынешние хуки ложные блокировки.** Корпус собран, но не прогонялся."
+  git: "**Сторона git чеклиста закрытия.** Слитые ветки, worktree и неархивные changes не искались."
+  forge: "**Сторона Gitea чеклиста закрытия.** К Gitea и GitHub запросов не было, поэтому неизвестно, закрыты ли issues и PR."

@@ -1,0 +1,92 @@
+"""Fills the draft's template. docs/draft.md lists the variables."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from harness_retro.core import paths
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import read_text
+from harness_retro.render import markdown
+from harness_retro.render.comparison import Comparison
+from harness_retro.render.corrections import corrections
+from harness_retro.render.facts import Facts
+from harness_retro.render.findings import backlog_note, carried_items, findings_note, render_finding
+from harness_retro.render.header import header
+from harness_retro.render.language import DASH, Language
+from harness_retro.render.unmeasured import unmeasured
+from harness_retro.render.worked import worked
+from harness_retro.retros.document import Document, parse
+
+
+def load_template(path: Path) -> jinja2.Template:
+    # Sandboxed, because the template may come with a cloned repository.
+    environment = SandboxedEnvironment(
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: DASH if value is None else value,
+    )
+    source = read_text(path)
+    with _blamed_on(path):
+        return environment.from_string(source)
+
+
+def render_draft(path: Path, facts: Facts, say: Language) -> Document:
+    template, variables = load_template(path), _variables(facts, say)
+    with _blamed_on(path):
+        document = parse(template.render(variables))
+    if document.fault:
+        raise BadInputError(f"{path}: in the text that it gives, line {document.fault}")
+    return document
+
+
+def _variables(facts: Facts, say: Language) -> dict[str, Any]:
+    return {
+        "name": facts.name,
+        "lang": say.code,
+        "project": markdown.text(facts.kept.get("project_id") or paths.file_name(facts.kept["project"])),
+        "period": facts.kept["period"],
+        "metrics": _with_inert_names(facts.metrics),
+        "headings": say.phrases["headings"],
+        "blocks": {
+            "header": header(facts, say),
+            "numbers": Comparison(facts.kept, facts.previous.metrics, facts.rules["table"], say).render(),
+            "findings": findings_note(facts, say),
+            "corrections": corrections(facts, say),
+            "worked": worked(facts, say),
+            "backlog": backlog_note(facts, say),
+            "unmeasured": unmeasured(facts, say),
+        },
+        "findings": [render_finding(finding, facts, say) for finding in facts.review.findings],
+        "carried": carried_items(facts),
+        "decisions_note": say("decisions.note"),
+    }
+
+
+def _with_inert_names(value: Any) -> Any:
+    """The names in a breakdown come from transcripts."""
+    if isinstance(value, dict):
+        return {markdown.text(name): _with_inert_names(item) for name, item in value.items()}
+    return value
+
+
+@contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
+    """A template can raise anything, and all of it is for its author to mend."""
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
+        line = error.lineno if isinstance(error, jinja2.TemplateSyntaxError) else (lines or [1])[-1]
+        reason = str(error).rstrip(".")
+        raise BadInputError(
+            f"{path}:{line}: {reason}; mend the template, or delete it to use the built-in one."
+        ) from None

@@ -1,0 +1,1 @@
+"""The project's folders and repositories."""

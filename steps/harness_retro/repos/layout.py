@@ -1,0 +1,95 @@
+"""Which repository a path lies in, and where that repository keeps its code."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness_retro.core import git, paths
+from harness_retro.core.files import Json, read_text
+from harness_retro.core.project import WORKTREES_BESIDE, Project
+
+_CODE_PATHS = ".claude/code-paths"
+_WORKTREE_INSIDE = re.compile(r"(?:^|[\\/])(?:\.claude[\\/]worktrees|\.worktrees)[\\/][^\\/]+")
+_WORKSPACE_DEPTH = 2
+
+
+@dataclass(frozen=True)
+class Checkout:
+    root: str
+    # The prefixes in the repository's .claude/code-paths; None without that file.
+    code_paths: list[str] | None
+
+
+@dataclass(frozen=True)
+class Location:
+    # The repository or worktree, as the path spelled it.
+    root: str
+    inside: str
+    code_paths: list[str] | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    is_on_this_machine: bool
+    checkouts: list[Checkout]
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Layout":
+        return cls(data["is_on_this_machine"], [Checkout(**checkout) for checkout in data["checkouts"]])
+
+    def locate(self, path: str) -> Location | None:
+        """The innermost checkout that holds the path. Worktrees that are gone are told by their usual places."""
+        for checkout in sorted(self.checkouts, key=lambda checkout: -len(checkout.root)):
+            if (beside := paths.relative(path, checkout.root + WORKTREES_BESIDE)) is not None:
+                inside = beside.partition("/")[2]
+            elif (below := paths.relative(path, checkout.root)) is not None:
+                worktrees = list(_WORKTREE_INSIDE.finditer(below))
+                inside = below[worktrees[-1].end() + 1 :] if worktrees else below
+            else:
+                continue
+            root = path[: len(paths.normal(path)) - len(inside)].rstrip("\\/")
+            return Location(root, inside, checkout.code_paths)
+        return None
+
+
+def survey(project: Project) -> Layout:
+    """The project itself, a workspace's repositories, and the worktrees of each."""
+    top = Path(project.path)
+    if not (top.is_absolute() and os.path.isdir(top)):
+        return Layout(False, [Checkout(project.path, None)])
+    checkouts: dict[str, Checkout] = {}
+    for repository in (top, *_repositories_in(top, _WORKSPACE_DEPTH)):
+        code_paths = _read_code_paths(repository / _CODE_PATHS)
+        roots = [str(Path(spelling, repository.relative_to(top))) for spelling in project.spellings]
+        if os.path.isdir(repository / ".git" / "worktrees"):
+            roots += map(str, git.worktrees(repository))
+        checkouts.update((root, Checkout(root, code_paths)) for root in roots)
+    return Layout(True, list(checkouts.values()))
+
+
+def main_checkout(folder: str) -> str:
+    """A linked worktree stands for its main checkout."""
+    if os.path.isfile(Path(folder, ".git")):
+        main, *linked = git.worktrees(Path(folder)) or [Path(folder)]
+        return str(main) if Path(folder) in linked else folder
+    inside = _WORKTREE_INSIDE.search(folder)
+    return folder[: inside.start()] if inside and inside.end() == len(folder) else folder
+
+
+def _repositories_in(folder: Path, depth: int) -> Iterator[Path]:
+    # os.walk yields nothing for a folder that we may not read.
+    _, names, _ = next(os.walk(folder), ("", [], []))
+    for child in (folder / name for name in sorted(names) if not name.startswith(".") and name != "node_modules"):
+        if os.path.isdir(child / ".git") or os.path.isfile(child / _CODE_PATHS):
+            yield child
+        elif depth > 1:
+            yield from _repositories_in(child, depth - 1)
+
+
+def _read_code_paths(path: Path) -> list[str] | None:
+    if not os.path.isfile(path):
+        return None
+    lines = (re.sub(r"(^|\s)#.*", "", line).strip().replace("\\", "/") for line in read_text(path).splitlines())
+    return [paths.normal(line).lstrip("/") for line in lines if line] or None

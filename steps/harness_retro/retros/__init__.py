@@ -1,0 +1,1 @@
+"""What a harness keeps of its retros: drafts, metrics and the hold of one that waits."""

@@ -1,0 +1,68 @@
+"""The retros that a harness holds, in order."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness_retro.core.files import Json
+from harness_retro.core.period import is_day
+from harness_retro.core.project import Project
+from harness_retro.retros import kept
+from harness_retro.retros.document import read_any_draft
+
+_NAME = re.compile(r".{10}(?:-\w[\w.-]{0,99})?")
+
+
+def is_retro_name(name: str) -> bool:
+    return is_day(name[:10]) and _NAME.fullmatch(name) is not None and not name.endswith((".md", ".json"))
+
+
+@dataclass
+class Retro:
+    name: str
+    draft: Path | None = None
+    metrics: Path | None = None
+
+
+def list_retros(drafts: Iterable[Path], metrics: Iterable[Path]) -> list[Retro]:
+    """Oldest first. A retro is any draft or metrics file whose name starts with a date."""
+    retros: dict[str, Retro] = {}
+    for path in drafts:
+        retros.setdefault(path.stem, Retro(path.stem)).draft = path
+    for path in metrics:
+        name = path.name.removesuffix(kept.SUFFIX)
+        retros.setdefault(name, Retro(name)).metrics = path
+    return [retro for name, retro in sorted(retros.items()) if is_day(name[:10])]
+
+
+@dataclass(frozen=True)
+class Previous:
+    """What a retro builds on. The last draft and the last metrics may be of different retros."""
+
+    drafts: list[Path]
+    compared: Retro | None
+    metrics: Json | None
+
+
+def previous_retros(retros: list[Retro], before: str | None, project: Project, project_id: str | None) -> Previous:
+    """The project's retros that precede the one named `before`. A draft with no metrics is any project's."""
+    drafts, compared, metrics = [], None, None
+    for retro in retros:
+        if before is not None and retro.name >= before:
+            break
+        document = kept.read_metrics(retro.metrics) if retro.metrics else None
+        if document is not None and not kept.is_about(document, project, project_id):
+            continue
+        if retro.draft:
+            drafts.append(retro.draft)
+        if document is not None:
+            compared, metrics = retro, document
+    return Previous(drafts, compared, metrics)
+
+
+def highest_finding(drafts: Iterable[Path], metrics: Iterable[Json]) -> int:
+    """Numbers run through the whole harness, whatever the project, and a deleted finding keeps its own."""
+    in_drafts = (read_any_draft(path).highest_number() for path in drafts)
+    in_metrics = (int(entry["id"][3:]) for document in metrics for entry in document.get("findings") or [])
+    return max((*in_drafts, *in_metrics), default=0)

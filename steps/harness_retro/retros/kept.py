@@ -1,0 +1,100 @@
+"""A metrics file: reading one safely, telling whose it is, and finding a value in it."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from harness_retro.core import paths
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json, check_schema, read_json
+from harness_retro.core.period import is_day
+from harness_retro.core.project import Project
+
+SCHEMA = 1
+SUFFIX = ".metrics.json"
+_FINDING_ID = re.compile(r"RT-\d{1,9}")
+
+
+def read_metrics(path: Path) -> Json:
+    data = read_json(path)
+    if isinstance(data, dict):
+        check_schema(data.get("schema"), SCHEMA, path)
+    if fault := _fault(data):
+        raise BadInputError(f"{path}: {fault}; name a metrics file that a retro wrote, or restore it from git.")
+    document: Json = data
+    return document
+
+
+def _fault(data: Any) -> str | None:
+    if not isinstance(data, dict) or not isinstance(data.get("metrics"), dict):
+        return "it has no 'metrics' object"
+    shapes = {
+        "period": dict,
+        "sources": dict,
+        "counting": dict,
+        "findings": list,
+        "project": str,
+        "project_id": str,
+    }
+    for key, shape in shapes.items():
+        if data.get(key) is not None and not isinstance(data[key], shape):
+            return f"'{key}' has the wrong type"
+    for day in ("since", "until"):
+        if (value := lookup(data, f"period.{day}")) is not None and not is_day(value):
+            return f"'period.{day}' is no date"
+    if not all(map(_is_finding, data.get("findings") or [])):
+        return "an entry of 'findings' lacks its id or key"
+    return None
+
+
+def _is_finding(entry: Any) -> bool:
+    return (
+        isinstance(entry, dict)
+        and isinstance(entry.get("key"), str)
+        and bool(_FINDING_ID.fullmatch(str(entry.get("id"))))
+    )
+
+
+def is_about(document: Json, project: Project, project_id: str | None) -> bool:
+    """By `project_id` where both sides have one, else by path. A file that names no project is anyone's."""
+    if project_id and document.get("project_id"):
+        return bool(project_id == document["project_id"])
+    named = document.get("project")
+    return not named or any(paths.normal(named) == paths.normal(spelling) for spelling in project.spellings)
+
+
+def another_project(path: Path, document: Json, remedy: str) -> BadInputError:
+    return BadInputError(
+        f"{path} is about another project, {document.get('project_id') or document.get('project')}; {remedy}, "
+        "or give both the same project_id if they are one."
+    )
+
+
+def lookup(document: Any, path: str) -> Any:
+    """The value at a dotted path, or None. The last key may hold dots, as `by_hook.guard.sh` does."""
+    while isinstance(document, dict):
+        if path in document:
+            return document[path]
+        first, _, path = path.partition(".")
+        document = document.get(first) if path else None
+    return None
+
+
+def share(part: int | None, whole: int) -> float | None:
+    return round(part / whole, 4) if whole and part is not None else None
+
+
+def keep_what_labels_gave(fresh: Json, earlier: Json) -> None:
+    """Finding numbers always carry over to a recount of a kept file; labelled figures, if the period is the same."""
+    if earlier.get("findings"):
+        fresh["findings"] = earlier["findings"]
+    if any(lookup(fresh, f"period.{day}") != lookup(earlier, f"period.{day}") for day in ("since", "until")):
+        return
+    for group in ("corrections", "false_blocks"):
+        kept = earlier["metrics"].get(group)
+        for key, value in kept.items() if isinstance(kept, dict) else ():
+            if fresh["metrics"][group].get(key) is None:
+                fresh["metrics"][group][key] = value
+    false_blocks = fresh["metrics"]["false_blocks"]
+    if type(false_blocks["false"]) is int:
+        false_blocks["share"] = share(false_blocks["false"], false_blocks["blocks"])

@@ -1,0 +1,76 @@
+"""Step: adds what the labels give to the metrics, numbers the findings, and writes the kept copy."""
+
+import shutil
+
+from harness_retro.core.console import warn
+from harness_retro.core.errors import BadInputError, NewerFormatError
+from harness_retro.core.files import Json, read_json, write_json
+from harness_retro.core.step import Step
+from harness_retro.core.text import counted
+from harness_retro.findings.correction_labels import LabelledCorrections, apply_labels, read_correction_labels
+from harness_retro.findings.propose import correction_findings, false_block_findings, is_false, number
+from harness_retro.findings.review import Review
+from harness_retro.hooks.corpus import count_cases
+from harness_retro.retros import kept
+from harness_retro.retros.document import read_any_draft
+from harness_retro.retros.history import highest_finding, list_retros
+from harness_retro.transcripts.events import HookRefusal, read_events_of
+
+
+def run(step: Step) -> str:
+    document, labels = read_json(step.paths["metrics"]), read_json(step.paths["block_labels"])
+    blocks = [refusal for refusal in read_events_of(step.paths["events"], HookRefusal) if refusal.is_block]
+    corrections = _labelled_corrections(step)
+
+    false = sum(is_false(block, labels) for block in blocks)
+    document["metrics"]["false_blocks"].update(false=false, share=kept.share(false, len(blocks)))
+    if corrections.confirmed is not None:
+        by_kind = {kind: len(examples) for kind, examples in corrections.by_kind.items()}
+        document["metrics"]["corrections"].update(confirmed=corrections.confirmed, by_kind=by_kind)
+
+    rule = step.rules["findings"]
+    findings = false_block_findings(blocks, labels, rule) + correction_findings(corrections.by_kind, rule)
+    ids = number(findings, _known_ids(step), lambda: _highest_number(step))
+    document["findings"] = [{"id": finding_id, "key": key} for key, finding_id in ids.items()]
+
+    skipped = sum("skip" in labels.get(block.tool_use_id, {}) for block in blocks)
+    write_json(step.paths["kept_metrics"], document)
+    write_json(step.paths["review"], Review(findings, corrections, skipped, count_cases(step.paths["corpus"])))
+    return counted(len(findings), "finding")
+
+
+def _labelled_corrections(step: Step) -> LabelledCorrections:
+    path = step.paths["correction_labels"]
+    labels = read_correction_labels(path) if path.exists() else {}
+    corrections = apply_labels(read_json(step.paths["corrections"]), labels)
+    if corrections.unused:
+        warn(
+            f"{path}: not counted, as no candidate or with neither 'kind' nor 'skip': {', '.join(corrections.unused)}."
+        )
+    return corrections
+
+
+def _known_ids(step: Step) -> dict[str, str]:
+    """Key -> id, from the kept metrics and, should those be lost, from the draft's headings."""
+    draft = step.paths["draft"]
+    written = read_any_draft(draft).findings() if draft.exists() else []
+    known = {entry["key"]: entry["id"] for entry in _kept_before(step).get("findings") or []}
+    return known | {finding.key: finding.id for finding in written if finding.key and finding.key not in known}
+
+
+def _kept_before(step: Step) -> Json:
+    path = step.paths["kept_metrics"]
+    try:
+        return kept.read_metrics(path) if path.exists() else {}
+    except NewerFormatError:
+        raise
+    except BadInputError:
+        copy = shutil.copyfile(path, step.paths["damaged_metrics"])
+        warn(f"{path} was damaged and is written anew; the old content is in {copy}.")
+        return {}
+
+
+def _highest_number(step: Step) -> int:
+    retros = list_retros([], set(step.matches["all_metrics"]) - {step.paths["kept_metrics"]})
+    others = [kept.read_metrics(retro.metrics) for retro in retros if retro.metrics]
+    return highest_finding(step.matches["all_drafts"], others)

@@ -1,0 +1,1 @@
+"""Finds and reads transcripts. The only code that knows the client's field names."""

@@ -1,0 +1,46 @@
+"""Follows one session's main thread, to know what came before each thing the owner did."""
+
+from dataclasses import dataclass
+
+from harness_retro.transcripts.records import Call, Response
+
+
+@dataclass
+class Conversation:
+    id: str
+    last_call: Call | None = None
+    last_reply: str = ""
+    just_denied: bool = False
+    # Empty once the role skill has been called without an argument.
+    role: str | None = None
+    # The turn whose context is the session's start context, if there is one.
+    cold_turn: str | None = None
+    is_warm: bool = False
+    _reply_turn: str = ""
+
+    def hear(self, response: Response, is_copy: bool) -> None:
+        if not self.is_warm and not is_copy:
+            self.cold_turn = response.turn
+        self.is_warm = True
+        self.just_denied = False
+        if text := response.text.strip():
+            continues = response.turn == self._reply_turn and not self.last_reply.endswith(text)
+            self.last_reply = f"{self.last_reply}\n{text}" if continues else text
+            self._reply_turn = response.turn
+
+
+def describe(call: Call) -> str:
+    """The tool with its command or path: `Bash: git branch -m feat/x`."""
+    subject = call.argument(
+        "command",
+        "file_path",
+        "notebook_path",
+        "pattern",
+        "path",
+        "url",
+        "query",
+        "skill",
+        "description",
+        "name",
+    )
+    return f"{call.tool}: {subject}" if subject else call.tool
