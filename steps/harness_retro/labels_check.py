@@ -11,10 +11,12 @@ from harness_retro.transcripts.folders import TranscriptFile
 
 
 def run(step: Step) -> str:
-    warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
     fixtures = join_fixtures(step.matches["exports"])
     if fixtures.unlabelled and step.paths["sessions"].exists():
         write_hold(step.paths["hold"], _hold(step), [step.paths["export"], *fixtures.unlabelled])
+    if fixtures.unlabelled:
+        # The likeliest reason for a second stop is a labels file with the wrong date in its name.
+        warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
     require_labels(fixtures)
     labels = {call: {"id": block.row["id"], **block.label} for call, block in fixtures.labelled.items()}
     write_json(step.paths["block_labels"], labels)

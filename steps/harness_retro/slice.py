@@ -25,4 +25,5 @@ def run(step: Step) -> str:
         warn(f"could not read {path}: {reason}; going on without it.")
     write_json(step.paths["sources"], sources)
     skipped = f", {counted(sources.bad_lines, 'broken line')} skipped" if sources.bad_lines else ""
-    return f"{counted(sources.sessions, 'session')}, {sources.bytes / 1e6:,.1f} MB{skipped}"
+    size = f"{sources.bytes / 1e6:,.1f} MB" if sources.bytes >= 1e6 else f"{sources.bytes / 1e3:,.1f} kB"
+    return f"{counted(sources.sessions, 'session')}, {size}{skipped}"

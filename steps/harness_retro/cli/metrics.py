@@ -17,8 +17,8 @@ from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.runner import execute, typed_command
 from harness_retro.render.comparison import Comparison
-from harness_retro.render.corrections import candidate_list
 from harness_retro.render.language import Language
+from harness_retro.render.quotes import Quoter
 from harness_retro.retros import kept
 
 _EXAMPLES = [
@@ -105,7 +105,7 @@ def _print(
             else []
         )
         if arguments.corrections:
-            parts.append(candidate_list(candidates, plan.params["timezone"], say) or say("corrections.none"))
+            parts.append(Quoter(document, say).candidates(candidates) or say("corrections.none"))
         emit("\n\n".join(parts).encode(errors="replace") + b"\n")
     elif arguments.corrections:
         emit(json_bytes(candidates))

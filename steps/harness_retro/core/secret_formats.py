@@ -1,6 +1,7 @@
 """Secrets that can be told by their own shape, wherever they stand."""
 
 import re
+from itertools import pairwise
 
 # Each begins at the start of a word.
 _VENDOR_TOKENS = (
@@ -27,21 +28,33 @@ _VENDOR_TOKENS = (
     r"(?:lin_api|ntn|figd|pscale_(?:tkn|pw|oauth)|sb_secret|phx)_[\w-]{24,}|secret_[A-Za-z0-9]{40,}",
     r"PMAK-[\w-]{40,}|pat[A-Za-z0-9]{14}\.[a-f0-9]{64}|sl\.[\w.-]{100,}",  # Postman, Airtable, Dropbox
     r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",  # Discord
-    r"eyJ[\w-]{8,}+(?:\.[\w-]*+){2,4}",  # JSON Web Tokens
+    r"eyJ[\w-]{12,}(?:\.[\w-]+){0,4}",  # JSON Web Tokens
 )
 
-PATTERNS = (
-    # A key that lost its last line is redacted to the end of the text.
-    re.compile(
-        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{0,45}-----|\Z)"
-        r"|PuTTY-User-Key-File-\d.*?(?:Private-MAC: \w+|\Z)",
-        re.DOTALL,
-    ),
-    # A literal `\n` or `%20` before a token ends a word too.
-    re.compile(rf"(?:\b|(?<=\\[nrt])|(?<=%\w\w)|(?<=_))(?:{'|'.join(_VENDOR_TOKENS)})", re.ASCII),
-    re.compile(r"(?<!\d)\d{6,12}:[\w-]{35}(?![\w-])|(?<!\d)\d{6,12}:AA[\w-]{30,}", re.ASCII),  # Telegram
-    re.compile(
-        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/"
-        r"(?P<secret>[\w/-]{16,})"
-    ),
+# A key that lost its last line is redacted to the end of the text.
+PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{0,45}-----|\Z)"
+    r"|PuTTY-User-Key-File-\d.*?(?:Private-MAC: \w+|\Z)",
+    re.DOTALL,
 )
+
+# Every token lies inside one of these, so the costly patterns below see little of a text.
+LONG_WORD = re.compile(r"[\w.+/=:%\\-]{15,}", re.ASCII)
+
+TOKEN = re.compile(
+    # A literal `\n` or `%20` before a token ends a word too.
+    rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%\w\w))(?:{'|'.join(_VENDOR_TOKENS)})"
+    r"|(?<!\d)\d{6,12}:(?:AA[\w-]{30,}|[\w-]{35}(?![\w-]))"  # Telegram
+    r"|(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
+    re.ASCII,
+)
+
+# A key of no known make, if `is_random`. The first shape is that of an AWS secret key.
+UNKNOWN_KEY = re.compile(r"(?<![\w+/.-])[A-Za-z0-9+/]{40}(?![\w+/=.-])|[A-Za-z0-9]{32,}", re.ASCII)
+
+
+def is_random(word: str) -> bool:
+    """Hashes and UUIDs have one letter case, and names and paths seldom change case."""
+    kinds = ["A" if c.isupper() else "a" if c.islower() else "0" for c in word[:200] if c.isalnum()]
+    changes = sum(left != right for left, right in pairwise(kinds))
+    return len(set(kinds)) == 3 and changes >= 0.42 * len(kinds)

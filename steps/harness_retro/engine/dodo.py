@@ -13,7 +13,7 @@ from harness_retro.core.console import say
 from harness_retro.core.errors import explain
 from harness_retro.engine.choice import choose_retro, require_project
 from harness_retro.engine.graph import load_graph
-from harness_retro.engine.plan import make_plan
+from harness_retro.engine.plan import check_names, make_plan
 from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.runner import doit_config, typed_command
 from harness_retro.engine.settings import Given
@@ -45,7 +45,7 @@ def _load(arguments: list[str], start: Path) -> Loaded:
     pairs = [argument.split("=", 1) for argument in arguments if "=" in argument and argument[0] != "-"]
     variables = {name: Given(text, f"the parameter '{name}'", start) for name, text in pairs}
     if "project" not in variables and _NEED_NO_PROJECT.intersection(arguments):
-        make_plan(graph, variables, start, use_own_settings=False)
+        check_names(graph, variables)
         return described
 
     plan = make_plan(graph, variables, start)
@@ -61,4 +61,7 @@ def _load(arguments: list[str], start: Path) -> Loaded:
     atexit.register(held.close)
     chosen, heading = choose_retro(plan)
     config = doit_config(state_file(chosen)) | {"reporter": Reporter(chosen, heading, typed_command())}
+    if not graph.pipeline.steps.keys() & arguments:
+        # `retro` has no state or files of its own: to forget or clean it is to do so for every step.
+        config |= {"forget_sub": True, "cleandep": True}
     return config, lambda: tasks(chosen)

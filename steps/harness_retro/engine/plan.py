@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -55,13 +55,16 @@ class Plan:
         )
 
 
+def check_names(graph: Graph, variables: Iterable[str]) -> None:
+    for name in variables:
+        if name not in graph.pipeline.params:
+            raise BadInputError(f"unknown parameter '{name}'; {suggest(name, graph.pipeline.params)}")
+
+
 def make_plan(graph: Graph, variables: Mapping[str, Given], start: Path, use_own_settings: bool = True) -> Plan:
     """The command line wins over the harness's settings, those over the user's, and those over pipeline.yaml."""
+    check_names(graph, variables)
     pipeline = graph.pipeline
-    for name in variables:
-        if name not in pipeline.params:
-            raise BadInputError(f"unknown parameter '{name}'; {suggest(name, pipeline.params)}")
-
     settings = Settings(dict(pipeline.rules))
     for name, param in pipeline.params.items():
         if text := (param.env and os.environ.get(param.env)) or param.default:

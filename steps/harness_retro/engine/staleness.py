@@ -41,7 +41,7 @@ class Staleness:
 
     def _changes(self, saved: dict[str, str] | None) -> list[str]:
         if saved is None:
-            return ["not done before"]
+            return ["no earlier result"]
         now = self._before | self._outputs()
         changes = [
             f"{what} {'is new' if what not in saved else 'is gone' if what not in now else 'changed'}"

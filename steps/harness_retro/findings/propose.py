@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from harness_retro.core.files import Json
-from harness_retro.measures.totals import NONE
-from harness_retro.transcripts.events import HookRefusal
+from harness_retro.transcripts.events import NONE, HookRefusal
 
 
 @dataclass

@@ -105,7 +105,7 @@ MAY_READ = re.compile(r"grep|\b(?:rg|find|cat|head|sed)\b")
 def paths_read(command: Command) -> list[str]:
     """Relative to the command's folder. A filter on a pipe has none."""
     reader = _READERS.get(command.program)
-    if reader is None:
+    if reader is None or (command.words[1:] in ([], ["--version"], ["--help"]) and not command.input_files):
         return []
     takes_input = reader in (_grep, _rg, _cat, _head) and not (reader is _cat and command.writes_file)
     return reader(command) + (command.input_files if takes_input else [])

@@ -11,10 +11,8 @@ from harness_retro.measures.code_reads import CodeReads
 from harness_retro.measures.reread import RereadRule
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts import events
+from harness_retro.transcripts.events import NONE
 from harness_retro.transcripts.folders import Memory
-
-# The key for a missing role, model, hook or reason.
-NONE = "none"
 
 
 class Totals:

@@ -1,13 +1,14 @@
 """The table of numbers: now, the previous retro, and the change."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from harness_retro.core.files import Json
-from harness_retro.measures.totals import NONE
 from harness_retro.render import markdown
 from harness_retro.render.language import DASH, Language
 from harness_retro.retros.kept import lookup
+from harness_retro.transcripts.events import NONE
 
 _BREAKDOWNS = ("roles", "skills")
 _DIFFERENT, _REMOVED = "†", "‡"
@@ -42,7 +43,9 @@ class Comparison:
         # One name is no longer to show than "1 other".
         shown = names if len(names) <= self._rule["top"] + 1 else names[: self._rule["top"]]
         for name in shown:
-            yield self._row(self._part_label(path, name), path, _total(now, [name]), _total(previous, [name]))
+            yield self._row(
+                f"↳ {_part_label(path, name, self._say)}", path, _total(now, [name]), _total(previous, [name])
+            )
         if rest := names[len(shown) :]:
             label = f"↳ {self._say('table.others', count=len(rest))}"
             yield self._row(label, path, _total(now, rest), _total(previous, rest))
@@ -75,14 +78,23 @@ class Comparison:
                 mark = f"{DASH} {_REMOVED} {self._say('table.removed_mark')}"
                 yield [metric_label(path, self._say), DASH, show(total, path, self._say), mark]
 
-    def _part_label(self, path: str, name: str) -> str:
-        part: dict[str, str] = self._say.phrases["parts"].get(path, {"named": "{}", NONE: NONE})
-        return "↳ " + (part[NONE] if name == NONE else part["named"].format(markdown.code(name, in_table=True)))
+
+def _part_label(breakdown: str, name: str, language: Language) -> str:
+    part: dict[str, str] = language.phrases["parts"].get(breakdown, {"named": "{}", NONE: NONE})
+    return part[NONE] if name == NONE else part["named"].format(markdown.code(name, in_table=True))
 
 
 def metric_label(path: str, language: Language) -> str:
-    label: str | None = language.phrases["metrics"].get(path)
-    return label or markdown.code(path.removeprefix("metrics."), in_table=True)
+    labels: dict[str, str] = language.phrases["metrics"]
+    if (breakdown := breakdown_of(path)) in labels:
+        return f"{labels[breakdown]}: {_part_label(breakdown, path[len(breakdown) + 1 :], language)}"
+    return labels.get(path) or markdown.code(path.removeprefix("metrics."), in_table=True)
+
+
+def breakdown_of(path: str) -> str:
+    """The breakdown that a path such as `metrics.skills.tdd` points into; empty for any other path."""
+    found = re.match(r".*?\.(?:by_\w+|roles|skills)(?=\.)", path)
+    return found[0] if found else ""
 
 
 def show(value: float | None, path: str, language: Language) -> str:
@@ -92,7 +104,7 @@ def show(value: float | None, path: str, language: Language) -> str:
         return language.number(value)
     if path.endswith("share"):
         return language.percent(value)
-    return language.size(value) if path.endswith("bytes") else language.number(value)
+    return language.size(value) if path.endswith("bytes") else language.number(round(value) if value >= 100 else value)
 
 
 def was_counted_differently(now: Json, previous: Json, path: str) -> bool:

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-from harness_retro.core.text import shorten
 from harness_retro.findings.propose import Finding
-from harness_retro.measures.totals import NONE
 from harness_retro.render import markdown
-from harness_retro.render.corrections import candidate_list, kind_in_words, when_and_where
+from harness_retro.render.corrections import kind_in_words
 from harness_retro.render.facts import Facts
 from harness_retro.render.language import Language
-
-_CALL_SHOWN = 120
+from harness_retro.render.quotes import Quoter
+from harness_retro.transcripts.events import NONE
 
 
 @dataclass(frozen=True)
@@ -24,16 +22,17 @@ class RenderedFinding:
 
 
 def render_finding(finding: Finding, facts: Facts, say: Language) -> RenderedFinding:
+    quoter = Quoter(facts.kept, say)
     if finding.rule == "corrections":
         subject = markdown.text(kind_in_words(finding.subject))
-        examples, closing = candidate_list(finding.examples, facts.timezone, say), None
+        examples, closing = quoter.candidates(finding.examples), None
     else:
         subject = say("false-blocks.unnamed") if finding.subject == NONE else markdown.text(finding.subject)
         examples = markdown.bullets(
             say(
                 "false-blocks.example",
-                when=when_and_where(example, facts.timezone, say),
-                call=markdown.code(shorten(example["call"], _CALL_SHOWN)),
+                when=quoter.when(example),
+                call=quoter.action(example["call"]),
                 why=markdown.text(example["why"]),
                 id=markdown.code(example["id"]),
             )

@@ -9,6 +9,7 @@ from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
 from harness_retro.render.language import Language
 from harness_retro.retros.kept import lookup
+from harness_retro.transcripts.events import NONE
 
 _FOLDERS_NAMED = 3
 
@@ -64,6 +65,10 @@ def _in_short(facts: Facts, say: Language) -> str:
             calls=metrics["tool_calls"]["total"],
         )
     ]
+    if subagents := metrics["subagents"]["total"]:
+        unnamed = metrics["subagents"]["by_model"].get(NONE, 0)
+        phrase = "in_short.subagents_unnamed" if unnamed else "in_short.subagents"
+        sentences.append(say(phrase, count=subagents, unnamed=unnamed))
     stops = [
         say(f"in_short.{name}", count=metrics[name]) for name in ("interruptions", "owner_denials") if metrics[name]
     ]

@@ -44,6 +44,8 @@ class Language:
         return f"{self.number(size / 1000**power, 1 if power else 0)} {units[power]}"
 
     def counted(self, number: float, noun: str) -> str:
+        if idiom := self.phrases["idioms"].get(f"{number} {noun}"):
+            return str(idiom)
         forms = self.phrases["nouns"][noun]
         return f"{self.number(number)} {forms[self._plural_form(int(number))]}"
 

@@ -4,7 +4,7 @@ import re
 
 from harness_retro.core.files import Json
 from harness_retro.render import markdown
-from harness_retro.render.comparison import as_number, metric_label, show, was_counted_differently
+from harness_retro.render.comparison import as_number, breakdown_of, metric_label, show, was_counted_differently
 from harness_retro.render.facts import Facts
 from harness_retro.render.language import DASH, Language
 from harness_retro.retros.document import WrittenFinding
@@ -41,7 +41,6 @@ def _row(finding: WrittenFinding, facts: Facts, say: Language) -> list[str]:
 def _value(document: Json | None, path: str) -> float | None:
     """A name that is missing from a measured breakdown is zero."""
     value = as_number(lookup(document, path))
-    breakdown = re.match(r".*?\.(?:by_\w+|roles|skills)(?=\.)", path)
-    if value is None and breakdown and isinstance(lookup(document, breakdown[0]), dict):
+    if value is None and (breakdown := breakdown_of(path)) and isinstance(lookup(document, breakdown), dict):
         return 0
     return value

@@ -16,11 +16,15 @@ class Conversation:
     # The turn whose context is the session's start context, if there is one.
     cold_turn: str | None = None
     is_warm: bool = False
+    _cold_turn_session: str = ""
     _reply_turn: str = ""
 
     def hear(self, response: Response, is_copy: bool) -> None:
         if not self.is_warm and not is_copy:
-            self.cold_turn = response.turn
+            self.cold_turn, self._cold_turn_session = response.turn, response.session
+        elif response.session == self.id and self._cold_turn_session not in ("", self.id):
+            # The file opened with another session's records, though their original is gone.
+            self.cold_turn = None
         self.is_warm = True
         self.just_denied = False
         if text := response.text.strip():

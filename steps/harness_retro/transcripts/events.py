@@ -9,6 +9,9 @@ import orjson
 
 from harness_retro.core.files import Json, replacing
 
+# The name under which a missing role, model, hook or reason is counted.
+NONE = "none"
+
 
 @dataclass(slots=True)
 class Session:

@@ -66,6 +66,9 @@ def files_in(folder: Path) -> list[TranscriptFile]:
             # Listed all the same, so that the attempt to read it names it.
             files.append(TranscriptFile(str(folder), name, 0, 0, 0))
         else:
+            # Opening a pipe would wait for ever.
+            if stat.S_ISFIFO(status.st_mode):
+                continue
             files.append(TranscriptFile(str(folder), name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return sorted(files, key=lambda file: file.name)
 
@@ -78,7 +81,9 @@ def _transcript_paths(folder: Path) -> Iterator[Path]:
             children[:] = [child for child in children if child == "subagents"]
             continue
         # A workflow's journal lies among its agents' files but is no transcript.
-        wanted = (name for name in names if name.endswith(".jsonl") and (depth == 0 or name != "journal.jsonl"))
+        wanted = (
+            name for name in names + children if name.endswith(".jsonl") and (depth == 0 or name != "journal.jsonl")
+        )
         yield from (Path(parent, name) for name in wanted)
     yield from (Path(error.filename) for error in closed)
 

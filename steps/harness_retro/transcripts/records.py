@@ -33,6 +33,8 @@ class Response:
     # Input, output, cache read, cache write.
     usage: tuple[int, ...]
     client: str
+    # The session that the record says it belongs to.
+    session: str
 
 
 @dataclass(slots=True)
@@ -123,7 +125,8 @@ class RecordReader:
         blocks, usage = _blocks(message.get("content")), _object(message.get("usage"))
         turn = _text(message.get("id")) or _text(record.get("requestId")) or uuid
         tokens = tuple(_count(usage.get(name)) for name in _USAGE_FIELDS)
-        yield Response(turn, at, in_subagent, _joined_text(blocks), tokens, _text(record.get("version")))
+        session = _text(_object(record.get("forkedFrom")).get("sessionId")) or _text(record.get("sessionId"))
+        yield Response(turn, at, in_subagent, _joined_text(blocks), tokens, _text(record.get("version")), session)
         for index, block in enumerate(blocks):
             if block.get("type") == "tool_use":
                 call_id = _text(block.get("id")) or (uuid and f"{uuid}/{index}")

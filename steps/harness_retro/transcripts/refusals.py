@@ -114,8 +114,8 @@ def _split_hook_command(text: str) -> tuple[str, str]:
 
 def script_name(command: str) -> str | None:
     """The file name of the script that a hook's command runs; None for inline shell code."""
-    if paths.is_windows(command.strip("\"' ")) or "%\\" in command:
-        command = command.replace("\\", "/")
+    # Backslashes before a name are a Windows path's, which the shell parser would drop.
+    command = re.sub(r"\\(?=[\w.])", "/", command)
     programs = []
     for simple in shell.commands(command, "/"):
         if _INTERPRETER.fullmatch(simple.program):

@@ -17,10 +17,13 @@ nouns:
   prompt: [prompt, prompts]
   refusal: [hook refusal, hook refusals]
   session: [session, sessions]
+  subagent: [subagent, subagents]
   time: [time, times]
   token: [token, tokens]
   tool_call: [tool call, tool calls]
   turn: [turn, turns]
+
+idioms: {1 time: once, 2 time: twice}
 
 headings:
   title: Retro
@@ -44,6 +47,8 @@ header:
 
 in_short:
   work: "You wrote {prompts:prompt}, and the agent took {turns:turn} and made {calls:tool_call}."
+  subagents: "It launched {count:subagent}."
+  subagents_unnamed: "It launched {count:subagent}, {unnamed} of them with no model given."
   stops: "You {stops}."
   interruptions: "interrupted it {count:time}"
   owner_denials: "denied {count:call}"
@@ -84,6 +89,11 @@ metrics:
   metrics.tool_calls.total: Tool calls
   metrics.subagents.total: Subagent launches
   metrics.skills: Skill calls
+  metrics.roles: Sessions
+  metrics.tool_calls.by_tool: Tool calls
+  metrics.subagents.by_model: Subagent launches
+  metrics.hook_blocks.by_hook: Hook blocks
+  metrics.classifier_denials.by_reason: Classifier denials
   metrics.codegraph.code_reads: Code reads
   metrics.codegraph.explore: codegraph explore calls
   metrics.codegraph.explore_share: codegraph explore, share of reading
@@ -112,21 +122,21 @@ findings:
   lapsed: "_The labels no longer support this finding._"
 
 false-blocks:
-  title: "{subject} blocks calls that it should allow"
-  unnamed: An unnamed hook
-  counts: "Labelled as false: {count} of its {out_of:block}, in {sessions:session}."
+  title: "False blocks by {subject}"
+  unnamed: the unnamed hook
+  counts: "It was wrong in {count} of its {out_of:block}, in {sessions:session}."
   example: "{when}, {call}: {why} (case {id})"
   corpus: "The regression corpus {corpus} now holds {cases:case}."
-  action: "{subject}: let the wrongly blocked calls pass"
+  action: "Let {subject} pass the calls that it blocked wrongly"
 
 repeated:
   title: "A correction repeats: {subject}"
-  counts: "You corrected this {count:time}, in {sessions:session}; confirmed corrections in all: {out_of}."
-  action: "Add an instruction, a skill or a hook against this: {subject}"
+  counts: "You made this correction {count:time}, in {sessions:session}."
+  action: "Prevent “{subject}” with an instruction, a skill or a hook"
 
 corrections:
   none: "No prompt, interruption or denial of this period looks like a correction."
-  confirmed: "Of {total:candidate}, confirmed as corrections: {confirmed}; set aside: {skipped}."
+  confirmed: "The labels confirm {confirmed} of {total:candidate} and set {skipped} aside."
   kind: "**{kind}**, {count:time}"
   see_finding: "{title}: see {finding}."
   waiting: "**Not yet labelled: {count:candidate}.** Marker words, interruptions and denials picked them, so not all are corrections."
@@ -173,7 +183,7 @@ unmeasured:
   project_is_absent: "**The project's `.claude/code-paths`.** The project is not on this machine, so code is whatever lies under {folders}."
   memory_is_absent: "**Memory.** The project has no memory folder beside its transcripts, hence the zeros."
   unmarked: "**{count:refusal} without the word {marker}.** Only those with it are exported as blocks. To include the rest, put `block_marker: \"\"` in `.claude/harness-retro.yaml`."
-  unlabelled: "**Which candidates are real corrections.** Without a label: {count}."
+  unlabelled: "**Which candidates are real corrections.** There is no label yet for {count} of them."
   unused_labels: "**{count:label} of corrections.** Not counted: the id is no candidate of this period, or the label has neither `kind` nor `skip`."
   skipped_blocks: "**{count:block} labelled `skip`.** Counted as blocks, but neither judged nor added to the corpus."
   replay: "**Whether today's hooks still make the false blocks.** The corpus was built but not replayed."

@@ -26,6 +26,8 @@ nouns:
   turn: [ход, хода, ходов]
   turn_of: [хода, ходов, ходов]
 
+idioms: {1 time: один раз, 2 time: дважды}
+
 headings:
   title: Ретро
   numbers: Цифры
@@ -48,11 +50,13 @@ header:
 
 in_short:
   work: "Вы написали {prompts:prompt}, агент сделал {turns:turn} и {calls:call} инструментов."
+  subagents: "Запусков сабагентов — {count}."
+  subagents_unnamed: "Запусков сабагентов — {count}, из них без указания модели — {unnamed}."
   stops: "Вы {stops}."
-  interruptions: "прервали его {count:time}"
+  interruptions: "прервали агента {count:time}"
   owner_denials: "отклонили {count:call}"
   and: " и "
-  no_stops: "Вы ни разу не прервали его и не отклонили ни одного вызова."
+  no_stops: "Вы ни разу не прервали агента и не отклонили ни одного вызова."
   false_blocks: "Хуки заблокировали {blocks:call}, из них напрасно — {false}."
   true_blocks: "Хуки заблокировали {blocks:call}; ложных блокировок в разметке нет."
   no_blocks: "Хуки ничего не блокировали."
@@ -88,6 +92,11 @@ metrics:
   metrics.tool_calls.total: Вызовы инструментов
   metrics.subagents.total: Запуски сабагентов
   metrics.skills: Вызовы skills
+  metrics.roles: Сессии
+  metrics.tool_calls.by_tool: Вызовы инструментов
+  metrics.subagents.by_model: Запуски сабагентов
+  metrics.hook_blocks.by_hook: Блокировки хуков
+  metrics.classifier_denials.by_reason: Отказы классификатора
   metrics.codegraph.code_reads: Чтения кода
   metrics.codegraph.explore: Вызовы codegraph explore
   metrics.codegraph.explore_share: Доля codegraph explore в чтениях
@@ -116,17 +125,17 @@ findings:
   lapsed: "_Разметка больше не подтверждает эту находку._"
 
 false-blocks:
-  title: "{subject} блокирует вызовы, которые должен пропускать"
-  unnamed: Неназванный хук
-  counts: "Ложных по разметке: {count} из {out_of:block_of} этого хука, в {sessions:session_in}."
+  title: "Ложные блокировки: {subject}"
+  unnamed: неназванный хук
+  counts: "Хук ошибся в {count} из {out_of:block_of}, в {sessions:session_in}."
   example: "{when}, {call}: {why} (случай {id})"
   corpus: "В регрессионном корпусе {corpus} теперь {cases:case}."
-  action: "{subject}: пропускать напрасно заблокированные вызовы"
+  action: "Научить {subject} пропускать напрасно заблокированные вызовы"
 
 repeated:
   title: "Поправка повторяется: {subject}"
-  counts: "Вы поправляли это {count:time}, в {sessions:session_in}; всего подтверждённых поправок: {out_of}."
-  action: "Добавить инструкцию, skill или хук против этого: {subject}"
+  counts: "Вы делали эту поправку {count:time}, в {sessions:session_in}."
+  action: "Закрыть «{subject}» инструкцией, skill или хуком"
 
 corrections:
   none: "За период нет промптов, прерываний или отказов, похожих на поправку."

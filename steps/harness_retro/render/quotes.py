@@ -1,0 +1,49 @@
+"""Quotes from transcripts: who said what, when, and after which action."""
+
+import re
+from collections.abc import Iterable
+
+from harness_retro.core.files import Json
+from harness_retro.core.period import local_time
+from harness_retro.core.text import one_line, shorten
+from harness_retro.render import markdown
+from harness_retro.render.language import Language
+
+_ACTION_SHOWN = 90
+_SESSION_SHOWN = 8
+_LEADING_CD = re.compile(r"^(\w+: )cd \S+ && ")
+
+
+def owner_words(candidate: Json) -> str:
+    own_words = candidate["text"] if candidate["kind"] != "interruption" else ""
+    return own_words or candidate["next_prompt"] or ""
+
+
+class Quoter:
+    def __init__(self, metrics_file: Json, say: Language) -> None:
+        self._say = say
+        self._timezone = metrics_file["period"]["timezone"]
+        folders = r"[\\/]".join(map(re.escape, re.split(r"[\\/]", metrics_file["project"])))
+        self._inside_project = re.compile(
+            rf"^([\w-]+: ){folders}[\\/](?:\.claude[\\/]worktrees[\\/][^\\/]+[\\/])?", re.I
+        )
+
+    def candidates(self, candidates: Iterable[Json]) -> str:
+        return markdown.bullets(map(self._candidate, candidates))
+
+    def when(self, event: Json) -> str:
+        session = markdown.code(event["session"][:_SESSION_SHOWN])
+        return self._say("candidate.when", time=local_time(event["at"], self._timezone), session=session)
+
+    def action(self, action: str) -> str:
+        """Without the part that every action shares, which would push the telling part past the cut."""
+        telling = self._inside_project.sub(r"\1", _LEADING_CD.sub(r"\1", one_line(action)))
+        return markdown.code(shorten(telling, _ACTION_SHOWN))
+
+    def _candidate(self, candidate: Json) -> str:
+        action, words = candidate["last_action"], owner_words(candidate)
+        what = self._say(f"candidate.{candidate['kind']}{'' if action else '_alone'}", action=self.action(action or ""))
+        line = f"{self.when(candidate)}, {what}"
+        if words and words == candidate["next_prompt"]:
+            line += self._say("candidate.then_wrote")
+        return f"{line}:\n  > {markdown.text(words)}" if words else f"{line}."
