@@ -1,0 +1,70 @@
+import os
+import pty
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from world import CHECKOUT, process, write
+
+COMMAND = [sys.executable, "-m", "harness_retro"]
+
+
+@pytest.mark.parametrize("command", ["", "run", "metrics", "hooks", "hooks export", "hooks build", "demo"])
+def test_help_has_examples_and_the_manual_has_every_flag(world, command):
+    text = world.cli(*command.split(), "--help").ok().out
+    assert f"examples:\n  harness-retro {command}" in text
+    manual = (CHECKOUT / "docs" / "usage.md").read_text()
+    assert f"harness-retro {command}" in manual
+    assert [flag for flag in re.findall(r"--[a-z-]+", text) if flag not in manual] == []
+
+
+def test_version(world):
+    assert re.fullmatch(r"harness-retro \d+\.\d+\.\d+\n", world.cli("--version").ok().out)
+
+
+def test_the_callers_own_doit_configuration_is_not_read(world):
+    world.session().prompt("one")
+    write(world.harness / "pyproject.toml", '[tool.doit]\nloader = "missing"\n')
+    write(world.harness / "dodo.py", "raise SystemExit(9)")
+    assert world.run("--step", "metrics").ok().ran == ["discover", "slice", "metrics"]
+
+
+def test_progress_shows_on_a_terminal_and_not_in_a_pipe(world):
+    world.session().prompt("one")
+    command = [*COMMAND, "metrics", world.project]
+    assert process(command).ok().err == ""
+    ours, theirs = pty.openpty()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=theirs, env=os.environ | {"TERM": "xterm"}, check=True)
+    drawn = os.read(ours, 65536)
+    os.close(ours)
+    os.close(theirs)
+    assert b"Reading transcripts" in drawn
+
+
+def test_a_run_with_nothing_to_do_loads_no_heavy_library(world):
+    world.session().prompt("one")
+    world.run().ok()
+    command = world.doit_command("retro")
+    imports = process([command[0], "-X", "importtime", *command[1:]]).ok().err
+    assert " harness_retro.engine.staleness" in imports
+    assert [name for name in ("jinja2", "rich", "tree_sitter") if f" {name}\n" in imports] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "heading"),
+    [
+        ([*COMMAND, "demo"], "## Findings"),
+        ([sys.executable, "-m", "doit", "-f", str(CHECKOUT / "dodo.py"), "demo", "lang=ru"], "## Находки"),
+    ],
+)
+def test_the_demo_goes_through_the_stop_to_a_draft_and_touches_nothing_else(world, command, heading):
+    write(Path(os.environ["HARNESS_RETRO_HOME"], "settings.yaml"), "block_marker: NEVER")
+    result = process(command).ok()
+    assert "Waiting for labels on 4 hook blocks" in result.err
+    draft = Path(result.out.rsplit("Draft: ", 1)[1].strip())
+    assert draft.is_relative_to(os.environ["TMPDIR"])
+    assert all(part in draft.read_text() for part in (heading, "### RT-3 ", "### RT-4 ", "--token <redacted>"))
+    assert (os.listdir(world.harness), world.claude.exists()) == ([], False)

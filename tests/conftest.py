@@ -1,0 +1,36 @@
+import os
+
+import pytest
+
+from world import World
+
+
+@pytest.fixture(autouse=True)
+def no_real_client(tmp_path_factory, monkeypatch):
+    """No test can reach the real home folder, its transcripts or settings, or a real `claude`."""
+    home = tmp_path_factory.mktemp("home")
+    stand_in = home / "bin" / "claude"
+    stand_in.parent.mkdir()
+    stand_in.write_text(f"#!/bin/sh\ntouch '{home}/claude-was-run'\nexit 99\n")
+    stand_in.chmod(0o755)
+    (home / "tmp").mkdir()
+    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    for name in [name for name in os.environ if name.startswith(("XDG_", "GIT_", "DOIT_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude"))
+    monkeypatch.setenv("HARNESS_RETRO_HOME", str(home / "harness-retro"))
+    monkeypatch.setenv("TMPDIR", str(home / "tmp"))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PATH", f"{stand_in.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.chdir(home)
+    yield
+    assert not (home / "claude-was-run").exists()
+
+
+@pytest.fixture
+def world(tmp_path, capsys, monkeypatch):
+    world = World(tmp_path.resolve(), capsys)
+    monkeypatch.chdir(world.harness)
+    return world

@@ -1,0 +1,181 @@
+import base64
+import json
+import random
+import string
+import uuid
+
+import pytest
+
+from harness_retro.core.redaction import Redactor
+from world import ALLOW, fake_hex, fake_secret
+
+redact = Redactor()
+HEX, WORD = fake_hex(), fake_secret(11)
+# Lower case, so that only the prefix can give a token away.
+BODY = fake_secret(110, string.ascii_lowercase + string.digits)
+
+
+@pytest.mark.parametrize("secret", [HEX, WORD, "correct-horse", str(uuid.UUID(fake_hex(32)))])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tea login add --token {} --name x",
+        "tool --password={}",
+        "tool --api-key '{}' run",
+        'tool --client-secret "{}"',
+        "tool --token \\\n  {}",
+        "run(['tool', '--token', '{}'])",
+        "GITEA_TOKEN={} tea pulls",
+        "export AWS_SECRET_ACCESS_KEY={}; make",
+        "SECRET_KEY_BASE={}",
+        "STRIPE_KEY={}",
+        "DB_PASS={}",
+        "PGPASSWORD={} psql",
+        "$env:API_TOKEN = '{}'",
+        "password: {}",
+        '{{"apiKey": "{}", "x": 1}}',
+        '{{\\"access_token\\": \\"{}\\"}}',
+        "Server=db;Uid=me;Pwd={};Port=1",
+        "**Password:** {}",
+        "пароль: {}",
+        "//registry.example/:_authToken={}",
+        "curl -H 'Authorization: Bearer {}' example.com",
+        'curl -H "authorization: token {}"',
+        "Authorization: Basic {}",
+        "X-Api-Key: {}",
+        "PRIVATE-TOKEN: {}",
+        "Cookie: theme=dark; session={}",
+        "https://me:{}@example.com/repo.git",
+        "postgres://me:a/b@{}@db:5432/app",
+        "https://example.com/cb?access_token={}&page=2",
+        "curl -u me:{} example.com",
+        "mysql -u root -p{} app",
+        "docker login -u me -p {} example.com",
+        "sshpass -p {} ssh host",
+        "redis-cli -a {} ping",
+    ],
+)
+def test_a_secret_is_told_by_what_stands_before_it(text, secret):
+    result = redact(text.format(secret))
+    assert secret not in result
+    assert "<redacted>" in result
+    assert redact(result) == result
+
+
+@pytest.mark.parametrize("text", ["the token is {}, try it", "мой токен {}", "Bearer {}", "https://{}@example.com/r"])
+def test_a_hexadecimal_token_in_a_sentence(text):
+    assert redact(text.format(HEX)) == text.format("<redacted>")
+
+
+def test_only_the_value_is_replaced():
+    assert redact(f"A_TOKEN={WORD} b --password 'two words' c") == "A_TOKEN=<redacted> b --password '<redacted>' c"
+
+
+@pytest.mark.parametrize(
+    ("prefix", "length"),
+    [
+        *[(prefix, 40) for prefix in ("sk-ant-api03-", "sk-proj-", "sk-", "sk_live_", "rk_test_", "whsec_", "ghp_")],
+        *[(prefix, 40) for prefix in ("ghs_", "github_pat_", "glpat-", "glrt-", "xoxb-", "xapp-1-", "AIza", "ya29.")],
+        *[(prefix, 40) for prefix in ("GOCSPX-", "npm_", "hf_", "gsk_", "r8_", "pypi-Ag", "dckr_pat_", "xai-", "hvs.")],
+        *[
+            (prefix, 40)
+            for prefix in ("pplx-", "ATATT3", "tskey-auth-", "lin_api_", "ntn_", "sbp_", "glsa_", "sntrys_")
+        ],
+        *[(prefix, 50) for prefix in ("y0_", "PMAK-", "dp.pt.", "rubygems_", f"SG.{BODY[:22]}.", "gta_")],
+        ("123456789:AA", 33),
+    ],
+)
+@pytest.mark.parametrize("around", ["use {} now", '"x\\n{}"', "({})", "a/{}"])
+def test_vendor_tokens(prefix, length, around):
+    assert redact(around.format(prefix + BODY[:length])) == around.format("<redacted>")
+
+
+def test_aws_keys_json_web_tokens_webhooks_and_keys_of_no_known_make():
+    claims = (
+        base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=")
+        for part in ({"alg": "HS256"}, {"sub": 1})
+    )
+    for secret in (
+        "AKIA" + BODY[:16].upper(),
+        ".".join([*claims, BODY[:43]]),
+        fake_secret(48),
+        f"{fake_secret(19)}/{fake_secret(20, seed=1)}",
+    ):
+        assert redact(f"here {secret} there") == "here <redacted> there"
+    assert (
+        redact(f"https://hooks.slack.com/services/T0/B0/{BODY[:24]}") == "https://hooks.slack.com/services/<redacted>"
+    )
+
+
+@pytest.mark.parametrize("kind", ["", "RSA ", "OPENSSH "])
+def test_private_keys_whole_or_cut_short(kind):
+    first, last = (f"-----{edge} {kind}PRIVATE KEY-----" for edge in ("BEGIN", "END"))
+    assert redact(f"a\n{first}\n{BODY}\n{last}\nb") == "a\n<redacted>\nb"
+    assert redact(f"a\n{first}\n{BODY}") == "a\n<redacted>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"git show {HEX}",
+        f"commit {fake_hex(64)} and {HEX[:7]}",
+        str(uuid.UUID(fake_hex(32))),
+        "/home/me/.claude/projects/-Users-me-Work-devenv-cli-experiments-2/memory/MEMORY.md",
+        r"C:\Users\me\AppData\Local\Temp\claude\D--oh-my-posh",
+        "src/main/java/com/example/AbstractSingletonProxyFactoryBean2Test.java",
+        "cat src/auth/token.py:12: and docs/task-management-system-overview.md",
+        "max_tokens=4096 input_tokens: 12 tokenizer=bert TOKENIZER=bert",
+        'tool --token-file ./t --password-stdin --token $GITEA_TOKEN --token "${TOKEN}"',
+        "token = get_token(request)",
+        "password = os.environ['PASSWORD']",
+        "def login(password: str, token: None)",
+        "MSYS_NO_PATHCONV=1 PYTHON_PATH=lib PWD=/home/me/x",
+        "the token is stale, so the password reset fails",
+        "git clone git@example.com:me/repo.git && curl http://localhost:8080/@scope/pkg",
+        "mkdir -p build && docker run -p 80:80 -u 1000:1000 app",
+        "почему мне нужно это каждый раз подтверждать?",
+    ],
+)
+def test_hashes_ids_paths_and_references_stay_readable(text):
+    assert redact(text) == text
+
+
+def test_a_tool_input_is_redacted_by_key_and_at_any_depth():
+    value = {"env": [{"password": "plain words", "n": 1}], "command": f"x --token {HEX}", "token_file": "t"}
+    expected = {"env": [{"password": "<redacted>", "n": 1}], "command": "x --token <redacted>", "token_file": "t"}
+    assert redact.value(value) == expected
+
+
+def test_a_token_in_a_prompt_is_redacted_in_the_candidates(world):
+    world.session().prompt(f"нет, надо tea login add --token {HEX}")
+    assert world.candidates()[0]["text"] == "нет, надо tea login add --token <redacted>"
+
+
+def test_the_owners_own_pattern_adds_to_the_built_in_ones(world):
+    world.settings("secrets: {patterns: ['ACME-\\d+', 'pin (?P<secret>\\d{4})']}")
+    world.session().prompt(f"no, ACME-42, pin 1234, --token {HEX}")
+    assert world.candidates()[0]["text"] == "no, <redacted>, pin <redacted>, --token <redacted>"
+
+
+def test_no_part_of_a_secret_reaches_any_file_wherever_the_cuts_fall(world):
+    secret, chance, session = "ghp_" + fake_secret(36), random.Random(1), world.session()
+    for _ in range(40):
+        text = f"no {'x' * chance.randrange(140, 300)} {secret} {'y' * chance.randrange(150, 200)}"
+        session.reply(text)
+        session.call("Bash", {"command": text})
+        session.prompt(text)
+        session.denied("Bash", {"command": text}, feedback=text)
+    session.typed_skill("role", secret)
+    session.call("Agent", {"model": secret})
+    session.call("Skill", {"skill": secret})
+    session.refused_by_classifier("Bash", {}, f"[{secret}]")
+    session.blocked("Write", {"content": secret, secret: 1}, "guard.sh", f"BLOCKED {'z' * 3980} {secret}")
+
+    stopped = world.run()
+    world.label(ALLOW)
+    finished = world.run().ok()
+
+    written = [path.read_bytes().decode(errors="replace") for path in world.harness.rglob("*") if path.is_file()]
+    everything = "".join([*written, stopped.out, stopped.err, finished.out, finished.err])
+    assert "<redacted>" in world.draft.read_text()
+    assert not any(secret[start : start + 8] in everything for start in range(len(secret) - 7))
