@@ -87,6 +87,7 @@ steps:
     doc: Export the period's hook blocks for labelling
     in: [events, layout]
     out: [export]
+    side: [exports, corpus]
     params: [project, since]
   labels_check:
     doc: Stop until every exported block has a label
@@ -107,7 +108,7 @@ steps:
     rules: [findings]
   draft:
     doc: Write the draft, or refresh its generated blocks
-    in: [kept_metrics, review, gaps, all_drafts, all_metrics, template, default_template, phrases]
+    in: [block_labels, kept_metrics, review, gaps, all_drafts, all_metrics, template, default_template, phrases]
     out: [draft]
     side: [corrections, correction_labels, corpus]
     clears: [hold]

@@ -6,14 +6,17 @@ from pathlib import Path
 from harness_retro.core.console import warn
 from harness_retro.core.files import read_json, write_bytes
 from harness_retro.core.step import Step
+from harness_retro.findings.numbering import highest_number, known_ids
 from harness_retro.findings.review import Review
 from harness_retro.render.facts import Facts
 from harness_retro.render.language import Language
 from harness_retro.render.template import render_draft
-from harness_retro.retros.document import Document, read_any_draft, read_document
-from harness_retro.retros.history import highest_finding, list_retros, previous_retros
+from harness_retro.retros import outline
+from harness_retro.retros.document import Document, read_document
+from harness_retro.retros.follow_up import follow_up
+from harness_retro.retros.history import list_retros, previous_retros
 from harness_retro.retros.kept import read_metrics
-from harness_retro.retros.merge import merge
+from harness_retro.retros.merge import deleted_findings, merge
 
 
 def run(step: Step) -> str:
@@ -25,25 +28,30 @@ def run(step: Step) -> str:
         warn(f"{path}: {warning}.")
     if existing and merged.text == existing.text:
         return "unchanged"
-    write_bytes(path, merged.text.encode(errors="replace"))
+    newline = "\r\n" if existing and b"\r\n" in path.read_bytes() else "\n"
+    write_bytes(path, merged.text.replace("\n", newline).encode(errors="replace"))
     return "refreshed" if existing else "written"
 
 
 def _facts(step: Step, existing: Document | None) -> Facts:
     review = Review.from_json(read_json(step.paths["review"]))
+    # An edit of the draft does not rerun `summary`, so a finding may have been renumbered since.
+    written = known_ids({}, step.paths["draft"])
+    for finding in review.findings:
+        finding.id = written.get(finding.key, finding.id)
     retros = list_retros(step.matches["all_drafts"], step.matches["all_metrics"])
     previous = previous_retros(retros, step.params["name"], step.project, step.params["project_id"])
     next_finding = None
-    if not review.findings and not (existing and existing.findings()):
-        all_metrics = [read_metrics(retro.metrics) for retro in retros if retro.metrics]
-        next_finding = highest_finding(step.matches["all_drafts"], all_metrics) + 1
+    if not review.findings and not (existing and outline.findings(existing)):
+        next_finding = highest_number(step.matches["all_drafts"], step.matches["all_metrics"]) + 1
     return Facts(
         name=step.params["name"],
         kept=read_metrics(step.paths["kept_metrics"]),
         review=review,
         gaps=read_json(step.paths["gaps"]),
         previous=previous,
-        earlier_drafts=[read_any_draft(path) for path in previous.drafts],
+        follow_up=follow_up(previous),
+        deleted_findings=deleted_findings(existing) if existing else set(),
         next_finding=next_finding,
         files={
             key: Path(os.path.relpath(step.paths[key], step.params["harness"])).as_posix()

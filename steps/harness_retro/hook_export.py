@@ -3,13 +3,20 @@
 from harness_retro.core.files import read_json
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
-from harness_retro.hooks.export import append_blocks
+from harness_retro.hooks.corpus import refuse_reused_ids
+from harness_retro.hooks.export import append_rows, new_rows, read_export, read_exports, segment_of
+from harness_retro.hooks.fixtures import join_fixtures
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.events import HookRefusal, read_events_of
 
 
 def run(step: Step) -> str:
+    path, layout = step.paths["export"], Layout.from_json(read_json(step.paths["layout"]))
     blocks = (refusal for refusal in read_events_of(step.paths["events"], HookRefusal) if refusal.is_block)
-    layout = Layout.from_json(read_json(step.paths["layout"]))
-    total, new = append_blocks(step.paths["export"], blocks, step.project.path, layout)
-    return f"{counted(total, 'block')}, {new} new" if total else "no blocks"
+    rows = read_export(path) if path.exists() else []
+    if new := new_rows(segment_of(path), rows, blocks, step.project.path, layout):
+        # The labels must fit the export as it will be, or the kept file stays as it is.
+        fixtures = join_fixtures(read_exports(step.matches["exports"]) | {path: rows + new})
+        refuse_reused_ids(step.paths["corpus"], fixtures, path, new)
+        append_rows(path, new)
+    return f"{counted(len(rows + new), 'block')}, {len(new)} new" if rows or new else "no blocks"

@@ -5,13 +5,14 @@ from dataclasses import asdict
 from harness_retro.core.files import read_json, write_json
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
+from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures, require_labels, warn_of_stray_labels
 from harness_retro.retros.hold import Hold, write_hold
 from harness_retro.transcripts.folders import TranscriptFile
 
 
 def run(step: Step) -> str:
-    fixtures = join_fixtures(step.matches["exports"])
+    fixtures = join_fixtures(read_exports(step.matches["exports"]))
     if fixtures.unlabelled and step.paths["sessions"].exists():
         write_hold(step.paths["hold"], _hold(step), [step.paths["export"], *fixtures.unlabelled])
     if fixtures.unlabelled:

@@ -8,12 +8,12 @@ from harness_retro.core.files import Json, read_json, write_json
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
 from harness_retro.findings.correction_labels import LabelledCorrections, apply_labels, read_correction_labels
-from harness_retro.findings.propose import correction_findings, false_block_findings, is_false, number
+from harness_retro.findings.numbering import highest_number, known_ids, number
+from harness_retro.findings.propose import correction_findings, false_block_findings, is_false
 from harness_retro.findings.review import Review
 from harness_retro.hooks.corpus import count_cases
+from harness_retro.measures.share import share
 from harness_retro.retros import kept
-from harness_retro.retros.document import read_any_draft
-from harness_retro.retros.history import highest_finding, list_retros
 from harness_retro.transcripts.events import HookRefusal, read_events_of
 
 
@@ -23,14 +23,16 @@ def run(step: Step) -> str:
     corrections = _labelled_corrections(step)
 
     false = sum(is_false(block, labels) for block in blocks)
-    document["metrics"]["false_blocks"].update(false=false, share=kept.share(false, len(blocks)))
+    document["metrics"]["false_blocks"].update(false=false, share=share(false, len(blocks)))
     if corrections.confirmed is not None:
         by_kind = {kind: len(examples) for kind, examples in corrections.by_kind.items()}
         document["metrics"]["corrections"].update(confirmed=corrections.confirmed, by_kind=by_kind)
 
     rule = step.rules["findings"]
     findings = false_block_findings(blocks, labels, rule) + correction_findings(corrections.by_kind, rule)
-    ids = number(findings, _known_ids(step), lambda: _highest_number(step))
+    other_metrics = set(step.matches["all_metrics"]) - {step.paths["kept_metrics"]}
+    known = known_ids(_kept_before(step), step.paths["draft"])
+    ids = number(findings, known, lambda: highest_number(step.matches["all_drafts"], other_metrics))
     document["findings"] = [{"id": finding_id, "key": key} for key, finding_id in ids.items()]
 
     skipped = sum("skip" in labels.get(block.tool_use_id, {}) for block in blocks)
@@ -50,14 +52,6 @@ def _labelled_corrections(step: Step) -> LabelledCorrections:
     return corrections
 
 
-def _known_ids(step: Step) -> dict[str, str]:
-    """Key -> id, from the kept metrics and, should those be lost, from the draft's headings."""
-    draft = step.paths["draft"]
-    written = read_any_draft(draft).findings() if draft.exists() else []
-    known = {entry["key"]: entry["id"] for entry in _kept_before(step).get("findings") or []}
-    return known | {finding.key: finding.id for finding in written if finding.key and finding.key not in known}
-
-
 def _kept_before(step: Step) -> Json:
     path = step.paths["kept_metrics"]
     try:
@@ -68,9 +62,3 @@ def _kept_before(step: Step) -> Json:
         copy = shutil.copyfile(path, step.paths["damaged_metrics"])
         warn(f"{path} was damaged and is written anew; the old content is in {copy}.")
         return {}
-
-
-def _highest_number(step: Step) -> int:
-    retros = list_retros([], set(step.matches["all_metrics"]) - {step.paths["kept_metrics"]})
-    others = [kept.read_metrics(retro.metrics) for retro in retros if retro.metrics]
-    return highest_finding(step.matches["all_drafts"], others)

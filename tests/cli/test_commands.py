@@ -68,3 +68,12 @@ def test_the_demo_goes_through_the_stop_to_a_draft_and_touches_nothing_else(worl
     assert draft.is_relative_to(os.environ["TMPDIR"])
     assert all(part in draft.read_text() for part in (heading, "### RT-3 ", "### RT-4 ", "--token <redacted>"))
     assert (os.listdir(world.harness), world.claude.exists()) == ([], False)
+
+
+def test_a_reader_that_goes_away_does_not_stop_the_run(world):
+    world.session().prompt("one")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(world.doit_command("retro"), stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr, world.draft.exists()) == (0, b"", True)

@@ -53,6 +53,32 @@ BODY = fake_secret(110, string.ascii_lowercase + string.digits)
         "docker login -u me -p {} example.com",
         "sshpass -p {} ssh host",
         "redis-cli -a {} ping",
+        "Authorization: Api-Key {}",
+        "X-Auth-Token: Bearer {}",
+        '{{"Authorization": "Bearer {}"}}',
+        'SECRET_KEY = b"{}"',
+        'get(url, auth=("me", "{}"))',
+        "password: |\n  {}\nuser: me",
+        "логин/пароль: admin / {}",
+        'api_key: str = "{}"',
+        "API_TOKEN ?= {}",
+        "<password>{}</password>",
+        '<add key="ApiKey" value="{}"/>',
+        "- name: DB_PASSWORD\n  value: {}",
+        '{{"name": "DB_PASSWORD", "value": "{}"}}',
+        '"pass": "{}"',
+        "DB_PW={}",
+        '"password": ["{}"]',
+        "tea login add -t {}",
+        "gh secret set NPM --body {}",
+        "echo {} | docker login -u me --password-stdin",
+        'echo "{}" | sudo -S ls',
+        "curl -su admin:{} example.com",
+        "curl example.com \\\n  -u admin:{}",
+        "https://me@example.com:{}@example.com",
+        "me:{}@tcp(db:3306)/app",
+        "mongosh -u me -p {}",
+        "CREATE USER me IDENTIFIED BY '{}';",
     ],
 )
 def test_a_secret_is_told_by_what_stands_before_it(text, secret):
@@ -62,7 +88,26 @@ def test_a_secret_is_told_by_what_stands_before_it(text, secret):
     assert redact(result) == result
 
 
-@pytest.mark.parametrize("text", ["the token is {}, try it", "мой токен {}", "Bearer {}", "https://{}@example.com/r"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the token is {}, try it",
+        "мой токен {}",
+        "Bearer {}",
+        "https://{}@example.com/r",
+        "API-ключ: {}",
+        "токен для gitea: {}",
+        "с токеном {}",
+        "вот токен:\n{}",
+        "пароль «{}»",
+        "the token for gitea is {}",
+        "my key is {}",
+        "tool --key {}",
+        'stripe_key = "{}"',
+        "curl -u {}: example.com",
+        "os.getenv('DB_PASSWORD', '{}')",
+    ],
+)
 def test_a_hexadecimal_token_in_a_sentence(text):
     assert redact(text.format(HEX)) == text.format("<redacted>")
 
@@ -130,6 +175,12 @@ def test_private_keys_whole_or_cut_short(kind):
         "password = os.environ['PASSWORD']",
         "def login(password: str, token: None)",
         "MSYS_NO_PATHCONV=1 PYTHON_PATH=lib PWD=/home/me/x",
+        f"the token fix is in commit {HEX}, and the password check in {HEX[:9]}",
+        "grep -rn 'secret=' src/ --include='*.py'; grep -n \"password:\" a.py; grep -r token: src/",
+        'grep -r "-----BEGIN RSA ' + 'PRIVATE KEY-----" . && git push',
+        "find src/login -path x; find /var/lib/mysql -print; pytest tests/login -p no:cacheprovider",
+        "date -u +%H:%M && curl http://localhost",
+        'fields = ["token", "user"]  # authorization, then the rest',
         "the token is stale, so the password reset fails",
         "git clone git@example.com:me/repo.git && curl http://localhost:8080/@scope/pkg",
         "mkdir -p build && docker run -p 80:80 -u 1000:1000 app",
@@ -144,6 +195,7 @@ def test_a_tool_input_is_redacted_by_key_and_at_any_depth():
     value = {"env": [{"password": "plain words", "n": 1}], "command": f"x --token {HEX}", "token_file": "t"}
     expected = {"env": [{"password": "<redacted>", "n": 1}], "command": "x --token <redacted>", "token_file": "t"}
     assert redact.value(value) == expected
+    assert redact.value({"name": "DB_PASSWORD", "value": "words"})["value"] == "<redacted>"
 
 
 def test_a_token_in_a_prompt_is_redacted_in_the_candidates(world):

@@ -109,3 +109,27 @@ def test_this_retros_file_of_a_newer_version_is_never_overwritten(world):
     path = write(world.retros / f"{NAME}.metrics.json", '{"schema": 2}')
     world.run().refused(path, "version 2")
     assert path.read_text() == '{"schema": 2}'
+
+
+def test_the_saved_period_keeps_its_time_zone_and_a_change_of_period_is_said(world):
+    world.doit("retro", timezone="Europe/Moscow", until="2026-11-05", project_id="shop").ok()
+    kept = world.kept()
+    world.run(since=None).ok()
+    assert world.kept() == kept
+    assert "as given; it was from 2026-11-01 to 2026-11-05 (Europe/Moscow)" in world.run().ok().out
+
+
+def test_todays_merged_retro_is_not_replaced_by_another_period(world):
+    git(world.harness, "init")
+    assert chosen(world, since=SINCE) == (TODAY, SINCE)
+    git(world.harness, "add", ".")
+    git(world.harness, "commit", "-m", "retro")
+    assert chosen(world, since="2026-10-01") == (f"{TODAY}-repo", "2026-10-01")
+    assert git(world.harness, "diff") == ""
+
+
+def test_metrics_says_where_an_empty_default_period_came_from(world):
+    write(world.retros / f"{TODAY}.md", "# Retro\n")
+    result = world.cli("metrics", world.project)
+    assert result.code == 1
+    assert f"from the last retro, {TODAY}.md" in result.err

@@ -74,3 +74,32 @@ def test_a_damaged_export_is_named_and_left_alone(world):
     before = world.kept_files()
     world.run().refused(f"hook-blocks-{SINCE}.jsonl:2", "git")
     assert world.kept_files() == before
+
+
+def test_labels_left_from_a_deleted_export_never_land_on_other_calls(world):
+    session = world.blocks(1)
+    labels = world.label(ALLOW)
+    world.run().ok()
+    path = world.fixtures / f"hook-blocks-{SINCE}.jsonl"
+    whole = path.read_bytes()
+    path.unlink()
+    world.run().ok()
+    assert path.read_bytes() == whole
+
+    path.unlink()
+    session.path.unlink()
+    world.blocks(1, session=world.session("another"))
+    before = world.kept_files()
+    world.run().refused(labels, f"{SINCE}-001", "another call")
+    assert world.kept_files() == before
+
+
+def test_a_label_with_an_unknown_id_is_named_before_new_blocks_are_exported(world):
+    session = world.blocks(1)
+    world.label(ALLOW)
+    world.run().ok()
+    world.blocks(1, session=session)
+    world.label(ALLOW, None, ALLOW)
+    before = world.kept_files()
+    world.run().refused(f"{SINCE}-003")
+    assert world.kept_files() == before

@@ -64,6 +64,7 @@ def test_the_hold_ends_even_if_the_draft_comes_out_the_same(world):
     world.run().ok()
     labels.unlink()
     assert world.run().code == 4
+    world.doit("-s", "draft").refused("run the step 'labels_check' first")
     world.label(ALLOW)
     world.run().ok()
     session.prompt("a new record")
@@ -115,6 +116,9 @@ def test_metrics_need_no_labels(world):
         ({"labels": {f"{SINCE}-001": {"skip": True}}}, [f"{SINCE}-001", "no reason"]),
         ({"labels": {f"{SINCE}-001": {"skip": "x", **ALLOW}}}, ["both"]),
         ({"labels": {f"{SINCE}-001": "allow"}}, ["must be an object"]),
+        ({"labels": {f"{SINCE}-001": {"knwon": "RT-1", **ALLOW}}}, ["'knwon'", "did you mean 'known'"]),
+        ("// mine\n{}", [".json:1:1", "no comments"]),
+        ("", ["empty"]),
         ({"labels": {}, "sandbox": {"files": ["a"]}}, ["sandbox"]),
         ({f"{SINCE}-001": ALLOW}, ['under "labels"']),
         ({"schema": 2, "labels": {}}, ["version 2", "version 1"]),

@@ -75,3 +75,12 @@ def test_a_denial_and_the_interruption_after_it_are_one_candidate_with_the_owner
         ("interruption", "[Request interrupted by user]", "Bash: git push", None),
     ]
     assert (world.metrics()["owner_denials"], world.metrics()["interruptions"]) == (2, 2)
+
+
+def test_a_sibling_call_of_the_same_turn_does_not_part_a_denial_from_its_interruption(world):
+    session = world.session()
+    for call, result in (("a", "The user doesn't want to proceed with this tool use."), ("b", "Sibling errored")):
+        session.turn({"type": "tool_use", "id": call, "name": "Bash", "input": {}}, turn="one")
+        session.prompt([{"type": "tool_result", "tool_use_id": call, "is_error": True, "content": result}])
+    session.interruption("[Request interrupted by user for tool use]")
+    assert [candidate["kind"] for candidate in world.candidates()] == ["denial"]

@@ -5,14 +5,16 @@ from harness_retro.engine.graph import load_graph
 from harness_retro.measures.code_reads import CodeReads
 from harness_retro.repos.layout import survey
 from harness_retro.transcripts.events import ToolCall
+from harness_retro.transcripts.shell_calls import examine
 from world import git, write
 
 RULE = load_graph().pipeline.rules["code"]
 
 
-def count(command="", path="", project="/home/me/src/repo", cwd=None):
+def count(command="", path="", project="/home/me/src/repo"):
     reads = CodeReads(RULE, survey(Project(project)))
-    reads.add(ToolCall("s", "", "Read" if path else "Bash", cwd or project, command, path, ""))
+    call = examine(command, project, project)
+    reads.add(ToolCall("s", "", "Read" if path else "Bash", [path] if path else call.reads, call.codegraph, ""))
     return reads.totals()
 
 
@@ -38,6 +40,18 @@ def test_without_code_paths_any_src_folder_is_code(world):
     session.call("Bash", {"command": "grep -rn foo src/"})
     session.call("Bash", {"command": "find svc/src -name x"})
     assert world.metrics()["codegraph"]["code_reads"] == 2
+
+
+def test_redaction_does_not_change_the_count(world):
+    world.local_project(code_paths="hooks/**\n")
+    session = world.session()
+    for command in (
+        "grep -rn token: hooks",
+        "grep -r 'secret=' hooks --include='*.py'",
+        "grep -r Authorization: hooks",
+    ):
+        session.call("Bash", {"command": command})
+    assert world.metrics()["codegraph"]["code_reads"] == 3
 
 
 def test_grep_and_glob_are_always_reads(world):
@@ -74,7 +88,6 @@ def test_grep_and_glob_are_always_reads(world):
         "LC_ALL=C timeout 5 /usr/bin/grep foo src/a.py",
         "git grep foo -- src",
         'for x in a b; do echo "$(grep -c $x src/a.py)"; done',
-        "grep --token=<redacted> foo src/a.py",
         "cat > notes.txt <<'EOF'\nit's text\nEOF\ncat src/a.py",
     ],
 )

@@ -175,6 +175,7 @@ def test_the_harness_can_replace_the_template(world):
         ("ok\n{% for %}", ["template.md:2"]),
         ("ok\n\n{{ nothing }}", ["template.md:3", "'nothing' is undefined"]),
         ("{{ name.__class__.__mro__ }}", ["template.md:1", "unsafe"]),
+        ("", ["template.md", "no text"]),
         ("<!-- retro:numbers -->\n", ["template.md", "lost its pair"]),
     ],
 )

@@ -103,7 +103,8 @@ def test_numbers_are_recovered_from_the_draft_when_the_kept_metrics_are_lost(wor
 def test_another_language_rewrites_an_untouched_draft_but_only_the_blocks_of_an_edited_one(world, session):
     assert "## Цифры" in rerun(world, "--lang", "ru")
     append(world.draft, "Моё.\n")
-    assert "only its generated blocks" in world.run().ok().err
+    assert "| Метрика |" in rerun(world)
+    assert "only its generated blocks" in world.run("--lang", "en").ok().err
     assert all(words in world.draft.read_text() for words in ("## Цифры", "| Metric |", "Моё."))
 
 
@@ -139,9 +140,34 @@ def test_a_draft_saved_on_windows_is_read_as_the_same_draft(world, session):
     session.prompt("new")
     text = rerun(world)
     assert (table_row(text, "Owner's prompts")[0], text.count("### RT-1")) == ("1", 1)
-    assert text.endswith("Mine.\n")
+    assert world.draft.read_bytes().endswith(b"-->\r\nMine.\r\n")
 
 
 def test_a_draft_of_a_newer_format_is_refused(world, session):
     edit(world.draft, "schema=1", "schema=2")
     world.run().refused(world.draft, "version 2", "version 1")
+
+
+@pytest.mark.parametrize("renumbered", ["RT-1", "### RT-1"])
+def test_a_finding_that_the_owner_renumbered_keeps_its_evidence_and_is_not_raised_again(world, session, renumbered):
+    world.draft.write_text(world.draft.read_text().replace(renumbered, renumbered + "0"))
+    text = rerun(world)
+    assert headings(text) == [("RT-10", "False blocks by guard.sh")]
+    assert "only reads" in section(text, "Findings")
+    session.prompt("new")
+    assert headings(rerun(world)) == headings(text)
+    assert world.kept()["findings"] == [{"id": "RT-10", "key": "false-blocks/guard.sh"}]
+
+
+def test_a_new_finding_arrives_though_the_header_was_made_the_owners(world, session):
+    world.draft.write_text(re.sub(r"<!-- /?retro:header -->\n", "", world.draft.read_text()))
+    world.label(ALLOW, ALLOW)
+    text = rerun(world)
+    assert (len(headings(text)), text.count("retro-draft")) == (2, 1)
+
+
+def test_the_quotes_of_a_deleted_finding_go_back_to_the_corrections(world, session):
+    world.label_corrections({session.prompt(f"no, {word}"): {"kind": "guesses"} for word in ("ask", "check")})
+    assert "see RT-2" in section(rerun(world), "Owner's corrections")
+    world.draft.write_text(re.sub(r"### RT-2 .*?<!-- /retro:RT-2 -->", "", world.draft.read_text(), flags=re.S))
+    assert "> no, check" in section(rerun(world), "Owner's corrections")

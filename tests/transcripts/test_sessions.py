@@ -150,3 +150,11 @@ def test_no_transcripts_and_no_period_points_to_claude_dir(world):
     assert result.code == 1
     assert "slug -p-repo" in result.err
     assert "point claude_dir at" in result.err
+
+
+def test_a_file_with_no_record_goes_by_its_folder(world):
+    world.session().prompt("one")
+    for folder in ("-p-repo", "-p-repo--claude-worktrees-x", "-p-repo-tools"):
+        write(world.claude / "projects" / folder / "garbage.jsonl", "garbage\n")
+    sources = world.document()["sources"]
+    assert (sources["bad_lines"], "tools" in str(sources["unreadable"])) == (2, False)

@@ -1,7 +1,6 @@
 """The `harness-retro` command."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -57,10 +56,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         exit_code: int = arguments.handler(arguments, graph)
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
         exit_code, message = explain(error)
         say(message, sys.stderr)

@@ -2,13 +2,14 @@
 
 import argparse
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
-from harness_retro.core.console import emit
-from harness_retro.core.errors import BadInputError
+from harness_retro.core.console import emit, say
+from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.files import Json, json_bytes, read_json, write_json
 from harness_retro.core.project import Project
 from harness_retro.engine.choice import choose_period, require_project
@@ -20,6 +21,7 @@ from harness_retro.render.comparison import Comparison
 from harness_retro.render.language import Language
 from harness_retro.render.quotes import Quoter
 from harness_retro.retros import kept
+from harness_retro.retros.recount import keep_what_labels_gave
 
 _EXAMPLES = [
     "metrics ~/p --since 2026-10-11",
@@ -54,16 +56,18 @@ def metrics(arguments: argparse.Namespace, graph: Graph) -> int:
     require_project(plan, "harness-retro metrics ~/p")
     _check_previous(arguments, previous, plan.params["project"], plan.params["project_id"])
     earlier = _read_out(arguments.out, plan)
-    plan, _ = choose_period(plan, earlier, before=None)
+    plan, why_period = choose_period(plan, earlier, before=None)
     with TemporaryDirectory(prefix="harness-retro-") as scratch:
         plan = replace(plan, scratch=Path(scratch))
         steps = ["metrics", "corrections"] if arguments.corrections else ["metrics"]
         if exit_code := execute(plan, steps, Reporter(plan, None, typed_command(), is_quiet=True)):
+            if exit_code == NoSessionsError.exit_code and not arguments.since:
+                say(f"The period was chosen for you ({why_period}); --since sets another.", sys.stderr)
             return exit_code
         document = read_json(plan.path("metrics"))
         candidates = read_json(plan.path("corrections")) if arguments.corrections else []
     if earlier:
-        kept.keep_what_labels_gave(document, earlier)
+        keep_what_labels_gave(document, earlier)
     if arguments.out:
         write_json(arguments.out, document)
     _print(arguments, plan, document, previous, candidates)
@@ -98,14 +102,11 @@ def _print(
     arguments: argparse.Namespace, plan: Plan, document: Json, previous: Json | None, candidates: list[Json]
 ) -> None:
     if arguments.markdown or arguments.prev:
-        say = Language(plan.path("phrases"))
-        parts = (
-            [Comparison(document, previous, plan.rules["table"], say).render()]
-            if arguments.prev or not arguments.corrections
-            else []
-        )
+        language, parts = Language(plan.path("phrases")), []
+        if arguments.prev or not arguments.corrections:
+            parts.append(Comparison(document, previous, plan.rules["table"], language).render())
         if arguments.corrections:
-            parts.append(Quoter(document, say).candidates(candidates) or say("corrections.none"))
+            parts.append(Quoter(document, language).candidates(candidates) or language("corrections.none"))
         emit("\n\n".join(parts).encode(errors="replace") + b"\n")
     elif arguments.corrections:
         emit(json_bytes(candidates))

@@ -1,5 +1,6 @@
 """Messages and progress for the person at the terminal."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from harness_retro.core.text import inert
 def say(message: str, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
-    print(inert(message).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    with _even_if_unread(stream):
+        print(inert(message).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 def warn(message: str) -> None:
@@ -20,8 +22,18 @@ def warn(message: str) -> None:
 
 def emit(data: bytes) -> None:
     """Print a command's result, which is UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    with _even_if_unread(sys.stdout):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
+def _even_if_unread(stream: TextIO) -> Iterator[None]:
+    """A reader that has had enough, such as `head`, must not stop the run."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

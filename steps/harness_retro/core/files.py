@@ -47,11 +47,21 @@ def _parse_json(text: str, path: Path, first_line: int) -> Any:
         return json.loads(text, object_pairs_hook=without_duplicates)
     except json.JSONDecodeError as error:
         raise BadInputError(
-            f"{path}:{first_line + error.lineno - 1}:{error.colno}: this is not valid JSON ({error.msg}); "
+            f"{path}:{first_line + error.lineno - 1}:{error.colno}: this is not valid JSON ({_cause(error)}); "
             "mend it there or restore the file from git."
         ) from None
     except (ValueError, RecursionError):
         raise BadInputError(f"{path}: a value is too large or too deeply nested; remove it.") from None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """The parser's own words, unless it is one of the slips that people and models usually make."""
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not before and not after.strip():
+        return "the file is empty"
+    if after.startswith(("//", "/*", "#", "```")):
+        return "it allows no comments and no code fences"
+    return "a comma before a closing bracket" if before.endswith(",") and after[:1] in ("}", "]") else error.msg
 
 
 def check_schema(found: object, supported: int, place: object) -> None:

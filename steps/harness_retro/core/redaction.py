@@ -38,10 +38,15 @@ class Redactor:
             return [self.value(item, depth + 1) for item in value]
         if isinstance(value, dict):
             return {
-                self(key): REDACTED if _is_named_secret(key, item) else self.value(item, depth + 1)
+                self(key): REDACTED if _is_named_secret(_name_of(key, value), item) else self.value(item, depth + 1)
                 for key, item in value.items()
             }
         return value
+
+
+def _name_of(key: str, holder: dict[str, Any]) -> str:
+    """In `{"name": "DB_PASSWORD", "value": …}` the value goes by the name beside it."""
+    return str(holder.get("name") or holder.get("key") or key) if key == "value" else key
 
 
 def _is_named_secret(key: str, value: Any) -> bool:

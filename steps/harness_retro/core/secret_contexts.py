@@ -1,4 +1,4 @@
-"""Secrets that are told by what stands before them: a flag, an assignment, a header, a URL or a sentence."""
+"""Secrets that are told by what stands around them: a flag, an assignment, a header, a URL or a sentence."""
 
 import re
 from dataclasses import dataclass
@@ -9,31 +9,20 @@ _FLAGS = re.IGNORECASE | re.VERBOSE
 _NAME = r"""
     (?: token(?!s) | secrets? | pass(?:word|wd|phrase) | credentials? | пароль | токен | секрет
       | (?:api|access|private|secret|auth|signing|encryption|license|account|master|client|app)[_\ -]?key
-      | (?<=[_.])(?:pass|pwd|pat) | (?<=--)pass | (?<![a-z])auth(?![\w-]) | (?<![a-z])(?:pwd|pass)(?==)
-      | (?-i:(?<=_)KEY) )
+      | (?<=[_.])(?:pass|pwd?|pat) | (?<=--)pass | (?<![a-z])auth(?![\w-]) | (?<![a-z])(?:pwd|pass)(?==|["']:)
+      | (?-i:(?<=_)KEYS?) )
     (?! [\w-]{0,30}? (?:[_-]|(?-i:(?=[A-Z][a-z])))
         (?:file|path|dir|url|uri|name|type|count|limit|length|stdin|usage|summary|ttl|mode)s?\b )
     (?: (?:[_\d-]|(?-i:(?<=[a-z])[A-Z])) [\w-]{0,30}+ )?+ (?!\w)
 """
-_NAME_HINTS = (
-    "token",
-    "secret",
-    "pass",
-    "credential",
-    "key",
-    "pwd",
-    "_pat",
-    ".pat",
-    "auth",
-    "парол",
-    "токен",
-    "секрет",
-)
+_NAME_HINTS = ("token", "secret", "pass", "credential", "key", "pw", "_pat", "auth", "парол", "токен", "секрет")
+# A quote that a space or an operator follows closes an earlier string, as in `grep 'secret=' src/`.
 _VALUE = r"""
+    (?: \\?["']? (?i:bearer|basic|token)[ ]++ | [|>][-+]?[ ]*+\n[ \t]*+ | (?:[\[(]|[brfu]{1,2})(?=["']) )?+
     (?: \\"(?P<escaped>[^\n]{1,4096}?)\\"
-      | "(?P<double>(?:[^"\\\n]|\\.){1,4096}+)"
-      | '(?P<single>[^'\n]{1,4096}+)'
-      | ["'`]? (?P<secret>[^\s"'`\\](?:[^\s"'`&;,\\]|[&;,](?![\s&;"']|[\w.-]{1,40}=|$)|\\(?![nrt"\s]))*+) )
+      | "(?![\s;|)])(?P<double>(?:[^"\\\n]|\\.){1,4096}+)"
+      | '(?![\s;|)])(?P<single>[^'\n]{1,4096}+)'
+      | ["'`«“]? (?P<secret>[^\s"'`\\;|),](?:[^\s"'`&;,\\]|[&;,](?![\s&;"']|[\w.-]{1,40}=|$)|\\(?![nrt"\s]))*+) )
 """
 # The groups that may hold the secret.
 GROUPS = ("secret", "escaped", "double", "single")
@@ -46,59 +35,95 @@ class Context:
     pattern: re.Pattern[str]
 
 
-CONTEXTS = (
-    Context(("@",), re.compile(r"://[^\s/:@]{0,256}+:(?!\d+/)(?P<secret>[^\s\"'<>]{1,512})@(?=[\w\[])")),
-    Context(("@",), re.compile(r"://(?P<secret>[\w%.~-]{16,512}+)@(?=[\w\[])")),
-    Context(("cookie",), re.compile(r"""cookie["']?[: ] *["']?(?P<secret>[^\s="']{1,200}+=[^\n"']++)""", re.I)),
-    Context(("?", "&"), re.compile(r"[?&](?:key|sig|(?:x-\w+-)?signature|code)=(?P<secret>[\w%+/=.~-]{12,})", re.I)),
-    Context(
+def _context(hints: tuple[str, ...], pattern: str) -> Context:
+    return Context(hints, re.compile(pattern, _FLAGS))
+
+
+def _mixed(length: int) -> str:
+    """Letters with digits: where the words before a value prove little, the value must look the part."""
+    return rf"""["'`«“]? (?=[\w+/=.!@\#$%^*~-]{{0,200}}\d) (?=[\d+/=_.-]{{0,200}}[a-z])
+                (?P<secret>[\w+/=.!@\#$%^*~-]{{{length - 1},}}[\w=!])"""
+
+
+def _option(programs: str, option: str, value: str = _VALUE) -> Context:
+    """An option that takes a secret only in the given programs."""
+    pattern = rf"(?:(?<![\w/.-])|(?<=bin/)) (?:{programs}) (?=[ ]) (?:[^\n|;&]|(?<=\\)\n){{0,400}}? [ ]{option} {value}"
+    return Context(tuple(programs.split("|")), re.compile(pattern, re.VERBOSE))
+
+
+_IN_URLS = (
+    _context(("@",), r"""://[^\s/:]{0,256}+:(?!\d+/)(?P<secret>[^\s"'<>]{1,512})@(?=[\w\[])"""),
+    _context(("@",), r"://(?P<secret>[\w%.~-]{16,512}+)@(?=[\w\[])"),
+    _context(("@tcp(",), r"""\w:(?P<secret>[^\s"':]{1,256}?)@tcp\("""),
+    _context(("?", "&"), r"[?&](?:key|sig|(?:x-\w+-)?signature|code)=(?P<secret>[\w%+/=.~-]{12,})"),
+)
+_AUTHORIZATION = r"""authorization \\?["']? \]? [ \t]*+ [:=,] [ \t]*+"""
+_IN_HEADERS = (
+    _context(("cookie",), r"""cookie["']?[:\ ][ ]*["']?(?P<secret>[^\s="']{1,200}+=[^\n"']++)"""),
+    # A scheme that we do not know goes with its value: it may be the secret itself.
+    _context(
         ("authorization",),
-        re.compile(
-            rf"""authorization \\?["']? \]? [ \t]*+ [:=] [ \t]*+
-                 (?: \\?["']? (?:bearer|basic|token|digest|negotiate|apikey|oauth|bot)[ ]++ )?+ {_VALUE}""",
-            _FLAGS,
-        ),
+        rf"""{_AUTHORIZATION} ["']? (?!(?:bearer|basic|token)[ ])
+             (?P<secret>[a-z][a-z-]{{1,20}}[ ](?![-$<]|https?:)[^\s"']{{8,}}+)""",
     ),
-    Context(
+    _context(("authorization",), rf"{_AUTHORIZATION} (?<!,)(?<!,[ ]) {_VALUE}"),
+)
+_BY_NAME = (
+    _context(
         _NAME_HINTS,
-        re.compile(
-            rf"""-(?<![\w-]-) [\w-]{{0,30}}? {_NAME} (?: (?:[ \t]|\\\n)++ | ["'],[ ]* )
-                 (?!["']?-|[|&;<>=:]) {_VALUE}""",
-            _FLAGS,
-        ),
+        rf"""-(?<![\w-]-) [\w-]{{0,30}}? {_NAME} (?: (?:[ \t]|\\\n)++ | ["'],[ ]* ) (?!["']?-|[|&;<>=:]) {_VALUE}""",
     ),
-    Context(
+    _context(("логин", "login"), r"(?:логин|login)[ ]?/[ ]?(?:пароль|password):?[ ]+\S+[ ]/[ ](?P<secret>\S+)"),
+    _context(("auth",), rf"""auth[ ]?=[ ]?\w{{0,20}}\(["'][^"'\n]{{0,100}}["'],[ ]* {_VALUE}"""),
+    _context(
         _NAME_HINTS,
-        re.compile(rf"""{_NAME} \\?["']? \]? \** [ \t]*+ (?::=|=>|=(?!=)|:(?!:)\**+) [ \t]*+ {_VALUE}""", _FLAGS),
+        rf"""{_NAME} \\?["']? \]? \** (?: :[ ]\w[\w\[\]&|\ ]{{0,30}}?(?=[ ]=[ ]) )? [ \t]*+
+             (?: [:?]= | => | =(?!=) | :(?!:)\**+ ) [ \t]*+ (?!\(["']) {_VALUE}""",
     ),
-    Context(
-        ("curl", "http", "wget"),
-        re.compile(r"""(?<!\S)(?:-u|--user)[ =]?["']?[^\s:"']{0,100}+:(?![\\/])(?P<secret>[^\s"']+)"""),
+    _context(_NAME_HINTS, rf"""{_NAME} ["']? ,? \s{{1,80}}+ ["']?value["']? [ ]?[:=][ ]? {_VALUE}"""),
+    _context(_NAME_HINTS, rf"{_NAME} > (?P<secret>[^<\n]{{1,4096}}+) </"),
+    _context(_NAME_HINTS, rf"""{_NAME} ["'],[ ]* (?=["']) {_mixed(6)}"""),
+    _context(("key", "tokens"), rf"""(?:keys?|tokens) \\?["']? (?:[ ]?[:=][ ]?|[ ]is[ ]|[ ]) {_mixed(16)}"""),
+)
+_IN_COMMANDS = (
+    _option("curl", r"(?:-[A-Za-z]{0,5}u|--user)[ =]?", r"""["']?(?P<secret>[^\s:"']{16,}+)(?=:(?![^\s"']))"""),
+    _option("curl", r"(?:-[A-Za-z]{0,5}u|--user)[ =]?", r"""["']?[^\s:"']{0,100}+:(?P<secret>[^\s"']++)"""),
+    _option("mysql|mysqldump|mysqladmin|mariadb", r"-p(?![ ])"),
+    _option("sshpass", r"-p[ ]*"),
+    _option("login|mongo|mongosh|mongodump|mongorestore", r"-p[ ]+"),
+    _option("login", r"-t[ ]+"),
+    _option("sqlcmd", r"-P[ ]*"),
+    _option("redis-cli", r"-a[ ]+"),
+    _option("secret", r"(?:-b|--body|--value)[ =]"),
+    _context(
+        ("-stdin", "--with-token", "sudo -s", "secret set"),
+        rf"""\b(?:echo|printf)[ ](?:-n[ ])? {_VALUE}
+             (?=[ ]*\|[^\n|]{{0,200}}?(?:--password-stdin|--with-token|sudo[ ]-S|secret[ ]set))""",
     ),
-    Context(("mysql", "mariadb"), re.compile(rf"(?:mysql|mariadb) [^\n|;&]{{0,200}}? [ ]-p(?![ ]) {_VALUE}", re.X)),
-    Context(("sshpass", "login"), re.compile(rf"\b(?:sshpass|login)\b [^\n|;&]{{0,200}}? [ ]-p[ ]* {_VALUE}", re.X)),
-    Context(("redis-cli",), re.compile(rf"redis-cli [^\n|;&]{{0,200}}? [ ]-a[ ]+ {_VALUE}", re.X)),
-    # In a sentence, only a value that mixes letters and digits: "the token is 3fa8…", not "the token is stale".
-    Context(
-        (*_NAME_HINTS, "bearer", "ключ"),
-        re.compile(
-            r"""(?: bearer | token | secret | pass(?:word|phrase) | api[_\ -]?key | access_key
-                  | пароль | токен | ключ )
-                (?:[ ]+(?:is|was|[—–-]):?)? [ ]+ ["'`]? (?=[\w+/=.!@#$%^*~-]{0,200}\d) (?=[\d+/=_.-]{0,200}[a-z])
-                (?P<secret>[\w+/=.!@#$%^*~-]{6,}[\w=!])""",
-            _FLAGS,
-        ),
+    _context(("identified by", "password '"), rf"(?:identified[ ]by|password)[ ](?=') {_VALUE}"),
+)
+_SAID = (
+    r"(?: bearer | token | secret | pass(?:word|phrase) | api[_\ -]?key | access_key | (?:парол|токен|ключ)\w{0,2} )"
+)
+# "The token is 3fa8…", but neither "the token is stale" nor "the token fix is commit 3fa8…".
+_IN_SENTENCES = (
+    _context((*_NAME_HINTS, "bearer", "ключ"), rf"{_SAID} (?:[ ]+(?:is|was|[—–-]))? :? \s{{1,8}}+ {_mixed(7)}"),
+    _context(
+        (*_NAME_HINTS, "ключ"),
+        rf"""{_SAID} [ ](?:for|of|to|для|от|к) (?:[ ](?!commit|коммит)[\w.-]{{1,30}}){{1,3}}
+             (?:[ ](?:is|[—–-]):?|:) \s{{1,8}}+ {_mixed(7)}""",
     ),
 )
+CONTEXTS = (*_IN_URLS, *_IN_HEADERS, *_BY_NAME, *_IN_COMMANDS, *_IN_SENTENCES)
 
-_SECRET_KEY = re.compile(rf"(?: {_NAME} | authorization | cookie )$", _FLAGS)
+_SECRET_KEY = re.compile(rf"(?: {_NAME} | ^pass | authorization | cookie )$", _FLAGS)
 _REFERENCE = re.compile(
     r"""<[\w\ -]+> | \*+ | \.{3} | … | %[a-z] | \{\{.* | \{[\w.]*\}? | \[\]?                           # placeholders
       | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|env:\w+)[)}\]]* | \$\(.* | \$\{\w+\}?[)}\]]* | \$\{\{.* | %\w+%  # variables
       | (?i:true|false|null|none|nil|undefined|str|string|int|bool|bytes|await|new)[)}\].]*            # keywords
       | [A-Za-z_][A-Za-z_.]*(?:\(\)?|\[|\([A-Za-z_.]+\)?|\[[A-Za-z_.]+\]?)[)}\]]*                      # calls
       | (?:self|this|process\.env|os\.environ)\.[\w.]+
-      | (?:~|\.{1,2}|/[a-z]+|/Users)/[\w./-]+ | [A-Za-z]:[\\/].+                                       # paths
+      | (?:~|\.{1,2}|/[a-z]+|/Users|src)/[\w./-]* | [A-Za-z]:[\\/].+ | (?:[a-z_.-]+/)+                 # paths
       | [a-z_][\w./-]*\.(?:py|go|rs|[jt]sx?|md|json|ya?ml|toml|txt|sh|pem)(?::\d+)*""",
     re.VERBOSE,
 )

@@ -31,9 +31,10 @@ _VENDOR_TOKENS = (
     r"eyJ[\w-]{12,}(?:\.[\w-]+){0,4}",  # JSON Web Tokens
 )
 
-# A key that lost its last line is redacted to the end of the text.
+# A key that lost its last line is redacted to the end of the text. Its first line alone, as in a grep, is no key.
 PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{0,45}-----|\Z)"
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=[ \r]*+(?:\n|\\+[nr]|[\w+/=]{16}|Proc-Type))"
+    r".*?(?:-----END [A-Z0-9 ]{0,45}-----|\Z)"
     r"|PuTTY-User-Key-File-\d.*?(?:Private-MAC: \w+|\Z)",
     re.DOTALL,
 )

@@ -9,7 +9,6 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from harness_retro.core import paths
-from harness_retro.core.redaction import REDACTED
 
 _SUBSHELLS = {"subshell", "command_substitution", "process_substitution"}
 # Programs that only start the program named after their own options.
@@ -45,8 +44,7 @@ def _parser() -> Parser:
 
 def commands(line: str, folder: str) -> Iterator[Command]:
     """The commands of a line that starts in `folder`, in order, each with the folder that `cd` led it to."""
-    # The placeholder's angle brackets would read as redirections.
-    tree = _parser().parse(line.replace(REDACTED, "REDACTED").encode())
+    tree = _parser().parse(line.encode())
     start = _Shell(folder, folder)
     pending: list[tuple[Node, _Shell, bool, list[Node]]] = [(tree.root_node, start, False, [])]
     while pending:
@@ -64,8 +62,10 @@ def commands(line: str, folder: str) -> Iterator[Command]:
         children = node.named_children
         # The grammar hangs a redirection on a whole list or pipeline; the shell gives it to the last command.
         last = 0 if node.type == "redirected_statement" else len(children) - 1
+        is_pipeline = node.type == "pipeline"
+        follows_heredoc = is_pipeline and node.children[0].type == "|"
         for index in reversed(range(len(children))):
-            after_pipe = piped or (node.type == "pipeline" and (index > 0 or node.children[0].type == "|"))
+            after_pipe = piped or (is_pipeline and (index > 0 or follows_heredoc))
             pending.append((children[index], shell, after_pipe, redirects if index == last else []))
 
 

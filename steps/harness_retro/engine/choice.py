@@ -8,11 +8,13 @@ from pathlib import Path
 from harness_retro.core import git, paths
 from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.core.files import Json
-from harness_retro.core.period import Period, local_day, today
+from harness_retro.core.period import Period, is_timezone, local_day, today
 from harness_retro.engine.plan import Plan
 from harness_retro.retros import kept
+from harness_retro.retros.document import read_any_draft
 from harness_retro.retros.history import Retro, is_retro_name, list_retros, previous_retros
 from harness_retro.retros.hold import read_hold
+from harness_retro.retros.merge import is_edited
 from harness_retro.transcripts.folders import list_transcripts
 from harness_retro.transcripts.sessions import no_sessions, place
 
@@ -44,16 +46,23 @@ def choose_retro(plan: Plan) -> tuple[Plan, str]:
             kept.read_metrics(other.metrics)
     plan, why_period = choose_period(plan, saved.document if saved else None, before=name)
     period = Period(plan.params["since"], plan.params["until"], plan.params["timezone"])
+    if saved and (before := _saved_period(saved.document)) and before != period:
+        why_period += f"; it was {before}"
+    plan = _in_the_language_of_its_draft(plan)
     heading = f"Retro {name} of {plan.params['project'].path}: {why_name}\nPeriod {period}: {why_period}"
     return plan, heading
 
 
 def choose_period(plan: Plan, saved: Json | None, before: str | None) -> tuple[Plan, str]:
     since, until = plan.params["since"], plan.params["until"]
+    period = _saved_period(saved)
+    if period and "timezone" not in plan.chosen:
+        plan = plan.with_params(timezone=period.timezone)
+    plan = plan.with_params(project_id=plan.params["project_id"] or kept.lookup(saved, "project_id"))
     if since:
         why = "as given"
-    elif since := kept.lookup(saved, "period.since"):
-        until, why = until or kept.lookup(saved, "period.until"), "the saved period"
+    elif period:
+        since, until, why = period.since, until or period.until, "the saved period"
     elif drafts := previous_retros(_retros(plan), before, plan.params["project"], plan.params["project_id"]).drafts:
         since, why = drafts[-1].name[:10], f"from the last retro, {drafts[-1].name}"
     else:
@@ -61,6 +70,22 @@ def choose_period(plan: Plan, saved: Json | None, before: str | None) -> tuple[P
     if until and since > until:
         raise BadInputError(f"since {since} ({why}) is after until {until}; give an earlier since or a later until.")
     return plan.with_params(since=since, until=until), why
+
+
+def _saved_period(saved: Json | None) -> Period | None:
+    since, until, timezone = (kept.lookup(saved, f"period.{key}") for key in ("since", "until", "timezone"))
+    return Period(since, until, timezone if is_timezone(str(timezone)) else "UTC") if since else None
+
+
+def _in_the_language_of_its_draft(plan: Plan) -> Plan:
+    """An edited draft keeps its headings, so by default its blocks keep their language too."""
+    if "lang" in plan.chosen or not plan.path("draft").is_file():
+        return plan
+    draft = read_any_draft(plan.path("draft"))
+    lang = (draft.stamp() or {}).get("lang")
+    return (
+        plan.with_params(lang=lang) if lang in plan.graph.pipeline.params["lang"].choices and is_edited(draft) else plan
+    )
 
 
 def _retros(plan: Plan) -> list[Retro]:
@@ -99,7 +124,7 @@ def _default_name(plan: Plan) -> tuple[str, str]:
         break
     date = today(plan.params["timezone"])
     name = _free_name(plan, date)
-    return name, "today's" if name == date else f"today's, with a suffix because {date} is another project's"
+    return name, "today's" if name == date else f"today's, with a suffix because {date} is taken"
 
 
 def _why_unfinished(plan: Plan, saved: _Saved) -> str | None:
@@ -108,22 +133,30 @@ def _why_unfinished(plan: Plan, saved: _Saved) -> str | None:
         return None
     if saved.is_waiting:
         return "going on, as it was waiting for labels"
-    harness = plan.params["harness"]
-    written = plan.path("draft") if plan.path("draft").exists() else saved.path
-    if git.top_level(harness) and not git.is_on_default_branch(harness, written):
+    if git.top_level(plan.params["harness"]) and not _is_merged(plan):
         return "going on, as it is not yet on the default branch"
     return None
 
 
+def _is_merged(plan: Plan) -> bool:
+    written = plan.path("draft") if plan.path("draft").exists() else plan.path("kept_metrics")
+    return git.is_on_default_branch(plan.params["harness"], written)
+
+
+def _is_free(plan: Plan, name: str) -> bool:
+    """A name is taken by another project's retro, and by a merged one of another period."""
+    saved = _saved(plan, name)
+    if saved is None:
+        return True
+    is_another_period = plan.params["since"] not in (None, kept.lookup(saved.document, "period.since"))
+    return _is_ours(plan, saved.document) and not (is_another_period and _is_merged(plan.with_params(name=name)))
+
+
 def _free_name(plan: Plan, wanted: str) -> str:
-    """`wanted`, or the first name with a suffix that no other project has taken."""
+    """`wanted`, or the first name with a suffix that is free."""
     suffix = "-".join(re.findall(r"\w+", paths.file_name(plan.params["project"].path).lower()))[:40] or "project"
     numbered = (f"{wanted}-{suffix}-{number}" for number in itertools.count(2))
-    return next(
-        name
-        for name in itertools.chain([wanted, f"{wanted}-{suffix}"], numbered)
-        if (saved := _saved(plan, name)) is None or _is_ours(plan, saved.document)
-    )
+    return next(name for name in itertools.chain([wanted, f"{wanted}-{suffix}"], numbered) if _is_free(plan, name))
 
 
 def _first_day(plan: Plan) -> str:

@@ -12,7 +12,7 @@ from doit import get_initial_workdir
 from harness_retro.core.console import say
 from harness_retro.core.errors import explain
 from harness_retro.engine.choice import choose_retro, require_project
-from harness_retro.engine.graph import load_graph
+from harness_retro.engine.graph import EVERYTHING, load_graph
 from harness_retro.engine.plan import check_names, make_plan
 from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.runner import doit_config, typed_command
@@ -61,7 +61,9 @@ def _load(arguments: list[str], start: Path) -> Loaded:
     atexit.register(held.close)
     chosen, heading = choose_retro(plan)
     config = doit_config(state_file(chosen)) | {"reporter": Reporter(chosen, heading, typed_command())}
-    if not graph.pipeline.steps.keys() & arguments:
-        # `retro` has no state or files of its own: to forget or clean it is to do so for every step.
+    # `retro` has no state or files of its own: to forget or clean it is to do so for every step.
+    if EVERYTHING in arguments:
         config |= {"forget_sub": True, "cleandep": True}
+    elif "forget" in arguments:
+        config["default_tasks"] = list(graph.pipeline.steps)
     return config, lambda: tasks(chosen)

@@ -23,6 +23,8 @@ class Plan:
     graph: Graph
     params: dict[str, Any]
     rules: Json
+    # The parameters that a person set, on the command line or in a settings file.
+    chosen: frozenset[str] = frozenset()
     # Stands in for the work folder when a command must leave nothing in the harness.
     scratch: Path | None = None
 
@@ -65,10 +67,12 @@ def make_plan(graph: Graph, variables: Mapping[str, Given], start: Path, use_own
     """The command line wins over the harness's settings, those over the user's, and those over pipeline.yaml."""
     check_names(graph, variables)
     pipeline = graph.pipeline
+    defaults = {
+        name: Given(text, param.env or f"{pipeline.source}: {name}", start)
+        for name, param in pipeline.params.items()
+        if (text := (param.env and os.environ.get(param.env)) or param.default)
+    }
     settings = Settings(dict(pipeline.rules))
-    for name, param in pipeline.params.items():
-        if text := (param.env and os.environ.get(param.env)) or param.default:
-            settings.params[name] = Given(text, param.env or f"{pipeline.source}: {name}", start)
     if use_own_settings:
         apply_file(settings, home() / "settings.yaml", home(), pipeline)
 
@@ -81,5 +85,6 @@ def make_plan(graph: Graph, variables: Mapping[str, Given], start: Path, use_own
         raise BadInputError(f"{moved.place} cannot be set by the harness itself; remove that line.")
 
     # A setting is checked even where the command line overrides it, so that its fault is never hidden.
-    given = [*settings.params.items(), *variables.items()]
+    plan = replace(plan, chosen=frozenset({*settings.params, *variables}))
+    given = [*defaults.items(), *settings.params.items(), *variables.items()]
     return plan.with_params(**{name: parameters.parse(pipeline.params[name], text) for name, text in given})

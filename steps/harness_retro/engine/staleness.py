@@ -48,6 +48,9 @@ class Staleness:
             for what in {**now, **saved}
             if now.get(what) != saved.get(what)
         ]
+        if parameters := [change for change in changes if change.startswith("parameter ")]:
+            # Parameters name files, so the rest would only echo them.
+            return parameters
         return changes + [f"{file} is to be cleared" for file in self._spec.clears if self._plan.existing(file)]
 
     def _sources(self) -> dict[str, str]:

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from doit.exceptions import TaskFailed
@@ -27,6 +28,16 @@ class Stopped(TaskFailed):  # type: ignore[misc]
         self.exit_code = exit_code
 
 
+class _NoRunYet:
+    """An `uptodate` check that gives `doit info` its reason."""
+
+    def __call__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return "no project is named, and this harness has had no run"
+
+
 def tasks(plan: Plan, only: str | None = None) -> Iterator[Task]:
     """A task for each step, or for one step with nothing before it."""
     for spec in plan.graph.pipeline.steps.values():
@@ -37,7 +48,7 @@ def tasks(plan: Plan, only: str | None = None) -> Iterator[Task]:
                 "actions": [_action(plan, spec)],
                 "task_dep": [] if only else plan.graph.needs[spec.name],
                 "uptodate": [Staleness(plan, spec)],
-                "clean": [_cleaner(plan, spec)],
+                "clean": [_Cleaner(plan, spec)],
                 "meta": {"writes": [str(plan.path(file)) for file in spec.outputs]},
                 # The real stderr, for progress.
                 "io": {"capture": False},
@@ -50,7 +61,13 @@ def tasks(plan: Plan, only: str | None = None) -> Iterator[Task]:
 def described_tasks(graph: Graph) -> Iterator[Task]:
     """For `doit list` and the like, which need no project."""
     for spec in graph.pipeline.steps.values():
-        yield {"basename": spec.name, "doc": spec.doc, "actions": None, "task_dep": graph.needs[spec.name]}
+        yield {
+            "basename": spec.name,
+            "doc": spec.doc,
+            "actions": None,
+            "task_dep": graph.needs[spec.name],
+            "uptodate": [_NoRunYet()],
+        }
     yield _everything(graph)
 
 
@@ -96,14 +113,20 @@ def _require_inputs(plan: Plan, spec: StepSpec) -> None:
             raise BadInputError(f"{plan.path(file)} is missing; run the step '{producer}' first.")
 
 
-def _cleaner(plan: Plan, spec: StepSpec) -> Callable[[bool], None]:
-    def clean(dryrun: bool) -> None:
-        for path in _working_files(plan, spec):
+@dataclass(frozen=True)
+class _Cleaner:
+    plan: Plan
+    spec: StepSpec
+
+    def __call__(self, dryrun: bool) -> None:
+        for path in _working_files(self.plan, self.spec):
             say(f"{'would remove' if dryrun else 'removing'} {path}")
         if not dryrun:
-            _remove_working_files(plan, spec)
+            _remove_working_files(self.plan, self.spec)
 
-    return clean
+    def __repr__(self) -> str:
+        """doit prints this, less its first character."""
+        return " remove working files"
 
 
 def _working_files(plan: Plan, spec: StepSpec) -> list[str]:

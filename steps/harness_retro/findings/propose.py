@@ -1,6 +1,6 @@
-"""The findings that labels give, and their numbers."""
+"""The findings that labels give."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from harness_retro.core.files import Json
@@ -14,11 +14,11 @@ class Finding:
     # The hook, or the kind of correction.
     subject: str
     count: int
-    # All the blocks of that hook, or all the confirmed corrections.
-    out_of: int
     sessions: int
     watch: str
     examples: list[Json]
+    # For a hook: all its blocks.
+    out_of: int | None = None
     id: str = ""
 
     @property
@@ -38,7 +38,7 @@ def false_block_findings(blocks: Iterable[HookRefusal], labels: Mapping[str, Jso
             examples = [_block_example(block, labels[block.tool_use_id]) for block in false[: rule["examples"]]]
             sessions = len({block.session for block in false})
             watch = "metrics.false_blocks.share"
-            findings.append(Finding("false-blocks", hook, len(false), len(its_blocks), sessions, watch, examples))
+            findings.append(Finding("false-blocks", hook, len(false), sessions, watch, examples, len(its_blocks)))
     return findings
 
 
@@ -54,13 +54,11 @@ def _block_example(block: HookRefusal, label: Json) -> Json:
 
 def correction_findings(by_kind: Mapping[str, list[Json]], rule: Json) -> list[Finding]:
     """One for each kind of correction that the owner had to make more than once."""
-    confirmed = sum(map(len, by_kind.values()))
     return [
         Finding(
             rule="corrections",
             subject=kind,
             count=len(corrections),
-            out_of=confirmed,
             sessions=len({correction["session"] for correction in corrections}),
             watch=f"metrics.corrections.by_kind.{kind}",
             examples=corrections[: rule["examples"]],
@@ -68,16 +66,3 @@ def correction_findings(by_kind: Mapping[str, list[Json]], rule: Json) -> list[F
         for kind, corrections in by_kind.items()
         if len(corrections) >= rule["repeated_corrections"]
     ]
-
-
-def number(findings: list[Finding], known: Mapping[str, str], highest: Callable[[], int]) -> dict[str, str]:
-    """Gives each finding its id, the largest first, and sorts them. Returns key -> id, lapsed ones included."""
-    ids = dict(known)
-    new = sorted((finding for finding in findings if finding.key not in ids), key=lambda f: (-f.count, f.key))
-    if new:
-        start = max(highest(), *(int(known_id[3:]) for known_id in ids.values()), 0) + 1
-        ids.update((finding.key, f"RT-{n}") for n, finding in enumerate(new, start))
-    for finding in findings:
-        finding.id = ids[finding.key]
-    findings.sort(key=lambda finding: int(finding.id[3:]))
-    return ids

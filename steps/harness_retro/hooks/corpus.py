@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, json_bytes, write_bytes
+from harness_retro.hooks.export import call_of, read_export
 from harness_retro.hooks.fixtures import Fixtures
+from harness_retro.hooks.labels import labels_path
 
 SCHEMA = 1
 
@@ -28,6 +31,21 @@ def build_cases(fixtures: Fixtures) -> list[Json]:
 
 def write_corpus(path: Path, cases: list[Json]) -> None:
     write_bytes(path, b"".join(json_bytes(case, indent=None) for case in cases))
+
+
+def refuse_reused_ids(corpus: Path, fixtures: Fixtures, export: Path, new: list[Json]) -> None:
+    """An export that was deleted starts again from 001, and its old labels must not land on other calls."""
+    labelled = {block.row["id"] for block in fixtures.labelled.values()}
+    if not corpus.exists() or labelled.isdisjoint(row["id"] for row in new):
+        return
+    calls = {case["id"]: call_of(case) for case in read_export(corpus)}
+    if reused := [
+        row["id"] for row in new if row["id"] in labelled and calls.get(row["id"], call_of(row)) != call_of(row)
+    ]:
+        raise BadInputError(
+            f"{labels_path(export)}: the label of {', '.join(reused)} was written for another call, which "
+            f"{export.name} no longer holds; restore that export from git, or delete its labels too."
+        )
 
 
 def count_cases(path: Path) -> int:

@@ -35,19 +35,23 @@ def read_export(path: Path) -> list[Json]:
     return list(rows.values())
 
 
-def append_blocks(path: Path, blocks: Iterable[HookRefusal], project: str, layout: Layout) -> tuple[int, int]:
-    """Adds the blocks that the export lacks. Returns how many it holds now, and how many of them are new."""
-    rows = read_export(path) if path.exists() else []
+def read_exports(files: Iterable[Path]) -> dict[Path, list[Json]]:
+    return {path: read_export(path) for path in files}
+
+
+def new_rows(segment: str, rows: list[Json], blocks: Iterable[HookRefusal], project: str, layout: Layout) -> list[Json]:
+    """Rows for the blocks that the export lacks, numbered on from its last."""
     known = {call_of(row) for row in rows}
     new = sorted((block for block in blocks if block.tool_use_id not in known), key=lambda block: block.at)
-    if new:
-        numbers = (row["id"].rpartition("-")[2] for row in rows)
-        last = max((int(number) for number in numbers if number.isdecimal()), default=0)
-        lines = [read_text(path).rstrip("\n").encode() + b"\n"] if rows else []
-        for number, block in enumerate(new, start=last + 1):
-            lines.append(json_bytes(_row(f"{segment_of(path)}-{number:03}", block, project, layout), indent=None))
-        write_bytes(path, b"".join(lines))
-    return len(rows) + len(new), len(new)
+    numbers = (row["id"].rpartition("-")[2] for row in rows)
+    last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+    return [_row(f"{segment}-{number:03}", block, project, layout) for number, block in enumerate(new, last + 1)]
+
+
+def append_rows(path: Path, rows: list[Json]) -> None:
+    earlier = read_text(path).rstrip() if path.exists() else ""
+    lines = [f"{earlier}\n".encode()] if earlier else []
+    write_bytes(path, b"".join([*lines, *(json_bytes(row, indent=None) for row in rows)]))
 
 
 def _row(block_id: str, block: HookRefusal, project: str, layout: Layout) -> Json:

@@ -1,7 +1,7 @@
 """Joins every export of a harness with its labels."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from harness_retro.core.console import warn
 from harness_retro.core.errors import BadInputError, LabelsMissingError
 from harness_retro.core.files import Json
 from harness_retro.core.text import counted, one_line, shorten
-from harness_retro.hooks.export import call_of, read_export, segment_of
+from harness_retro.hooks.export import call_of, segment_of
 from harness_retro.hooks.labels import LabelsFile, labels_path, read_labels
 
 _ROWS_DESCRIBED = 20
@@ -31,11 +31,11 @@ class Fixtures:
     unlabelled: dict[Path, list[Json]] = field(default_factory=dict)
 
 
-def join_fixtures(exports: Iterable[Path]) -> Fixtures:
+def join_fixtures(exports: Mapping[Path, list[Json]]) -> Fixtures:
     fixtures = Fixtures()
     first_rows: dict[str, tuple[Path, Json]] = {}
-    for export in sorted(exports):
-        rows, path = read_export(export), labels_path(export)
+    for export, rows in sorted(exports.items()):
+        path = labels_path(export)
         file = read_labels(path) if path.exists() else LabelsFile({}, {})
         if unknown := sorted(file.labels.keys() - {row["id"] for row in rows}):
             raise BadInputError(
@@ -73,7 +73,8 @@ def require_labels(fixtures: Fixtures) -> None:
         "",
         "Say for each what the hooks should have done, allow or block, and why:",
         f"  {example}",
-        'A call that cannot be replayed takes {"skip": "the reason"}. An abandoned export may be deleted.',
+        'A call that cannot be replayed takes {"skip": "the reason"}.',
+        "An abandoned export may be deleted, with its labels file; any cases from it then leave the corpus.",
     ]
     raise LabelsMissingError("\n".join(lines))
 

@@ -1,5 +1,6 @@
 """A hook labels file, as the owner or their agent writes it."""
 
+import difflib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, check_schema, read_json
 
 SCHEMA = 1
+_KEYS = ("expected", "why", "skip", "known", "input", "sandbox")
 _VERDICTS = ("allow", "block")
 
 
@@ -39,10 +41,18 @@ def read_labels(path: Path) -> LabelsFile:
 def _fault(label: Any) -> str | None:
     if not isinstance(label, dict):
         return 'must be an object, such as {"expected": "allow", "why": "only reads"}'
+    for key in label.keys() - set(_KEYS):
+        # Other keys are the owner's own notes.
+        if meant := difflib.get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.75):
+            return f"has the key '{key}' (did you mean '{meant[0]}'?)"
     if label.get("skip") is not None:
         if label.get("expected") is not None:
             return "has both 'skip' and 'expected' (keep one)"
         return None if _is_text(label["skip"]) else "has a 'skip' with no reason (give the reason as text)"
+    return _verdict_fault(label)
+
+
+def _verdict_fault(label: Json) -> str | None:
     expected = label.get("expected")
     if not isinstance(expected, str) or expected.strip().lower() not in _VERDICTS:
         found = "no 'expected'" if expected is None else f"the 'expected' {expected!r}"

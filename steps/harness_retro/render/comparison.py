@@ -1,16 +1,14 @@
 """The table of numbers: now, the previous retro, and the change."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from harness_retro.core.files import Json
 from harness_retro.render import markdown
 from harness_retro.render.language import DASH, Language
+from harness_retro.render.values import as_number, is_breakdown, metric_label, part_label, show, was_counted_differently
 from harness_retro.retros.kept import lookup
-from harness_retro.transcripts.events import NONE
 
-_BREAKDOWNS = ("roles", "skills")
 _DIFFERENT, _REMOVED = "†", "‡"
 # A percentage of a smaller number says nothing that the difference does not.
 _PERCENT_FROM = 20
@@ -32,7 +30,7 @@ class Comparison:
 
     def _rows(self, path: str) -> Iterator[list[str]]:
         now, previous = lookup(self._now, path), lookup(self._previous, path)
-        if not _is_breakdown(path):
+        if not is_breakdown(path):
             yield self._row(metric_label(path, self._say), path, as_number(now), as_number(previous))
             return
         now, previous = _counts(now), _counts(previous)
@@ -44,7 +42,7 @@ class Comparison:
         shown = names if len(names) <= self._rule["top"] + 1 else names[: self._rule["top"]]
         for name in shown:
             yield self._row(
-                f"↳ {_part_label(path, name, self._say)}", path, _total(now, [name]), _total(previous, [name])
+                f"↳ {part_label(path, name, self._say)}", path, _total(now, [name]), _total(previous, [name])
             )
         if rest := names[len(shown) :]:
             label = f"↳ {self._say('table.others', count=len(rest))}"
@@ -79,52 +77,6 @@ class Comparison:
                 yield [metric_label(path, self._say), DASH, show(total, path, self._say), mark]
 
 
-def _part_label(breakdown: str, name: str, language: Language) -> str:
-    part: dict[str, str] = language.phrases["parts"].get(breakdown, {"named": "{}", NONE: NONE})
-    return part[NONE] if name == NONE else part["named"].format(markdown.code(name, in_table=True))
-
-
-def metric_label(path: str, language: Language) -> str:
-    labels: dict[str, str] = language.phrases["metrics"]
-    if (breakdown := breakdown_of(path)) in labels:
-        return f"{labels[breakdown]}: {_part_label(breakdown, path[len(breakdown) + 1 :], language)}"
-    return labels.get(path) or markdown.code(path.removeprefix("metrics."), in_table=True)
-
-
-def breakdown_of(path: str) -> str:
-    """The breakdown that a path such as `metrics.skills.tdd` points into; empty for any other path."""
-    found = re.match(r".*?\.(?:by_\w+|roles|skills)(?=\.)", path)
-    return found[0] if found else ""
-
-
-def show(value: float | None, path: str, language: Language) -> str:
-    if value is None:
-        return DASH
-    if _is_breakdown(path):
-        return language.number(value)
-    if path.endswith("share"):
-        return language.percent(value)
-    return language.size(value) if path.endswith("bytes") else language.number(round(value) if value >= 100 else value)
-
-
-def was_counted_differently(now: Json, previous: Json, path: str) -> bool:
-    """A file that does not record its rules gets no mark: nothing is known about it."""
-    parts = path.split(".")[1:]
-    ours, theirs = (
-        next(filter(None, ((document.get("counting") or {}).get(".".join(parts[:n])) for n in (2, 1))), None)
-        for document in (now, previous)
-    )
-    return path.startswith("metrics.") and None not in (ours, theirs) and ours != theirs
-
-
-def as_number(value: Any) -> float | None:
-    return value if type(value) in (int, float) and abs(value) < 1e300 else None
-
-
-def _is_breakdown(path: str) -> bool:
-    return any(part in _BREAKDOWNS or part.startswith("by_") for part in path.split("."))
-
-
 def _counts(value: Any) -> dict[str, float] | None:
     return {name: count for name, count in value.items() if as_number(count)} if isinstance(value, dict) else None
 
@@ -137,7 +89,7 @@ def _total(counts: dict[str, float] | None, names: list[str] | None = None) -> f
 def _leaves(group: Json, prefix: str, depth: int = 3) -> Iterator[tuple[str, Any]]:
     for key, value in group.items():
         path = f"{prefix}.{key}"
-        if isinstance(value, dict) and not _is_breakdown(path) and depth > 1:
+        if isinstance(value, dict) and not is_breakdown(path) and depth > 1:
             yield from _leaves(value, path, depth - 1)
         else:
             yield path, value

@@ -2,11 +2,11 @@
 
 import json
 
-from harness_retro.core.files import Json
+from harness_retro.findings.likeliest import likeliest
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
 from harness_retro.render.language import Language
-from harness_retro.render.quotes import Quoter, owner_words
+from harness_retro.render.quotes import Quoter
 
 
 def corrections(facts: Facts, say: Language) -> str:
@@ -20,8 +20,10 @@ def corrections(facts: Facts, say: Language) -> str:
     findings = {finding.subject: finding for finding in facts.review.findings if finding.rule == "corrections"}
     for kind, examples in labelled.by_kind.items():
         title = say("corrections.kind", kind=markdown.text(kind_in_words(kind)), count=len(examples))
-        if kind in findings:
-            parts.append(say("corrections.see_finding", title=title, finding=findings[kind].id))
+        if (finding := findings.get(kind)) and finding.id not in facts.deleted_findings:
+            rest = examples[len(finding.examples) :]
+            phrase = "corrections.see_finding_and" if rest else "corrections.see_finding"
+            parts += [say(phrase, title=title, finding=finding.id), quoter.candidates(rest)]
         else:
             parts += [title, quoter.candidates(examples)]
     if labelled.unlabelled:
@@ -51,18 +53,3 @@ def _unlabelled(facts: Facts, say: Language) -> list[str]:
             example=markdown.code(example),
         ),
     ]
-
-
-def likeliest(candidates: list[Json], limit: int) -> list[Json]:
-    """Up to `limit` candidates, oldest first. Words that followed an interruption are not shown twice."""
-    distinct: dict[str, Json] = {}
-    for candidate in sorted(candidates, key=_weight, reverse=True):
-        distinct.setdefault(owner_words(candidate) or candidate["id"], candidate)
-    return sorted(list(distinct.values())[:limit], key=lambda candidate: candidate["at"])
-
-
-def _weight(candidate: Json) -> tuple[bool, int]:
-    """A text that had to be cut is mostly a task or a paste. Stopping the agent weighs more than marker words."""
-    words = owner_words(candidate)
-    is_short = bool(words) and not words.endswith("…")
-    return is_short, len(candidate["signals"]) if candidate["kind"] == "prompt" else 3

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from harness_retro.core.files import Json
 from harness_retro.findings.review import Review
-from harness_retro.retros.document import Document
+from harness_retro.retros.follow_up import FollowUp
 from harness_retro.retros.history import Previous
 
 
@@ -16,8 +16,9 @@ class Facts:
     review: Review
     gaps: Json
     previous: Previous
-    # The drafts of `previous`, oldest first.
-    earlier_drafts: list[Document]
+    follow_up: FollowUp
+    # Those that the owner has removed from this draft.
+    deleted_findings: set[str]
     # None when the draft has findings already.
     next_finding: int | None
     # Paths that the draft points to, relative to the harness.

@@ -44,7 +44,8 @@ def render_finding(finding: Finding, facts: Facts, say: Language) -> RenderedFin
             cases=facts.review.corpus_cases,
         )
     group = "repeated" if finding.rule == "corrections" else finding.rule
-    counts = say(f"{group}.counts", count=finding.count, out_of=finding.out_of, sessions=finding.sessions)
+    phrase = "counts_all" if finding.count == finding.out_of else "counts"
+    counts = say(f"{group}.{phrase}", count=finding.count, out_of=finding.out_of or 0, sessions=finding.sessions)
     return RenderedFinding(
         id=finding.id,
         key=markdown.comment_word(finding.key),
@@ -61,20 +62,7 @@ def findings_note(facts: Facts, say: Language) -> str:
     return say("findings.none", heading=f"`### RT-{facts.next_finding} …`")
 
 
-def carried_items(facts: Facts) -> list[str]:
-    """The last draft's open backlog items as they were written, less those since ticked in an older draft."""
-    if not facts.earlier_drafts:
-        return []
-    done = {item.text for draft in facts.earlier_drafts for item in draft.backlog() if item.is_done and item.id}
-    last = facts.earlier_drafts[-1]
-    return [
-        "\n".join([f"- [ ] {item.text}", *last.lines[item.start + 1 : item.end]])
-        for item in last.backlog()
-        if not item.is_done and item.text not in done
-    ]
-
-
 def backlog_note(facts: Facts, say: Language) -> str:
-    if carried_items(facts):
-        return say("backlog.carried", retro=markdown.text(facts.previous.drafts[-1].stem))
+    if facts.follow_up.retro and facts.follow_up.open_items:
+        return say("backlog.carried", retro=markdown.text(facts.follow_up.retro))
     return say("backlog.plain")

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from harness_retro.core import paths
 from harness_retro.core.files import Json
-from harness_retro.core.period import local_day, local_time
+from harness_retro.core.period import local_day
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
 from harness_retro.render.language import Language
@@ -26,7 +26,7 @@ def header(facts: Facts, say: Language) -> str:
             period=_period(facts.kept, say),
             timezone=markdown.text(facts.timezone),
             first=local_day(sources["first_record"], facts.timezone),
-            last=local_time(sources["last_record"], facts.timezone),
+            last=local_day(sources["last_record"], facts.timezone),
         ),
         say(
             "header.sources",
@@ -50,7 +50,7 @@ def _compared_with(facts: Facts, say: Language) -> str:
         return say("header.no_previous")
     name = markdown.text(retro.name)
     link = f"[{name}]({quote(retro.draft.name)})" if retro.draft else name
-    period = f", {_period(metrics, say)}" if lookup(metrics, "period.since") else ""
+    period = f" ({_period(metrics, say)})" if lookup(metrics, "period.since") else ""
     return say("header.previous", retro=link + period)
 
 
@@ -67,8 +67,8 @@ def _in_short(facts: Facts, say: Language) -> str:
     ]
     if subagents := metrics["subagents"]["total"]:
         unnamed = metrics["subagents"]["by_model"].get(NONE, 0)
-        phrase = "in_short.subagents_unnamed" if unnamed else "in_short.subagents"
-        sentences.append(say(phrase, count=subagents, unnamed=unnamed))
+        phrase = {0: "subagents", subagents: "subagents_all_unnamed"}.get(unnamed, "subagents_unnamed")
+        sentences.append(say(f"in_short.{phrase}", count=subagents, unnamed=unnamed))
     stops = [
         say(f"in_short.{name}", count=metrics[name]) for name in ("interruptions", "owner_denials") if metrics[name]
     ]

@@ -10,8 +10,8 @@ from harness_retro.core.text import one_line
 # An underscore inside a word is harmless, and common enough to be worth leaving alone.
 _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|(?<= )#+$")
 _LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
-# What could close a code span, split a table row, or pass for markup to a reader of the raw file.
-_UNSAFE_IN_CODE = re.compile(r"[`]|\\\||<(?!redacted>)[!/?A-Za-z]|-->")
+# Inert in a code span too, but a program that reads the raw file could take them for markup.
+_TAG_OR_COMMENT = re.compile(r"<(?!redacted>)/?[A-Za-z][^<>]*+>|<!--|-->")
 
 
 def text(value: str) -> str:
@@ -23,9 +23,11 @@ def text(value: str) -> str:
 
 def code(value: str, in_table: bool = False) -> str:
     value = one_line(value)
-    if not value or _UNSAFE_IN_CODE.search(value):
+    if not value or _TAG_OR_COMMENT.search(value) or (in_table and "\\|" in value):
         return text(value)
-    return "`{}`".format(value.replace("|", "\\|") if in_table else value)
+    fence = "`" * (max(map(len, re.findall("`+", value)), default=0) + 1)
+    padding = " " if len(fence) > 1 else ""
+    return fence + padding + (value.replace("|", "\\|") if in_table else value) + padding + fence
 
 
 def comment_word(value: str) -> str:

@@ -6,17 +6,13 @@ from collections.abc import Iterable
 from harness_retro.core.files import Json
 from harness_retro.core.period import local_time
 from harness_retro.core.text import one_line, shorten
+from harness_retro.findings.likeliest import owner_words
 from harness_retro.render import markdown
 from harness_retro.render.language import Language
 
 _ACTION_SHOWN = 90
 _SESSION_SHOWN = 8
 _LEADING_CD = re.compile(r"^(\w+: )cd \S+ && ")
-
-
-def owner_words(candidate: Json) -> str:
-    own_words = candidate["text"] if candidate["kind"] != "interruption" else ""
-    return own_words or candidate["next_prompt"] or ""
 
 
 class Quoter:
@@ -46,4 +42,6 @@ class Quoter:
         line = f"{self.when(candidate)}, {what}"
         if words and words == candidate["next_prompt"]:
             line += self._say("candidate.then_wrote")
-        return f"{line}:\n  > {markdown.text(words)}" if words else f"{line}."
+        # The id is for whoever labels the candidate, and stays out of the rendered page.
+        mark = f"<!-- id: {markdown.comment_word(candidate['id'])} -->"
+        return f"{line}: {mark}\n  > {markdown.text(words)}" if words else f"{line}. {mark}"

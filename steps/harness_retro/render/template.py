@@ -16,7 +16,7 @@ from harness_retro.render import markdown
 from harness_retro.render.comparison import Comparison
 from harness_retro.render.corrections import corrections
 from harness_retro.render.facts import Facts
-from harness_retro.render.findings import backlog_note, carried_items, findings_note, render_finding
+from harness_retro.render.findings import backlog_note, findings_note, render_finding
 from harness_retro.render.header import header
 from harness_retro.render.language import DASH, Language
 from harness_retro.render.unmeasured import unmeasured
@@ -42,6 +42,8 @@ def render_draft(path: Path, facts: Facts, say: Language) -> Document:
     template, variables = load_template(path), _variables(facts, say)
     with _blamed_on(path):
         document = parse(template.render(variables))
+    if not document.text.strip():
+        raise BadInputError(f"{path}: the template gives no text; fill it in, or delete it to use the built-in one.")
     if document.fault:
         raise BadInputError(f"{path}: in the text that it gives, line {document.fault}")
     return document
@@ -65,7 +67,7 @@ def _variables(facts: Facts, say: Language) -> dict[str, Any]:
             "unmeasured": unmeasured(facts, say),
         },
         "findings": [render_finding(finding, facts, say) for finding in facts.review.findings],
-        "carried": carried_items(facts),
+        "carried": facts.follow_up.open_items,
         "decisions_note": say("decisions.note"),
     }
 

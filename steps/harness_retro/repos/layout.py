@@ -92,4 +92,4 @@ def _read_code_paths(path: Path) -> list[str] | None:
     if not os.path.isfile(path):
         return None
     lines = (re.sub(r"(^|\s)#.*", "", line).strip().replace("\\", "/") for line in read_text(path).splitlines())
-    return [paths.normal(line).lstrip("/") for line in lines if line] or None
+    return [paths.normal(re.sub(r"/\*+$", "", line)).lstrip("/") for line in lines if line] or None

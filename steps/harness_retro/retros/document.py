@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import check_schema, read_text
@@ -11,15 +10,8 @@ from harness_retro.core.files import check_schema, read_text
 SCHEMA = 1
 
 _MARKER = re.compile(r"\s*<!--\s*(/?)\s*retro:([\w.-]+)\s*-->\s*", re.IGNORECASE)
-_STAMP = re.compile(r"\s*<!-- retro-draft ([^<>]*)-->\s*")
+_STAMP = re.compile(r"\s*<!-- retro-draft ((?:\w+=[\w,-]* )+)-->\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_NUMBER = re.compile(r"(?<![\w-])RT-(\d{1,9})\b", re.IGNORECASE)
-_LEADING_ID = re.compile(r"[*_`]{0,2}(RT-\d{1,9})\b[*_`.:]*\s*", re.IGNORECASE)
-_KEY = re.compile(r"<!--\s*key:\s*(\S+)\s*-->", re.IGNORECASE)
-_WATCH = re.compile(r"\s*Watch:\s*`([^`]+)`\s*(\w*)", re.IGNORECASE)
-_ITEM = re.compile(r"( *)[-*+]\s+\[([ xXхХ])\]\s+(\S.*)")
-_BACKLOG_TITLES = ("backlog", "бэклог")
 
 
 @dataclass(frozen=True)
@@ -28,30 +20,6 @@ class Span:
 
     start: int
     end: int
-
-
-@dataclass(frozen=True)
-class Heading(Span):
-    """A heading, spanning its whole section."""
-
-    level: int
-    text: str
-
-
-@dataclass(frozen=True)
-class WrittenFinding(Span):
-    id: str
-    title: str
-    key: str | None
-    watched: str | None
-    direction: str | None
-
-
-@dataclass(frozen=True)
-class BacklogItem(Span):
-    id: str | None
-    text: str
-    is_done: bool
 
 
 @dataclass
@@ -77,71 +45,12 @@ class Document:
 
     def stamp(self) -> dict[str, str] | None:
         """What the last write noted about the draft."""
-        lines = (line for _, span in self.blocks for line in self.lines[span.start : span.end])
-        found = next(filter(None, map(_STAMP.fullmatch, lines)), None)
+        found = next(filter(None, map(_STAMP.fullmatch, self.lines)), None)
         return dict(re.findall(r"(\w+)=(\S*)", found[1])) if found else None
 
-    def highest_number(self) -> int:
-        """Blocks are left out: they quote transcripts, which may say anything."""
-        return max(map(int, _NUMBER.findall("\n".join(self.outside_blocks()))), default=0)
 
-    def headings(self) -> list[Heading]:
-        headings: list[Heading] = []
-        ends = [len(self.lines)] * 7
-        for number in reversed(self.prose):
-            if found := _HEADING.match(self.lines[number]):
-                level = len(found[1])
-                headings.append(Heading(number, ends[level], level, found[2].strip()))
-                ends[level:] = [number] * (7 - level)
-        return headings[::-1]
-
-    def section_at(self, line: int) -> Heading | None:
-        """The innermost section that holds the line, findings aside."""
-        around = (heading for heading in self.headings() if heading.start < line < heading.end)
-        return next((heading for heading in reversed(list(around)) if not _LEADING_ID.match(heading.text)), None)
-
-    def findings(self) -> list[WrittenFinding]:
-        findings = []
-        for heading in self.headings():
-            if found := _LEADING_ID.match(heading.text):
-                key = _KEY.search(heading.text)
-                watch = next(filter(None, map(_WATCH.match, self.lines[heading.start : heading.end])), None)
-                findings.append(
-                    WrittenFinding(
-                        heading.start,
-                        heading.end,
-                        id=found[1].upper(),
-                        title=_KEY.sub("", heading.text[found.end() :]).strip(),
-                        key=unquote(key[1]) if key else None,
-                        watched=watch[1].strip() if watch else None,
-                        direction=watch[2].lower() if watch else None,
-                    )
-                )
-        return findings
-
-    def backlog(self) -> list[BacklogItem]:
-        """Checkboxes that start with a finding's number, and all those of the backlog section."""
-        sections: list[Span] = [heading for heading in self.headings() if heading.text.lower() in _BACKLOG_TITLES]
-        if (block := self.block("backlog")) and (section := self.section_at(block.start)):
-            sections.append(section)
-        items: list[BacklogItem] = []
-        for number in self.prose:
-            found = _ITEM.match(self.lines[number])
-            if not found or (items and number < items[-1].end):
-                continue
-            finding = _LEADING_ID.match(found[3])
-            if finding or any(section.start < number < section.end for section in sections):
-                end = self._end_of_item(number, indent=len(found[1]))
-                items.append(
-                    BacklogItem(number, end, finding and finding[1].upper(), found[3].strip(), found[2] != " ")
-                )
-        return items
-
-    def _end_of_item(self, start: int, indent: int) -> int:
-        end = start + 1
-        while end < len(self.lines) and self.lines[end].strip() and self.lines[end][: indent + 1].isspace():
-            end += 1
-        return end
+def is_stamp(line: str) -> bool:
+    return _STAMP.fullmatch(line) is not None
 
 
 def parse(text: str) -> Document:

@@ -9,7 +9,6 @@ from harness_retro.core.files import Json
 from harness_retro.core.period import is_day
 from harness_retro.core.project import Project
 from harness_retro.retros import kept
-from harness_retro.retros.document import read_any_draft
 
 _NAME = re.compile(r".{10}(?:-\w[\w.-]{0,99})?")
 
@@ -59,10 +58,3 @@ def previous_retros(retros: list[Retro], before: str | None, project: Project, p
         if document is not None:
             compared, metrics = retro, document
     return Previous(drafts, compared, metrics)
-
-
-def highest_finding(drafts: Iterable[Path], metrics: Iterable[Json]) -> int:
-    """Numbers run through the whole harness, whatever the project, and a deleted finding keeps its own."""
-    in_drafts = (read_any_draft(path).highest_number() for path in drafts)
-    in_metrics = (int(entry["id"][3:]) for document in metrics for entry in document.get("findings") or [])
-    return max((*in_drafts, *in_metrics), default=0)

@@ -78,23 +78,3 @@ def lookup(document: Any, path: str) -> Any:
         first, _, path = path.partition(".")
         document = document.get(first) if path else None
     return None
-
-
-def share(part: int | None, whole: int) -> float | None:
-    return round(part / whole, 4) if whole and part is not None else None
-
-
-def keep_what_labels_gave(fresh: Json, earlier: Json) -> None:
-    """Finding numbers always carry over to a recount of a kept file; labelled figures, if the period is the same."""
-    if earlier.get("findings"):
-        fresh["findings"] = earlier["findings"]
-    if any(lookup(fresh, f"period.{day}") != lookup(earlier, f"period.{day}") for day in ("since", "until")):
-        return
-    for group in ("corrections", "false_blocks"):
-        kept = earlier["metrics"].get(group)
-        for key, value in kept.items() if isinstance(kept, dict) else ():
-            if fresh["metrics"][group].get(key) is None:
-                fresh["metrics"][group][key] = value
-    false_blocks = fresh["metrics"]["false_blocks"]
-    if type(false_blocks["false"]) is int:
-        false_blocks["share"] = share(false_blocks["false"], false_blocks["blocks"])

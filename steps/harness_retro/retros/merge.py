@@ -3,7 +3,9 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from harness_retro.retros.document import SCHEMA, Document, Span, parse
+from harness_retro.retros import outline
+from harness_retro.retros.document import SCHEMA, Document, Span, is_stamp, parse
+from harness_retro.retros.outline import BacklogItem
 
 _EDITED = "edited"
 
@@ -14,92 +16,113 @@ class Merged:
     warnings: list[str] = field(default_factory=list)
 
 
+def is_edited(document: Document) -> bool:
+    return (document.stamp() or {}).get("prose") != _digest(document)
+
+
+def deleted_findings(document: Document) -> set[str]:
+    return _delivered(document) - {finding.id for finding in outline.findings(document)}
+
+
 def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: str) -> Merged:
-    """A draft that nobody edited is replaced whole. In any other, blocks are refreshed and new findings added."""
-    stamp = existing.stamp() if existing else None
-    offered = [finding.id for finding in fresh.findings()]
-    if existing is None or not existing.text.strip() or (stamp and stamp.get("prose") == _digest(existing)):
-        return Merged(_stamped(fresh, lang, offered, is_edited=False))
+    """A draft that nobody edited is replaced whole. Any other gets fresh blocks, and each new part once."""
+    offered = _parts(fresh)
+    if existing is None or not existing.text.strip() or not is_edited(existing):
+        return Merged(_stamped(fresh, lang, offered, _digest(fresh)))
     if not existing.blocks and not _titles(existing) & _titles(fresh):
         # Notes made before the first run: the draft goes below them.
-        return Merged(_stamped(parse(f"{existing.text.rstrip()}\n\n{fresh.text}"), lang, offered, is_edited=True))
+        return Merged(_stamped(parse(f"{existing.text.rstrip()}\n\n{fresh.text}"), lang, offered, _EDITED))
 
-    present = {finding.id for finding in existing.findings()}
-    # Without the stamp, a new finding cannot be told from one that the owner deleted.
-    delivered = set(filter(None, stamp.get("findings", "").split(","))) if stamp else set(offered)
+    stamp, warnings = existing.stamp(), []
     merged = _refreshed(existing, fresh, lapsed_note)
-    for finding_id in offered:
-        if finding_id not in delivered | present:
-            merged = _with_finding(merged, fresh, finding_id)
-
-    written_in = stamp.get("lang", lang) if stamp else lang
-    text = _stamped(merged, written_in, sorted(delivered | set(offered), key=lambda id_: (len(id_), id_)), True)
-    result = Merged(text)
-    if not stamp and (absent := [finding_id for finding_id in offered if finding_id not in present]):
-        result.warnings.append(f"{', '.join(absent)} taken as deleted by you; move the draft away to get a full one")
+    absent = [part for part in offered if part not in {*_delivered(existing), *_parts(existing)}]
+    if stamp:
+        for part in absent:
+            merged = _with_part(merged, fresh, part)
+    elif findings := [part for part in absent if part.startswith("RT-")]:
+        # Without the stamp, a new finding cannot be told from one that the owner deleted.
+        warnings.append(f"{', '.join(findings)} taken as deleted by you; move the draft away to get a full one")
     if lost := [name for name, _ in fresh.blocks if not name.startswith("rt-") and not merged.block(name)]:
-        result.warnings.append(f"no markers for {', '.join(lost)}, so those parts were not refreshed")
+        warnings.append(f"no markers for {', '.join(lost)}, so those parts were not refreshed")
+    written_in = (stamp or {}).get("lang", lang)
     if written_in != lang:
-        result.warnings.append(f"it was edited in '{written_in}', so only its generated blocks are in '{lang}'")
-    return result
+        warnings.append(f"it was edited in '{written_in}', so only its generated blocks are in '{lang}'")
+    return Merged(_stamped(merged, written_in, [*_delivered(existing), *offered], _EDITED), warnings)
+
+
+def _parts(document: Document) -> list[str]:
+    """What is written outside the blocks once and then left to people: findings and backlog items."""
+    findings = [finding.id for finding in outline.findings(document)]
+    return list(dict.fromkeys([*findings, *map(_part_of, outline.backlog(document))]))
+
+
+def _part_of(item: BacklogItem) -> str:
+    return item.id or hashlib.sha256(item.text.encode()).hexdigest()[:6]
+
+
+def _delivered(document: Document) -> set[str]:
+    return set(filter(None, (document.stamp() or {}).get("delivered", "").split(",")))
 
 
 def _titles(document: Document) -> set[str]:
-    return {heading.text for heading in document.headings() if heading.level > 1}
+    return {section.title for section in outline.sections(document) if section.level > 1}
 
 
 def _digest(document: Document) -> str:
     words = "\n".join(filter(None, map(str.rstrip, document.outside_blocks())))
-    return hashlib.sha256(words.encode()).hexdigest()[:16]
+    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]
 
 
-def _stamped(document: Document, lang: str, findings: list[str], is_edited: bool) -> str:
+def _stamped(document: Document, lang: str, delivered: list[str], prose: str) -> str:
     """The stamp stands inside the first block, so that it is ours to rewrite."""
     if not document.blocks:
         document = parse(f"{document.text.rstrip()}\n\n<!-- retro:state -->\n<!-- /retro:state -->\n")
+        prose = prose if prose == _EDITED else _digest(document)
     if not document.blocks:
         return document.text  # an unclosed code fence hides the end of the file
-    prose = _EDITED if is_edited else _digest(document)
-    stamp = f"<!-- retro-draft schema={SCHEMA} lang={lang} findings={','.join(findings)} prose={prose} -->"
+    parts = ",".join(sorted(set(delivered), key=lambda part: (len(part), part)))
     lines = list(document.lines)
-    lines.insert(document.blocks[0][1].start + 1, stamp)
+    lines.insert(
+        document.blocks[0][1].start + 1,
+        f"<!-- retro-draft schema={SCHEMA} lang={lang} delivered={parts} prose={prose} -->",
+    )
     return "\n".join(lines)
 
 
 def _refreshed(existing: Document, fresh: Document, lapsed_note: str) -> Document:
-    lines = list(existing.lines)
+    lines, findings = list(existing.lines), outline.findings(existing)
     for name, span in reversed(existing.blocks):
+        if name.startswith("rt-"):
+            # The owner may have renumbered the heading and left the markers.
+            name = next((f.id.lower() for f in findings if f.key and f.start < span.start < f.end), name)
         if source := fresh.block(name):
-            body = fresh.lines[source.start + 1 : source.end - 1]
+            lines[span.start + 1 : span.end - 1] = fresh.lines[source.start + 1 : source.end - 1]
         elif name.startswith("rt-"):
-            body = [lapsed_note]
-        else:
-            body = [line for line in lines[span.start + 1 : span.end - 1] if "<!-- retro-draft " not in line]
-        lines[span.start + 1 : span.end - 1] = body
-    return parse("\n".join(lines))
+            lines[span.start + 1 : span.end - 1] = [lapsed_note]
+    return parse("\n".join(line for line in lines if not is_stamp(line)))
 
 
-def _with_finding(document: Document, fresh: Document, finding_id: str) -> Document:
-    finding = next(finding for finding in fresh.findings() if finding.id == finding_id)
-    items = [item for item in fresh.backlog() if item.id == finding_id and not finding.start < item.start < finding.end]
-    document = _with_part(document, fresh, finding, "findings", ends_list=False)
-    for item in items:
-        document = _with_part(document, fresh, item, "backlog", ends_list=True)
+def _with_part(document: Document, fresh: Document, part: str) -> Document:
+    finding = next((finding for finding in outline.findings(fresh) if finding.id == part), None)
+    if finding:
+        document = _with_lines(document, fresh, finding, "findings")
+    for item in outline.backlog(fresh):
+        if _part_of(item) == part and not (finding and finding.start < item.start < finding.end):
+            document = _with_lines(document, fresh, item, "backlog")
     return document
 
 
-def _with_part(document: Document, fresh: Document, part: Span, anchor: str, ends_list: bool) -> Document:
-    """Adds the part at the end of its section, found by its title or else by its block; failing both, at the end."""
-    home = fresh.section_at(part.start)
-    section = next((heading for heading in document.headings() if home and heading.text == home.text), None)
+def _with_lines(document: Document, fresh: Document, span: Span, anchor: str) -> Document:
+    """Adds the lines at the end of their section, found by its title or else its block; failing both, at the end."""
+    home = outline.section_at(fresh, span.start)
+    section = next((section for section in outline.sections(document) if home and section.title == home.title), None)
     if section is None and (block := document.block(anchor)):
-        section = document.section_at(block.start)
+        section = outline.section_at(document, block.start)
     end = section.end if section else len(document.lines)
     while end > 0 and not document.lines[end - 1].strip():
         end -= 1
-    joins_list = ends_list and any(item.end == end for item in document.backlog())
-    added = "\n".join(fresh.lines[part.start : part.end]).rstrip().split("\n")
+    joins_list = isinstance(span, BacklogItem) and any(item.end == end for item in outline.backlog(document))
+    added = "\n".join(fresh.lines[span.start : span.end]).rstrip().split("\n")
+    before = [] if joins_list else [""]
     after = [""] if end == len(document.lines) or document.lines[end].strip() else []
-    return parse(
-        "\n".join([*document.lines[:end], *([] if joins_list else [""]), *added, *after, *document.lines[end:]])
-    )
+    return parse("\n".join([*document.lines[:end], *before, *added, *after, *document.lines[end:]]))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, Literal
 
+from harness_retro.core import paths
 from harness_retro.core.period import Period
 from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import shorten
@@ -14,6 +15,7 @@ from harness_retro.transcripts.events import Event
 from harness_retro.transcripts.messages import MessageRules
 from harness_retro.transcripts.records import Call, Compaction, Entry, Failure, Message, Response
 from harness_retro.transcripts.refusals import ByClassifier, ByHook, RefusalRules
+from harness_retro.transcripts.shell_calls import examine
 
 # These clients logged a placeholder for most turns' output tokens.
 _ROUGH_CLIENT = re.compile(r"2\.1\.(?:[1-9]|[1-4]\d|50)")
@@ -29,7 +31,7 @@ class Classifier:
         self._role_skill = rules["skills"]["role"]
         self._excerpts = rules["excerpts"]
         self._redact = Redactor(rules["secrets"]["patterns"])
-        # Tool names, folders and models repeat all the time.
+        # Tool names, paths and models repeat all the time.
         self._redact_name = cache(self._redact)
         self._seen: set[tuple[type, str]] = set()
         self._turns: dict[str, events.Turn] = {}
@@ -88,13 +90,14 @@ class Classifier:
                 self._note_role(skill, call.argument("args"), call.at, conversation)
         if not self._counts(Call, call.id, call.at):
             return
+        shell_call = examine(call.argument("command"), call.cwd, conversation.folder)
+        named = [paths.join(call.cwd, path)] if (path := call.argument("file_path")) else []
         yield events.ToolCall(
             conversation.id,
             call.at,
             self._redact_name(call.tool),
-            self._redact_name(call.cwd),
-            self._redact(call.argument("command")),
-            self._redact_name(call.argument("file_path")),
+            list(map(self._redact_name, named + shell_call.reads)),
+            shell_call.codegraph,
             self._redact_name(call.argument("model")),
         )
         if skill is not None:

@@ -8,6 +8,8 @@ from harness_retro.transcripts.records import Call, Response
 @dataclass
 class Conversation:
     id: str
+    # Where the session started.
+    folder: str
     last_call: Call | None = None
     last_reply: str = ""
     just_denied: bool = False
@@ -17,6 +19,7 @@ class Conversation:
     cold_turn: str | None = None
     is_warm: bool = False
     _cold_turn_session: str = ""
+    _turn: str = ""
     _reply_turn: str = ""
 
     def hear(self, response: Response, is_copy: bool) -> None:
@@ -26,7 +29,9 @@ class Conversation:
             # The file opened with another session's records, though their original is gone.
             self.cold_turn = None
         self.is_warm = True
-        self.just_denied = False
+        # The records of one turn may stand on both sides of a denial.
+        self.just_denied &= response.turn == self._turn
+        self._turn = response.turn
         if text := response.text.strip():
             continues = response.turn == self._reply_turn and not self.last_reply.endswith(text)
             self.last_reply = f"{self.last_reply}\n{text}" if continues else text

@@ -37,14 +37,16 @@ class ToolCall:
     session: str
     at: str
     tool: str
-    cwd: str
-    command: str
-    path: str
+    # Absolute: the file that it names, or those that its shell command reads.
+    paths: list[str]
+    # The codegraph subcommands that its shell command runs.
+    codegraph: list[str]
     model: str
 
     @property
     def short_name(self) -> str:
-        return short_tool_name(self.tool)
+        """An MCP tool without its server: `mcp__codegraph__codegraph_explore` is `codegraph_explore`."""
+        return self.tool.rpartition("__")[2]
 
 
 @dataclass(slots=True)
@@ -101,11 +103,6 @@ class Compacted:
 Event = Session | Turn | ToolCall | SkillCall | OwnerInput | HookRefusal | ClassifierDenial | Compacted
 _KINDS = {kind.__name__.encode(): kind for kind in get_args(Event)}
 _Wanted = TypeVar("_Wanted")
-
-
-def short_tool_name(tool: str) -> str:
-    """An MCP tool without its server: `mcp__codegraph__codegraph_explore` is `codegraph_explore`."""
-    return tool.rpartition("__")[2]
 
 
 def write_events(path: Path, events: Iterable[Event]) -> None:

@@ -44,6 +44,13 @@ def slug(folder: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", folder)
 
 
+def is_surely_of(project: Project, folder: str) -> bool:
+    """Whether the name is that of the project's own folder or a worktree's. `-p-repo-tools` may be anyone's."""
+    name = os.path.basename(folder).lower()
+    slugs = [slug(spelling).lower() for spelling in project.spellings]
+    return any(name == own or name.startswith((f"{own}--", f"{own}-wt-")) for own in slugs)
+
+
 def project_folders(claude_dirs: Iterable[Path]) -> list[Path]:
     """The transcript folders of every project."""
     roots = [root for claude_dir in claude_dirs if (root := claude_dir / "projects").is_dir()]

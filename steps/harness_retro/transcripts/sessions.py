@@ -83,30 +83,32 @@ def read_head(file: TranscriptFile) -> Head:
 
 
 def place(files: Iterable[TranscriptFile], project: Project) -> Placement:
-    placement = Placement([], {}, 0)
     by_id: dict[str, SessionFiles] = {}
+    faults: list[tuple[TranscriptFile, str, int]] = []
     for file in files:
         try:
             head = read_head(file)
         except OSError as error:
-            placement.unreadable[str(file.path)] = error.strerror or "cannot be read"
+            faults.append((file, error.strerror or "cannot be read", 0))
             continue
         if head.bad_lines and not head.records:
-            placement.unreadable[str(file.path)] = "no line is JSON in UTF-8"
-            placement.bad_lines += head.bad_lines
+            faults.append((file, "no line is JSON in UTF-8", head.bad_lines))
         elif head.cwd or head.is_subagent:
             session = by_id.setdefault(head.session, SessionFiles(head.session))
             (session.subagents if head.is_subagent else session.main).append(head)
-    for session in by_id.values():
-        # Subagents follow their session; without one, each goes by its own folder.
-        if not session.main:
-            session.subagents = [head for head in session.subagents if head.cwd and project.holds(head.cwd)]
-        elif not any(head.cwd and project.holds(head.cwd) for head in session.main):
-            continue
-        if session.heads:
-            placement.sessions.append(session)
-    placement.sessions.sort(key=_age)
-    return placement
+    sessions = sorted(filter(None, (_part_in(project, session) for session in by_id.values())), key=_age)
+    # A file that cannot say whose it is goes by its folder.
+    ours = {head.file.folder for session in sessions for head in session.heads}
+    faults = [fault for fault in faults if fault[0].folder in ours or folders.is_surely_of(project, fault[0].folder)]
+    return Placement(sessions, {str(file.path): why for file, why, _ in faults}, sum(bad for *_, bad in faults))
+
+
+def _part_in(project: Project, session: SessionFiles) -> SessionFiles | None:
+    """Subagents follow their session; without one, each goes by its own folder."""
+    held = [head for head in session.main or session.subagents if head.cwd and project.holds(head.cwd)]
+    if not held:
+        return None
+    return session if session.main else SessionFiles(session.id, subagents=held)
 
 
 def _age(session: SessionFiles) -> tuple[bool, list[str], bool, str]:

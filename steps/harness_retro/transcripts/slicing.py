@@ -25,7 +25,7 @@ def slice_events(
     sources.history_starts = placement.first_record
     conversations = []
     for session in placement.sessions:
-        conversation, bytes_before = Conversation(session.id), sources.bytes
+        conversation, bytes_before = Conversation(session.id, session.heads[0].cwd or ""), sources.bytes
         for head in session.heads:
             for entry in _entries(head, period, sources):
                 yield from classifier.events_of(entry, conversation)

@@ -49,6 +49,7 @@ in_short:
   work: "You wrote {prompts:prompt}, and the agent took {turns:turn} and made {calls:tool_call}."
   subagents: "It launched {count:subagent}."
   subagents_unnamed: "It launched {count:subagent}, {unnamed} of them with no model given."
+  subagents_all_unnamed: "It launched {count:subagent} without naming a model."
   stops: "You {stops}."
   interruptions: "interrupted it {count:time}"
   owner_denials: "denied {count:call}"
@@ -125,6 +126,7 @@ false-blocks:
   title: "False blocks by {subject}"
   unnamed: the unnamed hook
   counts: "It was wrong in {count} of its {out_of:block}, in {sessions:session}."
+  counts_all: "It blocked {count:call}, in {sessions:session}, and was never right."
   example: "{when}, {call}: {why} (case {id})"
   corpus: "The regression corpus {corpus} now holds {cases:case}."
   action: "Let {subject} pass the calls that it blocked wrongly"
@@ -139,9 +141,10 @@ corrections:
   confirmed: "The labels confirm {confirmed} of {total:candidate} and set {skipped} aside."
   kind: "**{kind}**, {count:time}"
   see_finding: "{title}: see {finding}."
-  waiting: "**Not yet labelled: {count:candidate}.** Marker words, interruptions and denials picked them, so not all are corrections."
-  waiting_some: "**Not yet labelled: {count:candidate}.** Marker words, interruptions and denials picked them, so not all are corrections. The likeliest {shown}:"
-  how_to_label: "To confirm one, take its id from {candidates}, give it a kind in {labels}, as in {example}, and run the retro again."
+  see_finding_and: "{title}: see {finding}, and also:"
+  waiting: "**Not yet labelled: {count:candidate}.** A marker word, an interruption or a denial makes a candidate, and not every one is a correction."
+  waiting_some: "**Not yet labelled: {count:candidate}.** A marker word, an interruption or a denial makes a candidate, and not every one is a correction. Shown here, the likeliest and without repeats: {shown}."
+  how_to_label: "To confirm one, give its id a kind in {labels}, as in {example}, and run the retro again. The ids are in the source of this page; all the candidates are in {candidates}."
 
 candidate:
   when: "{time}, session {session}"
@@ -156,7 +159,7 @@ candidate:
 worked:
   first: "This is the project's first retro, so there is no earlier change to judge."
   no_findings: "The retro {retro} had no findings to follow up."
-  intro: "The findings of {retro}, with the metric that each one watches. Periods differ in size, so read a count beside the number of prompts."
+  intro: "The findings as {retro} left them, with the metric that each one watches. Periods differ in size, so read a count beside the number of prompts."
   finding: Finding
   backlog: Backlog
   watched: Watches
@@ -164,6 +167,8 @@ worked:
   now: Now
   done: done
   open: open
+  unknown: no such metric
+  so_far: "{value} so far; {count} unlabelled"
   this_kind: Corrections of this kind
 
 backlog:
@@ -183,7 +188,7 @@ unmeasured:
   project_is_absent: "**The project's `.claude/code-paths`.** The project is not on this machine, so code is whatever lies under {folders}."
   memory_is_absent: "**Memory.** The project has no memory folder beside its transcripts, hence the zeros."
   unmarked: "**{count:refusal} without the word {marker}.** Only those with it are exported as blocks. To include the rest, put `block_marker: \"\"` in `.claude/harness-retro.yaml`."
-  unlabelled: "**Which candidates are real corrections.** There is no label yet for {count} of them."
+  unlabelled: "**Which candidates are real corrections.** No label has been given to {count:candidate}."
   unused_labels: "**{count:label} of corrections.** Not counted: the id is no candidate of this period, or the label has neither `kind` nor `skip`."
   skipped_blocks: "**{count:block} labelled `skip`.** Counted as blocks, but neither judged nor added to the corpus."
   replay: "**Whether today's hooks still make the false blocks.** The corpus was built but not replayed."

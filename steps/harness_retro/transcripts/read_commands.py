@@ -98,8 +98,6 @@ _READERS: dict[str, Callable[[Command], list[str]]] = {
     "head": _head,
     "sed": _sed,
 }
-# Lines without any of these need no parsing.
-MAY_READ = re.compile(r"grep|\b(?:rg|find|cat|head|sed)\b")
 
 
 def paths_read(command: Command) -> list[str]:

@@ -1,0 +1,112 @@
+"""What people and earlier runs wrote in a draft: its sections, findings and backlog."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from harness_retro.retros.document import Document, Span
+
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_NUMBER = re.compile(r"(?<![\w-])RT-(\d{1,9})\b", re.IGNORECASE)
+_LEADING_ID = re.compile(r"[*_`]{0,2}(RT-\d{1,9})\b[*_`.:]*\s*", re.IGNORECASE)
+_KEY = re.compile(r"<!--\s*key:\s*(\S+)\s*-->", re.IGNORECASE)
+_WATCH = re.compile(r"[\s*_-]*Watch[*_]*:[*_]*\s*(?:`([^`]+)`|(\S+))", re.IGNORECASE)
+_BULLET = r"(\s*)(?:[-*+]|\d{1,9}[.)])\s+"
+_ITEM = re.compile(rf"{_BULLET}\[([ xXхХ])\]\s+(\S.*)")
+_STARTS_A_BLOCK = re.compile(rf"{_BULLET}|\s*(?:[#>|<]|```|~~~|---)")
+_BACKLOG_TITLES = ("backlog", "бэклог")
+
+
+@dataclass(frozen=True)
+class Section(Span):
+    level: int
+    title: str
+
+
+@dataclass(frozen=True)
+class WrittenFinding(Span):
+    id: str
+    title: str
+    key: str | None
+    # A path in the metrics file.
+    watched: str | None
+
+
+@dataclass(frozen=True)
+class BacklogItem(Span):
+    id: str | None
+    text: str
+    is_done: bool
+
+
+def highest_number(document: Document) -> int:
+    """Blocks are left out: they quote transcripts, which may say anything."""
+    return max(map(int, _NUMBER.findall("\n".join(document.outside_blocks()))), default=0)
+
+
+def sections(document: Document) -> list[Section]:
+    found: list[Section] = []
+    ends = [len(document.lines)] * 7
+    for number in reversed(document.prose):
+        if heading := _HEADING.match(document.lines[number]):
+            level = len(heading[1])
+            found.append(Section(number, ends[level], level, heading[2].strip()))
+            ends[level:] = [number] * (7 - level)
+    return found[::-1]
+
+
+def section_at(document: Document, line: int) -> Section | None:
+    """The innermost section that holds the line, findings aside."""
+    around = [section for section in sections(document) if section.start < line < section.end]
+    return next((section for section in reversed(around) if not _LEADING_ID.match(section.title)), None)
+
+
+def findings(document: Document) -> list[WrittenFinding]:
+    """A later heading with the same number, such as a decision on the finding, is not another one."""
+    found: dict[str, WrittenFinding] = {}
+    for section in sections(document):
+        if (number := _LEADING_ID.match(section.title)) and number[1].upper() not in found:
+            key = _KEY.search(section.title)
+            watch = next(filter(None, map(_WATCH.match, document.lines[section.start : section.end])), None)
+            found[number[1].upper()] = WrittenFinding(
+                section.start,
+                section.end,
+                id=number[1].upper(),
+                title=_KEY.sub("", section.title[number.end() :]).strip(),
+                key=unquote(key[1]) if key else None,
+                watched=(watch[1] or watch[2]).strip() if watch else None,
+            )
+    return list(found.values())
+
+
+def backlog(document: Document) -> list[BacklogItem]:
+    """Checkboxes that start with a finding's number, and all those of the backlog section.
+
+    What is nested in an open item is part of it. An open box under a ticked one is an item of its own.
+    """
+    homes = [section for section in sections(document) if section.title.lower() in _BACKLOG_TITLES]
+    if (block := document.block("backlog")) and (home := section_at(document, block.start)):
+        homes.append(home)
+    items: list[BacklogItem] = []
+    for number in document.prose:
+        box = _ITEM.match(document.lines[number])
+        if not box or (items and number < items[-1].end and not items[-1].is_done):
+            continue
+        finding = _LEADING_ID.match(box[3])
+        if finding or any(home.start < number < home.end for home in homes):
+            end = _end_of_item(document.lines, number, indent=len(box[1]))
+            items.append(BacklogItem(number, end, finding and finding[1].upper(), box[3].strip(), box[2] != " "))
+    return items
+
+
+def _end_of_item(lines: list[str], start: int, indent: int) -> int:
+    """An item goes on through indented lines, and through a line that merely wraps."""
+    end = start + 1
+    for number in range(start + 1, len(lines)):
+        line = lines[number]
+        if not line.strip():
+            continue
+        if not (line[: indent + 1].isspace() or (number == end and not _STARTS_A_BLOCK.match(line))):
+            break
+        end = number + 1
+    return end
