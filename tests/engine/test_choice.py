@@ -11,7 +11,7 @@ TODAY = "2026-11-20"
 
 @pytest.fixture(autouse=True)
 def _sessions(world, monkeypatch):
-    monkeypatch.setattr("harness_retro.engine.choice.today", lambda _timezone: TODAY)
+    monkeypatch.setattr("harness_retro.engine.retro_name.today", lambda _timezone: TODAY)
     for day in ("10-10", "10-11", "11-02", "11-09"):
         world.session(day, start=f"2026-{day}T10:00").prompt(day)
 

@@ -122,7 +122,7 @@ def test_metrics_need_no_labels(world):
         ({"labels": {}, "sandbox": {"files": ["a"]}}, ["sandbox"]),
         ({f"{SINCE}-001": ALLOW}, ['under "labels"']),
         ({"schema": 2, "labels": {}}, ["version 2", "version 1"]),
-        ('{"labels": {\n"a": {},\n}}', [".json:3:1", "not valid JSON"]),
+        ('{"labels": {\n"a": {},\n}}', ["not valid JSON", "trailing comma"]),
         ('{"labels": {"a": {}, "a": {}}}', ["'a' stands twice"]),
     ],
 )

@@ -89,3 +89,5 @@ def test_a_metric_that_is_no_longer_measured_is_marked(world, now):
     text = table(world, now, {"metrics": {"plans": {"written": 4}, "prompts": "many", "roles": 3, "x": None}})
     assert table_row(text, "`plans.written`") == ["—", "4", "— ‡ no longer measured"]
     assert text.count("no longer measured") == 1
+    del now["metrics"]["compactions"]
+    assert table_row(table(world, now, {"metrics": {"compactions": 2}}), "Compactions")[2] == "— ‡ no longer measured"

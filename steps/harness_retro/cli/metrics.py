@@ -12,10 +12,11 @@ from harness_retro.core.console import emit, say
 from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.files import Json, json_bytes, read_json, write_json
 from harness_retro.core.project import Project
-from harness_retro.engine.choice import choose_period, require_project
+from harness_retro.engine.choice import require_project
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
+from harness_retro.engine.retro_period import choose_period
 from harness_retro.engine.runner import execute, typed_command
 from harness_retro.render.comparison import Comparison
 from harness_retro.render.language import Language
@@ -75,9 +76,9 @@ def metrics(arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def _refuse_counting_flags(arguments: argparse.Namespace) -> None:
-    for name in ("project", "since", "until", "claude_dir", "out", "corrections"):
+    for name in ("project", "since", "until", "out", "corrections"):
         if getattr(arguments, name):
-            flag = "PROJECT" if name == "project" else f"--{name.replace('_', '-')}"
+            flag = "PROJECT" if name == "project" else f"--{name}"
             raise BadInputError(f"--from counts nothing, so {flag} has no use with it; leave one of them out.")
 
 

@@ -61,7 +61,7 @@ def _cause(error: json.JSONDecodeError) -> str:
         return "the file is empty"
     if after.startswith(("//", "/*", "#", "```")):
         return "it allows no comments and no code fences"
-    return "a comma before a closing bracket" if before.endswith(",") and after[:1] in ("}", "]") else error.msg
+    return "a trailing comma" if before.endswith(",") and after[:1] in ("}", "]") else error.msg
 
 
 def check_schema(found: object, supported: int, place: object) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json, check_schema, read_json
+from harness_retro.core.files import Json
+from harness_retro.core.labels_file import read_labels_file
 
 SCHEMA = 1
 
@@ -28,12 +28,8 @@ class LabelledCorrections:
 
 
 def read_correction_labels(path: Path) -> Json:
-    data = read_json(path)
-    if isinstance(data, dict):
-        check_schema(data.get("schema"), SCHEMA, path)
-    if not isinstance(data, dict) or not isinstance(data.get("labels"), dict):
-        raise BadInputError(f'{path}: the labels must stand under "labels": {{"labels": {{"<id>": {{"kind": …}}}}}}.')
-    return {key.strip(): label for key, label in data["labels"].items()}
+    labels: Json = read_labels_file(path, SCHEMA)["labels"]
+    return labels
 
 
 def apply_labels(candidates: list[Json], labels: Json) -> LabelledCorrections:

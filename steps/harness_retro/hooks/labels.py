@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json, check_schema, read_json
+from harness_retro.core.files import Json
+from harness_retro.core.labels_file import read_labels_file
 
 SCHEMA = 1
 _KEYS = ("expected", "why", "skip", "known", "input", "sandbox")
@@ -25,17 +26,13 @@ def labels_path(export: Path) -> Path:
 
 def read_labels(path: Path) -> LabelsFile:
     """Refuses the file, naming every faulty label, unless all of it is sound."""
-    data = read_json(path)
-    if isinstance(data, dict):
-        check_schema(data.get("schema"), SCHEMA, path)
-    if not isinstance(data, dict) or not isinstance(data.get("labels"), dict):
-        raise BadInputError(f'{path}: the labels must stand under "labels": {{"labels": {{"<id>": {{…}}}}}}.')
+    data = read_labels_file(path, SCHEMA)
     faults = [f"{label_id} {fault}" for label_id, label in data["labels"].items() if (fault := _fault(label))]
     if fault := _sandbox_fault(data.get("sandbox")):
         faults.insert(0, f"the file {fault}")
     if faults:
         raise BadInputError(f"{path}: {'; '.join(faults)}.")
-    return LabelsFile(data.get("sandbox") or {}, {key.strip(): _tidy(label) for key, label in data["labels"].items()})
+    return LabelsFile(data.get("sandbox") or {}, {key: _tidy(label) for key, label in data["labels"].items()})
 
 
 def _fault(label: Any) -> str | None:

@@ -21,8 +21,12 @@ class Comparison:
         self._marks: set[str] = set()
 
     def render(self) -> str:
-        rows = [row for path in self._rule["rows"] for row in self._rows(path)]
-        rows += self._removed_rows()
+        removed = self._removed()
+        rows = [row for path in self._rule["rows"] if path not in removed for row in self._rows(path)]
+        for path, value in removed.items():
+            self._marks.add(_REMOVED)
+            mark = f"{DASH} {_REMOVED} {self._say('table.removed_mark')}"
+            rows.append([metric_label(path, self._say), DASH, show(value, path, self._say), mark])
         header = [self._say(f"table.{column}") for column in ("metric", "now", "previous", "change")]
         notes = {_DIFFERENT: "table.different", _REMOVED: "table.removed"}
         legend = [f"{mark} {self._say(note)}" for mark, note in notes.items() if mark in self._marks]
@@ -66,15 +70,15 @@ class Comparison:
         relative = f" ({sign}{self._say.percent(difference / previous)})" if previous >= _PERCENT_FROM else ""
         return f"{sign}{show(difference, path, self._say)}{relative}"
 
-    def _removed_rows(self) -> Iterator[list[str]]:
+    def _removed(self) -> dict[str, float]:
         """Metrics that the previous file has and this one does not even name."""
-        present = {path for path, _ in _leaves(self._now["metrics"], "metrics")} | set(self._rule["rows"])
-        for path, value in _leaves(self._previous.get("metrics", {}), "metrics"):
-            total = _total(_counts(value)) if isinstance(value, dict) else as_number(value)
-            if path not in present and total is not None:
-                self._marks.add(_REMOVED)
-                mark = f"{DASH} {_REMOVED} {self._say('table.removed_mark')}"
-                yield [metric_label(path, self._say), DASH, show(total, path, self._say), mark]
+        present = {path for path, _ in _leaves(self._now["metrics"], "metrics")}
+        values = {
+            path: _total(_counts(value)) if isinstance(value, dict) else as_number(value)
+            for path, value in _leaves(self._previous.get("metrics", {}), "metrics")
+            if not any(name in present for name in (path, path.rpartition(".")[0]))
+        }
+        return {path: value for path, value in values.items() if value is not None}
 
 
 def _counts(value: Any) -> dict[str, float] | None:

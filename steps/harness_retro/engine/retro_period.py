@@ -1,0 +1,38 @@
+"""The period of a retro, where the command does not say."""
+
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json
+from harness_retro.core.period import local_day
+from harness_retro.engine.plan import Plan
+from harness_retro.engine.saved import retros_of, saved_period
+from harness_retro.retros import kept
+from harness_retro.retros.history import previous_retros
+from harness_retro.transcripts.folders import list_transcripts
+from harness_retro.transcripts.sessions import no_sessions, place
+
+
+def choose_period(plan: Plan, saved: Json | None, before: str | None) -> tuple[Plan, str]:
+    since, until = plan.params["since"], plan.params["until"]
+    period = saved_period(saved)
+    if period and "timezone" not in plan.chosen:
+        plan = plan.with_params(timezone=period.timezone)
+    plan = plan.with_params(project_id=plan.params["project_id"] or kept.lookup(saved, "project_id"))
+    if since:
+        why = "as given"
+    elif period:
+        since, until, why = period.since, until or period.until, "the saved period"
+    elif drafts := previous_retros(retros_of(plan), before, plan.params["project"], plan.params["project_id"]).drafts:
+        since, why = drafts[-1].name[:10], f"from the last retro, {drafts[-1].name}"
+    else:
+        since, why = _first_day(plan), "from the first record"
+    if until and since > until:
+        raise BadInputError(f"since {since} ({why}) is after until {until}; give an earlier since or a later until.")
+    return plan.with_params(since=since, until=until), why
+
+
+def _first_day(plan: Plan) -> str:
+    project, claude_dirs = plan.params["project"], plan.params["claude_dir"]
+    placement = place(list_transcripts(project, claude_dirs), project)
+    if placement.first_record is None:
+        raise no_sessions(project, None, claude_dirs, placement)
+    return local_day(placement.first_record, plan.params["timezone"])

@@ -1,0 +1,49 @@
+"""What the harness already has on record for a retro's name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness_retro.core.errors import BadInputError, NewerFormatError
+from harness_retro.core.files import Json
+from harness_retro.core.period import Period, is_timezone
+from harness_retro.engine.plan import Plan
+from harness_retro.retros import kept
+from harness_retro.retros.history import Retro, list_retros
+from harness_retro.retros.hold import read_hold
+
+
+@dataclass(frozen=True)
+class Saved:
+    """The project and period on record for one retro name."""
+
+    path: Path
+    document: Json
+    is_waiting: bool = False
+
+
+def retros_of(plan: Plan) -> list[Retro]:
+    return list_retros(plan.existing("all_drafts"), plan.existing("all_metrics"))
+
+
+def is_ours(plan: Plan, document: Json) -> bool:
+    return kept.is_about(document, plan.params["project"], plan.params["project_id"])
+
+
+def saved_as(plan: Plan, name: str) -> Saved | None:
+    plan = plan.with_params(name=name)
+    if hold := read_hold(plan.path("hold")):
+        return Saved(plan.path("hold"), hold.retro, is_waiting=True)
+    if not (path := plan.path("kept_metrics")).exists():
+        return None
+    try:
+        return Saved(path, kept.read_metrics(path))
+    except BadInputError as error:
+        # A damaged kept file is written anew if its working copy still tells whose it is.
+        if isinstance(error, NewerFormatError) or not plan.path("metrics").exists():
+            raise
+        return Saved(path, kept.read_metrics(plan.path("metrics")))
+
+
+def saved_period(saved: Json | None) -> Period | None:
+    since, until, timezone = (kept.lookup(saved, f"period.{key}") for key in ("since", "until", "timezone"))
+    return Period(since, until, timezone if is_timezone(str(timezone)) else "UTC") if since else None
