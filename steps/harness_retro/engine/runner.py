@@ -20,7 +20,8 @@ from harness_retro.engine.workspace import state_file, taking_turns
 
 def doit_config(state: str) -> dict[str, Any]:
     # doit's JSON state, if a kill leaves it empty, blocks every later run.
-    return {"backend": "sqlite3", "dep_file": state, "default_tasks": [EVERYTHING]}
+    # `doit -n` takes threads, because our tasks cannot be pickled for a spawned process.
+    return {"backend": "sqlite3", "dep_file": state, "default_tasks": [EVERYTHING], "par_type": "thread"}
 
 
 def run_retro(plan: Plan, target: str, command: str) -> int:
