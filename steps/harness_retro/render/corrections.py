@@ -43,7 +43,6 @@ def _unlabelled(facts: Facts, say: Language) -> list[str]:
         say(
             "corrections.waiting" if len(shown) == len(waiting) else "corrections.waiting_some",
             count=len(waiting),
-            shown=len(shown),
         ),
         Quoter(facts.kept, say).candidates(shown),
         say(

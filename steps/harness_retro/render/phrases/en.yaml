@@ -143,7 +143,7 @@ corrections:
   see_finding: "{title}: see {finding}."
   see_finding_and: "{title}: see {finding}, and also:"
   waiting: "**Not yet labelled: {count:candidate}.** A marker word, an interruption or a denial makes a candidate, and not every one is a correction."
-  waiting_some: "**Not yet labelled: {count:candidate}.** A marker word, an interruption or a denial makes a candidate, and not every one is a correction. Shown here, the likeliest and without repeats: {shown}."
+  waiting_some: "**Not yet labelled: {count:candidate}.** A marker word, an interruption or a denial makes a candidate, and not every one is a correction. Here are the likeliest, without repeats:"
   how_to_label: "To confirm one, give its id a kind in {labels}, as in {example}, and run the retro again. The ids are in the source of this page; all the candidates are in {candidates}."
 
 candidate:
