@@ -6,7 +6,7 @@ from pathlib import Path
 from harness_retro.core.console import warn
 from harness_retro.core.files import read_json, write_bytes
 from harness_retro.core.step import Step
-from harness_retro.findings.numbering import highest_number, known_ids
+from harness_retro.findings.numbering import highest_number
 from harness_retro.findings.review import Review
 from harness_retro.render.facts import Facts
 from harness_retro.render.language import Language
@@ -36,7 +36,7 @@ def run(step: Step) -> str:
 def _facts(step: Step, existing: Document | None) -> Facts:
     review = Review.from_json(read_json(step.paths["review"]))
     # An edit of the draft does not rerun `summary`, so a finding may have been renumbered since.
-    written = known_ids({}, step.paths["draft"])
+    written = outline.ids_by_key(existing) if existing else {}
     for finding in review.findings:
         finding.id = written.get(finding.key, finding.id)
     retros = list_retros(step.matches["all_drafts"], step.matches["all_metrics"])

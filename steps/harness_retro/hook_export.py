@@ -16,7 +16,8 @@ def run(step: Step) -> str:
     rows = read_export(path) if path.exists() else []
     if new := new_rows(segment_of(path), rows, blocks, step.project.path, layout):
         # The labels must fit the export as it will be, or the kept file stays as it is.
-        fixtures = join_fixtures(read_exports(step.matches["exports"]) | {path: rows + new})
+        others = read_exports(other for other in step.matches["exports"] if other != path)
+        fixtures = join_fixtures(others | {path: rows + new})
         refuse_reused_ids(step.paths["corpus"], fixtures, path, new)
         append_rows(path, new)
     return f"{counted(len(rows + new), 'block')}, {len(new)} new" if rows or new else "no blocks"

@@ -13,9 +13,9 @@ from harness_retro.transcripts.folders import TranscriptFile
 
 def run(step: Step) -> str:
     fixtures = join_fixtures(read_exports(step.matches["exports"]))
-    if fixtures.unlabelled and step.paths["sessions"].exists():
-        write_hold(step.paths["hold"], _hold(step), [step.paths["export"], *fixtures.unlabelled])
     if fixtures.unlabelled:
+        if step.paths["sessions"].exists():
+            write_hold(step.paths["hold"], _hold(step), [step.paths["export"], *fixtures.unlabelled])
         # The likeliest reason for a second stop is a labels file with the wrong date in its name.
         warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
     require_labels(fixtures)

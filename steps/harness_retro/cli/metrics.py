@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness_retro.cli.options import Commands, add_command, add_params, plan_from
+from harness_retro.cli.options import Commands, add_command, add_params, flag_of, plan_from
 from harness_retro.core.console import emit, say
 from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.files import Json, json_bytes, read_json, write_json
@@ -78,8 +78,7 @@ def metrics(arguments: argparse.Namespace, graph: Graph) -> int:
 def _refuse_counting_flags(arguments: argparse.Namespace) -> None:
     for name in ("project", "since", "until", "out", "corrections"):
         if getattr(arguments, name):
-            flag = "PROJECT" if name == "project" else f"--{name}"
-            raise BadInputError(f"--from counts nothing, so {flag} has no use with it; leave one of them out.")
+            raise BadInputError(f"--from counts nothing, so {flag_of(name)} has no use with it; leave one of them out.")
 
 
 def _check_previous(

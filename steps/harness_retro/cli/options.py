@@ -53,13 +53,13 @@ def add_params(parser: Parser, graph: Graph, *names: str) -> None:
         if name == "project":
             parser.add_argument("project", metavar="PROJECT", nargs="?", help=text)
         else:
-            parser.add_argument(_flag(name), metavar=_METAVARS[name], help=text)
+            parser.add_argument(flag_of(name), metavar=_METAVARS[name], help=text)
 
 
 def plan_from(arguments: argparse.Namespace, graph: Graph) -> Plan:
     given = {name: text for name in graph.pipeline.params if (text := getattr(arguments, name, None)) is not None}
-    return make_plan(graph, {name: Given(text, _flag(name), Path.cwd()) for name, text in given.items()}, Path.cwd())
+    return make_plan(graph, {name: Given(text, flag_of(name), Path.cwd()) for name, text in given.items()}, Path.cwd())
 
 
-def _flag(name: str) -> str:
+def flag_of(name: str) -> str:
     return "PROJECT" if name == "project" else f"--{name.replace('_', '-')}"

@@ -84,7 +84,7 @@ def make_plan(graph: Graph, variables: Mapping[str, Given], start: Path, use_own
     if moved := settings.params.get("harness"):
         raise BadInputError(f"{moved.place} cannot be set by the harness itself; remove that line.")
 
-    # A setting is checked even where the command line overrides it, so that its fault is never hidden.
     plan = replace(plan, chosen=frozenset({*settings.params, *variables}))
+    # A setting is checked even where the command line overrides it, so that its fault is never hidden.
     given = [*defaults.items(), *settings.params.items(), *variables.items()]
     return plan.with_params(**{name: parameters.parse(pipeline.params[name], text) for name, text in given})

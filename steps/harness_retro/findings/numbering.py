@@ -13,9 +13,9 @@ from harness_retro.retros.kept import read_metrics
 
 def known_ids(kept_metrics: Json, draft: Path) -> dict[str, str]:
     """Key -> id. The draft's headings win, since the owner may renumber; the metrics remember deleted findings."""
-    written = outline.findings(read_any_draft(draft)) if draft.exists() else []
+    written = outline.ids_by_key(read_any_draft(draft)) if draft.exists() else {}
     known = {entry["key"]: entry["id"] for entry in kept_metrics.get("findings") or []}
-    return known | {finding.key: finding.id for finding in reversed(written) if finding.key}
+    return known | written
 
 
 def highest_number(drafts: Iterable[Path], metrics: Iterable[Path]) -> int:

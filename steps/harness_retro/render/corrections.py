@@ -1,7 +1,5 @@
 """The owner's corrections, and the candidates that still lack a label."""
 
-import json
-
 from harness_retro.findings.likeliest import likeliest
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
@@ -27,7 +25,7 @@ def corrections(facts: Facts, say: Language) -> str:
         else:
             parts += [title, quoter.candidates(examples)]
     if labelled.unlabelled:
-        parts += _unlabelled(facts, say)
+        parts += _unlabelled(facts, say, quoter)
     return markdown.paragraphs(*parts)
 
 
@@ -35,16 +33,16 @@ def kind_in_words(kind: str) -> str:
     return kind.replace("-", " ")
 
 
-def _unlabelled(facts: Facts, say: Language) -> list[str]:
+def _unlabelled(facts: Facts, say: Language, quoter: Quoter) -> list[str]:
     waiting = facts.review.corrections.unlabelled
     shown = likeliest(waiting, facts.rules["draft"]["candidates"])
-    example = json.dumps({"labels": {"<id>": {"kind": "skips-the-tests"}}}).replace("<id>", "…")
+    example = '{"labels": {"…": {"kind": "skips-the-tests"}}}'
     return [
         say(
             "corrections.waiting" if len(shown) == len(waiting) else "corrections.waiting_some",
             count=len(waiting),
         ),
-        Quoter(facts.kept, say).candidates(shown),
+        quoter.candidates(shown),
         say(
             "corrections.how_to_label",
             candidates=markdown.code(facts.files["corrections"]),

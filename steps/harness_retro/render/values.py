@@ -25,7 +25,7 @@ def metric_label(path: str, language: Language) -> str:
 
 def breakdown_of(path: str) -> str:
     """The breakdown that a path such as `metrics.skills.tdd` points into; empty for any other path."""
-    found = re.match(r".*?\.(?:by_\w+|roles|skills)(?=\.)", path)
+    found = re.match(rf".*?\.(?:by_\w+|{'|'.join(_BREAKDOWNS)})(?=\.)", path)
     return found[0] if found else ""
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from textwrap import dedent
 
 from harness_retro.retros import outline
-from harness_retro.retros.document import read_any_draft
+from harness_retro.retros.document import Document, read_any_draft
 from harness_retro.retros.history import Previous
 from harness_retro.retros.outline import WrittenFinding
 
@@ -26,8 +26,9 @@ def follow_up(previous: Previous) -> FollowUp:
     last = previous.compared.draft if previous.compared else None
     first = previous.drafts.index(last) if last else len(previous.drafts) - 1
     drafts = [read_any_draft(path) for path in previous.drafts]
-    recent = [(draft, item) for draft in drafts[first:] for item in outline.backlog(draft)]
-    ticked = {item.text for draft in drafts for item in outline.backlog(draft) if item.is_done and item.id}
+    older, latest = drafts[:first], drafts[first:]
+    recent = [(draft, item) for draft in latest for item in outline.backlog(draft)]
+    ticked = {item.text for draft in older for item in outline.backlog(draft) if item.is_done and item.id}
     ticked |= {item.text for _, item in recent if item.is_done}
 
     open_items = {
@@ -35,14 +36,18 @@ def follow_up(previous: Previous) -> FollowUp:
         for draft, item in recent
         if item.text not in ticked
     }
-    written = {finding.id: finding for draft in reversed(drafts) for finding in outline.findings(draft)}
-    current = {finding.id for draft in drafts[first:] for finding in outline.findings(draft)}
+    current = _as_first_written(latest)
+    written = current | _as_first_written(older)
     findings = []
     for finding in sorted(written.values(), key=lambda finding: int(finding.id[3:])):
         states = [item.text in ticked for _, item in recent if item.id == finding.id]
         if states or finding.id in current:
             findings.append((finding, all(states) if states else None))
     return FollowUp(previous.drafts[first].stem, list(open_items.values()), findings)
+
+
+def _as_first_written(drafts: list[Document]) -> dict[str, WrittenFinding]:
+    return {finding.id: finding for draft in reversed(drafts) for finding in outline.findings(draft)}
 
 
 def _continuation(item_lines: list[str]) -> str:

@@ -33,9 +33,10 @@ def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: st
         # Notes made before the first run: the draft goes below them.
         return Merged(_stamped(parse(f"{existing.text.rstrip()}\n\n{fresh.text}"), lang, offered, _EDITED))
 
-    stamp, warnings = existing.stamp(), []
+    stamp, delivered, warnings = existing.stamp(), _delivered(existing), []
     merged = _refreshed(existing, fresh, lapsed_note)
-    absent = [part for part in offered if part not in {*_delivered(existing), *_parts(existing)}]
+    known = delivered.union(_parts(existing))
+    absent = [part for part in offered if part not in known]
     if stamp:
         for part in absent:
             merged = _with_part(merged, fresh, part)
@@ -47,7 +48,7 @@ def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: st
     written_in = (stamp or {}).get("lang", lang)
     if written_in != lang:
         warnings.append(f"it was edited in '{written_in}', so only its generated blocks are in '{lang}'")
-    return Merged(_stamped(merged, written_in, [*_delivered(existing), *offered], _EDITED), warnings)
+    return Merged(_stamped(merged, written_in, [*delivered, *offered], _EDITED), warnings)
 
 
 def _parts(document: Document) -> list[str]:

@@ -79,6 +79,11 @@ def findings(document: Document) -> list[WrittenFinding]:
     return list(found.values())
 
 
+def ids_by_key(document: Document) -> dict[str, str]:
+    """Where two headings have one key, the first holds."""
+    return {finding.key: finding.id for finding in reversed(findings(document)) if finding.key}
+
+
 def backlog(document: Document) -> list[BacklogItem]:
     """Checkboxes that start with a finding's number, and all those of the backlog section.
 
