@@ -63,7 +63,7 @@ files:
   skill:             {path: "{harness}/.claude/skills/harness-retro/SKILL.md", given: true}
   test_script:       {path: "{harness}/tests/run.sh", given: true}
   default_template:  {path: "{package}/render/template.md", given: true}
-  phrases:           {path: "{package}/render/phrases/{lang}.yaml", given: true}
+  phrases:           {path: "{package}/language/phrases/{lang}.yaml", given: true}
   page_parts:        {path: "{package}/render/report/page.*", given: true}
 
   # What outlives a checkout.
@@ -126,7 +126,7 @@ steps:
   hook_replay:
     doc: Give the corpus's cases to today's hooks
     in: [corpus]
-    finds: "replay.inputs:hook_files"
+    finds: "hooks.replay.inputs:hook_files"
     out: [replay]
     params: [harness]
     rules: [hooks, secrets]
@@ -171,6 +171,9 @@ steps:
 # Rules that only the user's own settings may set: a cloned repository never chooses what a timer or a server does.
 user_only: [watchdog, serve, bridge]
 
+# Long lists of words belong to `rules` too, under the same keys, but stand in the files of this folder.
+word_lists: "{package}/language/words"
+
 rules:
   prompts:
     # Blocks that the client puts in front of what the owner typed.
@@ -185,16 +188,6 @@ rules:
 
   skills:
     role: role
-    # A typed /command is a skill unless it is one of these.
-    built_in: [add-dir, agents, allowed-tools, autocompact, bashes, branch, btw, bug, cd, chrome, clear, color,
-               compact, config, context, continue, copy, cost, desktop, diff, doctor, effort, exit, export,
-               extra-usage, fast, feedback, fork, goal, help, hooks, ide, init, insights, install-github-app,
-               install-slack-app, keybindings, login, logout, mcp, memory, migrate-installer, mobile, model, new,
-               output-style, passes, permissions, plan, plugin, plugins, powerup, pr-comments, privacy-settings,
-               quit, rate-limit-options, recap, release-notes, reload-plugins, reload-skills, remote-control,
-               remote-env, rename, reset, resume, review, rewind, sandbox, security-review, settings, skills,
-               stats, status, statusline, stickers, tasks, teleport, terminal-setup, theme, todos, tui, upgrade,
-               usage, vim, voice, workflows]
 
   subagents:
     tools: [Task, Agent]
@@ -227,12 +220,8 @@ rules:
     workers: 0
 
   corrections:
-    # A prompt with one of these is always a candidate. Words match whole, in any case, with ё equal to е.
-    # All lists are always on; `own` is for the owner's additions.
-    words:
-      ru: [нет, не так, почему, зачем, опять, снова, я же, стоп, подожди, не надо, сначала, верни, откати, сделай сам]
-      en: []
-      own: []
+    # A prompt with a marker word is always a candidate. `own` is for the owner's additions to the word lists.
+    words: {own: []}
     # Any other prompt is one when its signals weigh this much, less those that speak against it.
     threshold: 3
     weights:
@@ -265,119 +254,11 @@ rules:
     long_from: 150
     # A request is repeated when it has this percentage of its words in common with an earlier one.
     repeat_percent: 60
-    # `(a|b)` is a choice, and `^` and `$` are the start and the end of a clause. Pasted logs and code are left out.
-    phrases:
-      rejects:
-        - ^(no|nope|nah|wrong|incorrect|not quite|not really|not exactly|not that|not there|no no)$
-        - not what (i|we) (asked|meant|want|wanted|said|need|expected)
-        - (that's|thats|that is|this is|it's|its|it is|these are|those are|you're|you are) (not|wrong|incorrect)
-        - (that|this) (isn't|wasn't|was not|was wrong|makes no sense|doesn't make sense|won't work)
-        - not like (that|this)
-        - (i disagree|i don't agree|i don't like|i do not like|i don't want|i do not want|i didn't mean)
-        - ^(нет|неверно|неправильно|не то|не так|не туда|не там|мимо)$
-        - (это|ты) (не то|не так|неверно|неправильно|не прав|неправ|ошибся|ошибаешься)
-        - (не согласен|не согласна|мне не нравится|так не пойдет)
-      blames:
-        - you (didn't|didnt|did not|haven't|have not|never|forgot|missed|skipped|ignored|overlooked|misunderstood)
-        - you (broke|removed|deleted|dropped|overwrote|messed|introduced|left|keep|still|said|claimed|promised|lied)
-        - you (should have|should've|shouldn't|should not|were supposed|are supposed|aren't|failed|just broke)
-        - (you're|you are) (missing|ignoring|overcomplicating|overthinking|guessing|making|confusing|still|supposed)
-        - your (change|changes|fix|edit|code|commit) (broke|breaks|didn't|doesn't|is wrong)
-        - do it yourself
-        - ты (не|забыл|пропустил|сломал|удалил|убрал|затер|проигнорировал|перепутал|потерял|же|опять|снова|обещал)
-        - (надо было|нужно было|должен был|не нужно было|сделай сам|сам сделай|сам проверь|проверь сам)
-      still-wrong:
-        - still (not|no|doesn't|does not|don't|isn't|can't|won't|fails|failing|broken|wrong|missing|the same|there)
-        - still (see|seeing|get|getting|shows|showing|has|have|happens|happening|looks)
-        - (doesn't|doesnt|does not|didn't|did not|isn't|is not|not) (work|working|help|fix|fixed)
-        - same (error|problem|issue|result|thing|failure|bug)
-        - (no change|nothing changed|nothing happens|nothing happened|got worse|even worse|failed again|broken again)
-        - (все еще|до сих пор|по прежнему|все равно|так и) (не|нет|падает|сломано|ошибка)
-        - (не работает|не помогло|не сработало|не исправилось|та же ошибка|то же самое|стало хуже|ничего не изменилось)
-      annoyed:
-        - (wtf|ffs|ugh|omg|fuck|fucking|shit|damn|dammit|stupid|ridiculous|nonsense|sloppy|lazy|how many times)
-        - ^(seriously|come on|dude|bro)$
-        - what (the hell|are you doing|did you do|have you done)
-        - (блин|черт|бред|чушь|ерунда|фигня|хватит|сколько можно|сколько раз|что ты делаешь|что ты наделал)
-      asks-why:
-        - why (did|do|are|were|would|have|didn't|don't|aren't|haven't|can't|wouldn't) (you|we|u)
-        - ^why
-        - (but|so|then|and) why
-        - (почему|зачем|с чего) (ты|мы|это|не|тут|здесь)
-      cites-instruction:
-        - i (said|told you|asked|meant|already|just said|just told|explicitly|specifically|never said|never asked)
-        - i (didn't|did not) (ask|say|tell|want)
-        - we (agreed|already|discussed|said|decided|never)
-        - (per|against|violates|follow|according to) (the|my|our) (instructions|rules|convention|conventions|guidelines)
-        - (claude md|agents md|the instructions|the rules|the plan|the spec) (says|say|said)
-        - я (же|просил|просила|говорил|говорила|сказал|сказала|писал|писала|не просил|не просила|имел в виду)
-        - (мы же|договаривались|договорились же|по правилам|по инструкции|в инструкции|в правилах)
-      undoes:
-        - (revert|undo|roll back|rollback|back out)
-        - (put|change|set|move|bring|switch|roll) (it|that|this|them|those) back
-        - (go back to|start over)
-        - (верни|верните|откати|откатите|отмени|отмените|как было|переделай|переделайте)
-      forbids:
-        - (^|please |just |but |and |so )(don't|dont|do not|never|stop|avoid)
-        - (no need|don't need|do not need|not needed|unnecessary|shouldn't|should not|must not|not allowed)
-        - (don't want|do not want|get rid of|leave it alone)
-        - (не надо|не нужно|нельзя|не трогай|не делай|не меняй|не пиши|не добавляй|перестань|прекрати|убери|лишнее)
-      redirects:
-        - (instead|rather|i'd prefer|i prefer|i would prefer|should be|supposed to|i expected|i mean|i wanted)
-        - ^(actually|wait|hold on|hang on|hmm|hm|uh|um|but i|but i'm|but you|but you're)
-        - too (much|many|long|short|big|small|complex|complicated|verbose|slow|wordy|vague)
-        - (вместо|лучше|наоборот|слишком|должно быть|имелось в виду|погоди|подожди|стой)
-      doubts:
-        - (are you sure|you sure|are we sure|is that right|is that true|is this correct|i thought|i doubt|how come)
-        - i (don't|do not) (think|see|understand|get|believe|follow)
-        - (did|have) you (actually|even|really|check|checked|test|tested|run|verify|verified|read|forget)
-        - (does|did|is|will) (it|this|that) (really|actually|even)
-        - ^(isn't|aren't|doesn't|didn't|wouldn't|shouldn't|won't|can't)
-        - (ты уверен|уверен ли|разве|ты проверил|ты проверял|ты запускал|не понимаю|не вижу|не думаю|сомневаюсь)
-      finds-fault:
-        - (wrong|incorrect|broken|broke|missing|mistake|regression|ugly|weird|odd|strange|worse|confusing|misleading)
-        - (bug|buggy|fails|failing|failed|crashes|crashed|error|errors|issues|correctly|properly|as expected)
-        - (doesn't|does not|don't|do not) (seem|look|match|appear|show)
-        - (still|again|anymore|no longer|overkill|redundant|useless|inconsistent|outdated)
-        - (неправильно|неверно|сломано|сломалось|сломался|пропал|пропала|пропало|криво|странно|не хватает)
-        - (баг|падает|упал|упали|ошибка|ошибки|ошибку|некорректно)
-      objects:
-        - ^(but|not|however|although|except|но|однако|а не)
-        - (a bit|a little|way|far|much|is|are|seems|looks|be) too
-      negates:
-        - (not|no|isn't|aren't|doesn't|didn't|wasn't|can't|cannot|won't|nothing)
-        - (не|ничего|никак)
-      approves:
-        - ^(yes|yep|yeah|ok|okay|sure|great|perfect|nice|thanks|thank you|lgtm|looks good|go ahead|proceed|continue)$
-        - ^(да|ок|ага|отлично|супер|спасибо|хорошо|давай|продолжай)$
-      proposes:
-        - ^(can|could|shall) we
-        - ^(what if|how about|what about|а что если|можем ли|можно ли|как насчет)
-      # These two are looked for in the agent's words: its next ones, and its last.
-      agent-concedes:
-        - (you're|you are|you were) (right|absolutely right|completely right|correct|absolutely correct)
-        - (good|great|fair|nice|valid) (catch|point|call|challenge|criticism|pushback)
-        - (sorry|apologies|i apologize|my mistake|my bad|my fault|my error|i was wrong|i misunderstood|i misread)
-        - i (missed|forgot|overlooked|should have|shouldn't have)
-        - ^(fair|fair enough|agreed|understood|right)$
-        - (вы правы|ты прав|ты права|извини|извините|прошу прощения|моя ошибка|я ошибся|я пропустил|справедливо)
-      after-a-claim:
-        - (done|fixed|implemented|resolved|complete|completed|successfully|passing|passes|tests pass|all set|ready)
-        - (should now|should work|now works|works now|all green|pushed|committed|merged)
-        - (готово|сделано|исправлено|исправил|реализовано|работает|проходят|закоммитил|запушил)
-      # And this one in its next action.
-      agent-undoes:
-        - git (revert|restore|reset)
+
   # A prompt to reread has a verb and an object with at most `words_between` words between them.
   reread:
-    verbs:
-      ru: [перечитай, перечитайте, прочитай, прочитайте, сверься, сверьтесь, вспомни, вспомните, освежи, освежите]
-      en: [reread, re-read, read, recall, refresh, consult, revisit, check against]
-      own: []
-    objects:
-      ru: [память, памяти, памятью, контекст, контекста, контексте, контексту, контекстом]
-      en: [memory, memories, context, .md]
-      own: []
+    verbs: {own: []}
+    objects: {own: []}
     words_between: 5
 
   code:
@@ -464,33 +345,12 @@ rules:
     memory_index: {lines: 200, bytes: 25000}
     # Explore calls are under this share of all reading.
     codegraph: {percent: 10}
-    calls:
-      # To deny one of these is to answer it.
-      questions: [AskUserQuestion, ExitPlanMode]
-      # Exit code 1 from these is an answer too.
-      searches: [grep, egrep, rg, diff, cmp, test, "[", which, pgrep]
-      # With these, the next word is part of the kind of call.
-      with_subcommands: [git, gh, npm, pnpm, yarn, npx, bun, pip, uv, poetry, go, cargo, mix, make, just, docker,
-                         kubectl, helm, terraform, aws, gcloud, az, brew, apt, systemctl, dotnet, mvn, gradle]
     similar:
       # The strongest unlabelled candidates are compared; two are alike when they share this much of their words.
       compared: 300
       percent: 40
       groups: 5
-      # These say nothing of what was wrong.
-      common_words:
-        en: [about, actually, after, again, all, already, also, and, any, are, asked, back, because, been, before,
-             broken, but, can, cannot, could, did, didnt, does, doesnt, dont, each, error, even, fail, fix, for, from,
-             get, had, has, have, here, how, instead, into, issue, its, just, keep, let, like, look, make, meant, more,
-             need, never, nope, not, now, okay, one, only, our, out, please, problem, right, said, same, see, seem,
-             should, some, still, stop, than, that, the, their, them, then, there, these, they, thing, think, this,
-             those, told, too, try, use, using, wait, want, was, were, what, when, where, which, why, will, with,
-             without, work, would, wrong, yes, yet, you, your]
-        ru: [без, был, было, вместо, вот, все, говорил, давай, делай, для, если, есть, еще, зачем, здесь, или, как,
-             когда, меня, мне, может, надо, нет, нужно, она, они, опять, ошибка, подожди, пожалуйста, почему, просил,
-             просто, работает, раз, сделай, сказал, сначала, снова, стоп, так, там, тебе, тебя, теперь, тоже, только,
-             тут, уже, что, чтобы, это, этого, этот]
-        own: []
+      common_words: {own: []}
 
   verdicts:
     # With fewer sessions in either period, or fewer independent events to expect in it, there is too little data.

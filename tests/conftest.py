@@ -4,9 +4,9 @@ import sysconfig
 
 import pytest
 
-from browser import browser, chromium  # noqa: F401
-from gitea import Server
-from world import World
+from tests.support.browser import browser, chromium  # noqa: F401
+from tests.support.gitea import Server
+from tests.support.world import World
 
 # A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

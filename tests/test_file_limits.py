@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from capped import capped
-from world import ALLOW, NAME, SINCE, write
+from tests.support.capped import capped
+from tests.support.world import ALLOW, NAME, SINCE, write
 
 SETTINGS = ".claude/harness-retro.yaml"
 LABELS = f"docs/retro/fixtures/hook-labels-{SINCE}.json"

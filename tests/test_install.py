@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from world import CHECKOUT, git, process
+from tests.support.world import CHECKOUT, git, process
 
 PIP = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir"]

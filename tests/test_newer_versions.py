@@ -2,7 +2,7 @@
 
 import pytest
 
-from world import ALLOW, NAME, SINCE, write
+from tests.support.world import ALLOW, NAME, SINCE, write
 
 JSON = '{"schema": 2, "shape": "new"}\n'
 STAMP = "<!-- retro-draft schema=2 by=harness-retro/2.0 -->\n<!-- retro:of-a-new-kind -->\n"

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from world import CHECKOUT
+from tests.support.world import CHECKOUT
 
 TOKEN = re.compile(r"\\.|\[\^?(?:\\.|[^\]\\])+\]|\(\?>|\(|\)(?:[*+?]|\{[\d,]+\})\+|\)")
 

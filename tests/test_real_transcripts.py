@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness_retro.retros.kept import lookup
-from world import CHECKOUT, NAME, section
+from tests.support.world import CHECKOUT, NAME, section
 
 TRANSCRIPTS = CHECKOUT.parent / "shared" / "transcripts"
 CASES = json.loads((TRANSCRIPTS / "expected.json").read_text()) if TRANSCRIPTS.exists() else []

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from repository import Repository
-from world import ALLOW, BLOCK, NAME, SINCE, append, edit, process, rows, section, write
+from tests.support.repository import Repository
+from tests.support.world import ALLOW, BLOCK, NAME, SINCE, append, edit, process, rows, section, write
 
 EARLIER = """# Retro
 

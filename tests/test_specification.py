@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from repository import Repository
-from world import ALLOW, BLOCK, NAME, SINCE, process, rows, section, write
+from tests.support.repository import Repository
+from tests.support.world import ALLOW, BLOCK, NAME, SINCE, process, rows, section, write
 
 
 def test_a_session_is_placed_by_its_first_record_that_has_a_cwd(world):

@@ -1,8 +1,8 @@
 import pytest
 
-from bridge.agent.rig import HUB_TOKEN
-from bridge.parts import TOKEN_VARIABLE
 from harness_retro.bridge.bundle import bundle_bytes
+from tests.support.bridge.agent_rig import HUB_TOKEN
+from tests.support.bridge.parts import TOKEN_VARIABLE
 
 
 @pytest.fixture

@@ -15,14 +15,14 @@ from pathlib import Path
 
 import pytest
 
-from bridge.agent.jira_stand_in import Jira
-from bridge.agent.rig import ISSUE
-from bridge.agent.stand_in import LOST, Answer, StandIn
-from bridge.parts import commands, python39, queue
-from serving import served
-from world import rows
+from tests.support.bridge.agent_rig import ISSUE
+from tests.support.bridge.jira_stand_in import Jira
+from tests.support.bridge.parts import commands, python39, queue
+from tests.support.bridge.stand_in import LOST, Answer, StandIn
+from tests.support.serving import served
+from tests.support.world import rows
 
-HERE = Path(__file__).parent
+SUPPORT = Path(__file__).parents[1] / "support" / "bridge"
 KILLED = -signal.SIGKILL
 PAUSE = 0.04
 STORY = [
@@ -130,7 +130,7 @@ def scene(bundle, tmp_path):
     with Wire(is_serial=True) as wire, Jira(is_cloud=True, is_serial=True) as jira, served() as hub:
         wire.hub, jira.lag, journal = hub.url, 0.08, tmp_path / "journal"
         flags = ["--hub", wire.url, "--jira", jira.address, "--journal", journal, "--settle", "0.15", "--once"]
-        with forking(*python39(), HERE / "agent" / "doomed.py", bundle, *flags, **jira.credentials) as agent:
+        with forking(*python39(), SUPPORT / "doomed_agent.py", bundle, *flags, **jira.credentials) as agent:
             yield Scene(agent, wire, jira, journal)
 
 
@@ -150,7 +150,7 @@ def test_the_agent_is_killed_at_every_boundary_of_every_command(scene):
 
 def test_the_hub_is_killed_on_both_sides_of_the_commit_of_a_claim_a_look_up_and_a_result(scene):
     sound_hub, last_asked = scene.wire.hub, []
-    with forking(sys.executable, HERE / "doomed_hub.py") as hub:
+    with forking(sys.executable, SUPPORT / "doomed_hub.py") as hub:
         for boundary in range(6):
             scene.add(boundary, 0)
             print(boundary, file=hub.stdin, flush=True)

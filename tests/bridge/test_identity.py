@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from bridge.drafts import pushed, retro
-from bridge.parts import home, user_settings
 from harness_retro.bridge.database import database_file
 from harness_retro.bridge.keys import jira_keys
-from world import git
+from tests.support.bridge.drafts import pushed, retro
+from tests.support.bridge.parts import home, user_settings
+from tests.support.world import git
 
 KEYS = {"RT-1": "AURORA-1"}
 

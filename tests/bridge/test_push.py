@@ -3,10 +3,10 @@ import unicodedata
 
 import pytest
 
-from bridge.drafts import FINDING, LATER, VERDICT, pushed, retro
-from bridge.parts import carry_out, commands, home, user_settings
 from harness_retro.bridge.database import database_file
-from world import NAME, edit, fake_secret
+from tests.support.bridge.drafts import FINDING, LATER, VERDICT, pushed, retro
+from tests.support.bridge.parts import carry_out, commands, home, user_settings
+from tests.support.world import NAME, edit, fake_secret
 
 KEY = {"key": "AURORA-1"}
 CLOSED = ("ensure_status", {"status": "Done", **KEY})

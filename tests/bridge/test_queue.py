@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from bridge.parts import carry_out, commands, home, queue
 from harness_retro.bridge.database import database_file
 from harness_retro.bridge.keys import jira_keys
 from harness_retro.core.errors import BadInputError
-from world import write
+from tests.support.bridge.parts import carry_out, commands, home, queue
+from tests.support.world import write
 
 DONE, FAILED = {"status": "done"}, {"status": "failed", "error": "Jira answered 400"}
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft4Validator, ValidationError
 
-from bridge.agent.jira_stand_in import Jira
-from bridge.agent.rig import COMMENT, ISSUE
-from bridge.drafts import LATER, VERDICT, retro
-from bridge.parts import commands, emulator, home, installed, python39, queue, user_settings
 from harness_retro.bridge.keys import jira_keys
-from serving import served
-from world import CHECKOUT, edit, process
+from tests.support.bridge.agent_rig import COMMENT, ISSUE
+from tests.support.bridge.drafts import LATER, VERDICT, retro
+from tests.support.bridge.jira_stand_in import Jira
+from tests.support.bridge.parts import commands, emulator, home, installed, python39, queue, user_settings
+from tests.support.serving import served
+from tests.support.world import CHECKOUT, edit, process
 
 OPENAPI = CHECKOUT.parent / "shared" / "jira" / "cloud-v3.openapi.json"
 MANUAL = CHECKOUT / "docs" / "bridge.md"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from world import CHECKOUT, process, write
+from tests.support.world import CHECKOUT, process, write
 
 COMMAND = [sys.executable, "-m", "harness_retro"]
 COMMANDS = ["init", "run", "publish", "metrics", "leftovers", "hooks", "demo"]

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from world import ALLOW, NAME, SINCE, process, write
+from tests.support.world import ALLOW, NAME, SINCE, process, write
 
 
 def test_metrics_prints_json_alone_and_leaves_nothing_behind(world):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from world import NAME, SINCE, git, write
+from tests.support.world import NAME, SINCE, git, write
 
 TODAY = "2026-11-20"
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from world import ALLOW, STEPS, append, git
+from tests.support.world import ALLOW, STEPS, append, git
 
 NOTHING = {"project": None, "since": None, "name": None}
 

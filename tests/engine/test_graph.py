@@ -2,7 +2,7 @@ import pytest
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.engine.graph import load_graph
-from world import CHECKOUT, STEPS, edit, write
+from tests.support.world import CHECKOUT, STEPS, edit, write
 
 
 def test_edges_follow_from_inputs_and_outputs():
@@ -55,7 +55,7 @@ def test_a_new_step_is_a_module_and_a_key_and_a_bug_in_it_is_exit_code_2(world):
     edit(checkout / "pipeline.yaml", "files:\n", 'files:\n  note: {path: "{work}/note.txt"}\n')
     edit(checkout / "pipeline.yaml", "steps:\n", "steps:\n  note: {in: [metrics], out: [note]}\n")
     source = 'def run(step):\n    step.paths["note"].write_text(step.paths["metrics"].name)\n    return "noted"\n'
-    module = write(checkout / "steps" / "harness_retro" / "note.py", source)
+    module = write(checkout / "steps" / "harness_retro" / "steps" / "note.py", source)
     assert world.doit("note").ok().ran == ["discover", "slice", "metrics", "note"]
     assert (world.work / "note.txt").read_text() == "metrics.json"
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from world import write
+from tests.support.world import write
 
 
 def own_settings(text):

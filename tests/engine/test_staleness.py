@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from filelock import FileLock
 
-from world import ALLOW, ALWAYS, BLOCK, NAME, STEPS, append, edit, write
+from tests.support.world import ALLOW, ALWAYS, BLOCK, NAME, STEPS, append, edit, write
 
 
 @pytest.fixture
@@ -131,15 +131,15 @@ class TestAfterARun:
 def test_code_reruns_the_steps_that_import_it(world, session):
     package = world.own_checkout() / "steps" / "harness_retro"
     world.doit("retro").ok()
-    append(package / "corrections.py", "# edited\n")
+    append(package / "steps" / "corrections.py", "# edited\n")
     assert reran(world) == ["corrections"]
-    append(package / "measures" / "words.py", "# edited\n")
+    append(package / "language" / "word_list.py", "# edited\n")
     result = world.doit("retro").ok()
     assert result.reran == ["metrics", "corrections", "summary"]
-    assert "code measures/words.py changed" in result.line("metrics")
+    assert "code language/word_list.py changed" in result.line("metrics")
     append(package / "render" / "template.md", "The end.\n")
     assert reran(world) == ["draft", "report"]
-    edit(package / "render" / "phrases" / "en.yaml", "title: Retro", "title: Review")
+    edit(package / "language" / "phrases" / "en.yaml", "title: Retro", "title: Review")
     assert reran(world) == ["draft", "report"]
     edit(world.checkout / "pipeline.yaml", "top: 5", "top: 4")
     assert reran(world) == ["draft", "report"]
@@ -147,7 +147,7 @@ def test_code_reruns_the_steps_that_import_it(world, session):
 
 def during(world, step, statement):
     """Makes the step, in the world's own checkout, run the statement as it ends if DURING is set."""
-    path = world.own_checkout() / "steps" / "harness_retro" / f"{step}.py"
+    path = world.own_checkout() / "steps" / "harness_retro" / "steps" / f"{step}.py"
     wrapper = f"\n_run = run\ndef run(step):\n    import os\n    result = _run(step)\n    if 'DURING' in os.environ:\n        {statement}\n    return result\n"  # noqa: E501
     append(path, wrapper)
 

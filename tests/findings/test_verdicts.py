@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from simulated_verdicts import POPULATIONS, shares
-from world import ALLOW, BLOCK, git, process, rows, section, table_row, write
+from benchmarks.verdicts import POPULATIONS, shares
+from tests.support.world import ALLOW, BLOCK, git, process, rows, section, table_row, write
 
 FIRST = "2026-10-10"
 

@@ -1,4 +1,4 @@
-from world import ALLOW, BLOCK, SINCE, rows
+from tests.support.world import ALLOW, BLOCK, SINCE, rows
 
 
 def corpus(world):

@@ -1,4 +1,4 @@
-from world import ALLOW, NAME, SINCE, append, fake_hex, rows, write
+from tests.support.world import ALLOW, NAME, SINCE, append, fake_hex, rows, write
 
 
 def export(world, since=SINCE):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from world import SINCE, process
+from tests.support.world import SINCE, process
 
 COMMAND = [sys.executable, "-m", "harness_retro", "hooks", "label"]
 

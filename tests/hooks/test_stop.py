@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from world import ALLOW, BLOCK, NAME, SINCE, STEPS, process, write
+from tests.support.world import ALLOW, BLOCK, NAME, SINCE, STEPS, process, write
 
 
 def test_an_unlabelled_block_stops_the_run_and_the_printed_command_finishes_it(world):

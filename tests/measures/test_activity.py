@@ -1,6 +1,6 @@
 import pytest
 
-from world import write
+from tests.support.world import write
 
 
 def test_a_sessions_role_is_the_argument_of_its_first_role_call(world):

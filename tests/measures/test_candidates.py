@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from score_corrections import SHARED, figures, scored
+from benchmarks.corrections import SHARED, figures, scored
 
 SPECIFIED = "нет|не так|почему|зачем|опять|снова|я же|стоп|подожди|не надо|сначала|верни|откати|сделай сам"
 

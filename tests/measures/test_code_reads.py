@@ -7,7 +7,7 @@ from harness_retro.measures.code_reads import CodeReads
 from harness_retro.repos.layout import survey
 from harness_retro.transcripts.notes import CallSum
 from harness_retro.transcripts.shell_calls import examine
-from world import git, write
+from tests.support.world import git, write
 
 RULE = load_graph().pipeline.rules["code"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from world import ALLOW
+from tests.support.world import ALLOW
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from harness_retro.publishing.remote import parse_remote
-from repository import Repository
-from world import ALLOW, NAME, SINCE, append, edit, fake_hex, fake_secret, write
+from tests.support.repository import Repository
+from tests.support.world import ALLOW, NAME, SINCE, append, edit, fake_hex, fake_secret, write
 
 TOKEN = "ghp_" + fake_secret(36)
 

@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from gitea import free_port
-from repository import snapshot
-from world import NAME, SINCE, append, write
+from tests.support.gitea import free_port
+from tests.support.repository import snapshot
+from tests.support.world import NAME, SINCE, append, write
 
 BRANCH, DRAFT = f"retro/{NAME}", f"docs/retro/{NAME}.md"
 FILES = [

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from repository import Repository
-from world import NAME, fake_secret, git, process, tool, write
+from tests.support.repository import Repository
+from tests.support.world import CHECKOUT, NAME, fake_secret, git, process, tool, write
 
 URL = "git@github.com:acme/harness.git"
 
@@ -19,7 +19,7 @@ def gh(world, drafted):
     repository.git("remote", "set-url", "origin", URL)
     repository.git("config", f"url.{repository.origin}.insteadOf", URL)
     drafted()
-    code = Path(__file__).with_name("gh_stand_in.py").read_text()
+    code = (CHECKOUT / "tests" / "support" / "gh_stand_in.py").read_text()
     write(Path.home() / "bin" / "gh", f"#!{sys.executable}\n{code}").chmod(0o755)
     return write(Path.home() / "bin" / "gh.json", {"calls": [], "tickets": []})
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from world import ALLOW, BLOCK, NAME, SINCE, append, edit, git, rows
+from tests.support.world import ALLOW, BLOCK, NAME, SINCE, append, edit, git, rows
 
 BRANCH, DRAFT, LATER = f"retro/{NAME}", f"docs/retro/{NAME}.md", "2026-11-09"
 

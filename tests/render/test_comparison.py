@@ -1,6 +1,6 @@
 import pytest
 
-from world import table_row, write
+from tests.support.world import table_row, write
 
 
 @pytest.fixture

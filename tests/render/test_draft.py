@@ -3,10 +3,10 @@ import re
 import pytest
 
 from harness_retro.core import yaml_file
-from harness_retro.render.language import Language
-from world import ALLOW, BLOCK, CHECKOUT, NAME, append, section, table_row, write
+from harness_retro.language.translation import Language
+from tests.support.world import ALLOW, BLOCK, CHECKOUT, NAME, append, section, table_row, write
 
-PHRASES = CHECKOUT / "steps" / "harness_retro" / "render" / "phrases"
+PHRASES = CHECKOUT / "steps" / "harness_retro" / "language" / "phrases"
 TEMPLATE = ".claude/skills/harness-retro/template.md"
 
 
@@ -195,11 +195,9 @@ def test_both_languages_have_the_same_phrases_with_the_same_values():
     def outline(lang):
         groups = yaml_file.load(PHRASES / f"{lang}.yaml")
         texts = {
-            (group, key): str(text)
-            for group in groups.keys() - {"nouns", "idioms"}
-            for key, text in groups[group].items()
+            (group, key): str(text) for group in groups.keys() - {"grammar"} for key, text in groups[group].items()
         }
-        assert set(re.findall(r"\{\w+:(\w+)\}", " ".join(texts.values()))) == set(groups["nouns"])
+        assert set(re.findall(r"\{\w+:(\w+)\}", " ".join(texts.values()))) == set(groups["grammar"]["nouns"])
         return {key: set(re.findall(r"\{(\w+)[:}]", text)) for key, text in texts.items()}
 
     assert outline("en") == outline("ru")

@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from harness_retro.render import markdown
-from world import ALLOW
+from tests.support.world import ALLOW
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()|~<>&#!-+=.:1aя $", "<redacted>", "-->", "<!--", "&amp;", "<b>", "](x)", "1. ", "```", "\\|"]

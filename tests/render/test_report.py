@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from world import ALLOW, BLOCK, append, edit, write
+from tests.support.world import ALLOW, BLOCK, append, edit, write
 
 HOSTILE = '</script><script>alert(1)</script><img src="x" onerror="alert(2)"> <!-- ![x](x.png) <a href="x">y</a>'
 

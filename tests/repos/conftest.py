@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from repository import Repository
+from tests.support.repository import Repository
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from repository import Repository
-from world import edit, git, process, write
+from tests.support.repository import Repository
+from tests.support.world import edit, git, process, write
 
 
 def test_a_merged_branch_that_stayed_on_the_server(repo, search):

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from repository import Repository, snapshot
-from world import fake_hex, git, process, section, table_row, write
+from tests.support.repository import Repository, snapshot
+from tests.support.world import fake_hex, git, process, section, table_row, write
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from world import git, process, write
+from tests.support.world import git, process, write
 
 
 @pytest.fixture

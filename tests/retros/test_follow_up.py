@@ -2,7 +2,7 @@
 
 import pytest
 
-from world import append, edit, section, table_row, write
+from tests.support.world import append, edit, section, table_row, write
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from harness_retro.retros.document import parse
-from world import ALLOW, BLOCK, NAME, append, edit, section, table_row, write
+from tests.support.world import ALLOW, BLOCK, NAME, append, edit, section, table_row, write
 
 
 @pytest.fixture

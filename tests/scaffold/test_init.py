@@ -6,8 +6,8 @@ import yaml
 
 from harness_retro.engine.graph import load_graph
 from harness_retro.scaffold import stamp
-from repository import Repository, snapshot
-from world import append, edit, process, write
+from tests.support.repository import Repository, snapshot
+from tests.support.world import append, edit, process, write
 
 SKILL, TEMPLATE = ".claude/skills/harness-retro/SKILL.md", ".claude/skills/harness-retro/template.md"
 SETTINGS, SCRIPT = ".claude/harness-retro.yaml", "tests/run.sh"

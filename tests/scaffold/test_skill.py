@@ -7,7 +7,7 @@ import shlex
 
 import yaml
 
-from world import BLOCK, edit, process, write
+from tests.support.world import BLOCK, edit, process, write
 
 GUARD = "#!/bin/sh\nif grep -q 'git '; then echo 'BLOCKED: no git' >&2; exit 2; fi\n"
 PLAN = "#!/bin/sh\n[ -f docs/plan.md ] || { echo 'BLOCKED: no plan' >&2; exit 2; }\n"

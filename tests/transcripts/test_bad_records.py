@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from world import ALLOW, append, rows, section
+from tests.support.world import ALLOW, append, rows, section
 
 
 def test_a_broken_line_is_counted_and_the_rest_is_read(world):

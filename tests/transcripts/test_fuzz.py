@@ -7,11 +7,11 @@ import random
 
 import msgspec
 
-from busy import act
 from harness_retro.transcripts import lenient
 from harness_retro.transcripts.lines import NoRecord, read_lines
 from harness_retro.transcripts.records import Record
-from world import append
+from tests.support.busy import act
+from tests.support.world import append
 
 SPLINTERS = [
     *(bytes([byte]) for byte in b'"\\{}[],:\x00\x01\t\r \xff\xc3-+.0e'),

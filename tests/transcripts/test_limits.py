@@ -4,10 +4,10 @@ import json
 import resource
 import sys
 
-from capped import capped
-from harness_retro.core.shell_grammar import LENGTH_LIMIT
+from harness_retro.shell.grammar import LENGTH_LIMIT
 from harness_retro.transcripts.lines import LINE_LIMIT
-from world import CHECKOUT, SINCE, append, process
+from tests.support.capped import capped
+from tests.support.world import CHECKOUT, SINCE, append, process
 
 
 def capped_figures(world, megabytes=1500):
@@ -62,4 +62,4 @@ def test_no_pattern_is_slow_on_a_long_run_of_anything(world):
 
 
 def test_no_secret_pattern_is_slow_behind_the_sieve():
-    assert capped(CHECKOUT / "tests" / "hostile_secrets.py", seconds=40).ok().out == "done\n"
+    assert capped(CHECKOUT / "tests" / "support" / "hostile_secrets.py", seconds=40).ok().out == "done\n"

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from world import append, edit
+from tests.support.world import append, edit
 
 
 def test_a_long_session_across_the_start_counts_only_its_later_records_and_no_start_context(world):

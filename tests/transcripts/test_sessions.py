@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness_retro.transcripts.folders import slug
-from world import git, write
+from tests.support.world import git, write
 
 
 def test_sessions_in_the_projects_worktrees_are_included(world):

@@ -1,1 +1,1 @@
-from watched import dog, real_dog, telegram  # noqa: F401
+from tests.support.watched import dog, real_dog, telegram  # noqa: F401

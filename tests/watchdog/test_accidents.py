@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from world import edit, write
+from tests.support.world import edit, write
 
 DAY = 86400
 

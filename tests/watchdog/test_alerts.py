@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from harness_retro.watchdog.alerts import Outbox
-from watched import TOKEN
+from tests.support.watched import TOKEN
 
 
 def test_one_alert_has_all_the_parts_and_none_comes_when_nothing_is_new(dog, telegram):

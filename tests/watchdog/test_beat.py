@@ -11,8 +11,8 @@ import pytest
 
 from harness_retro.watchdog import beat
 from harness_retro.watchdog.client_hooks import hook_command
-from watched import COMMAND
-from world import fake_hex, write
+from tests.support.watched import COMMAND
+from tests.support.world import fake_hex, write
 
 
 def event(name="PreToolUse", session="s1", **fields):

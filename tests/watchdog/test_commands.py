@@ -3,7 +3,7 @@ import re
 import pytest
 
 from harness_retro.engine.graph import load_graph
-from world import CHECKOUT, fake_hex, write
+from tests.support.world import CHECKOUT, fake_hex, write
 
 COMMANDS = ["serve", "watchdog"]
 COMMANDS += [f"watchdog {name}" for name in ("beat", "tick", "run", "reset", "status", "install", "uninstall")]

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness_retro.watchdog.beat import EVENTS
-from watched import TOKEN, stand_in
-from world import process, write
+from tests.support.watched import TOKEN, stand_in
+from tests.support.world import process, write
 
 GUARD = {"matcher": "Bash", "hooks": [{"type": "command", "command": "guard.sh"}]}
 THEIRS = {"env": {"ИМЯ": "private"}, "hooks": {"PreToolUse": [GUARD], "New": 7}, "permissions": {"deny": ["Read"]}}

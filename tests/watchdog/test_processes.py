@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from harness_retro.watchdog.processes import is_locked
-from serving import served
-from watched import CLIENT, COMMAND, TOKEN, stand_in, until
-from world import fake_hex, process, rows, write
+from tests.support.serving import served
+from tests.support.watched import CLIENT, COMMAND, TOKEN, stand_in, until
+from tests.support.world import fake_hex, process, rows, write
 
 
 @pytest.fixture

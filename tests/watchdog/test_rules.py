@@ -1,6 +1,6 @@
 import pytest
 
-from world import write
+from tests.support.world import write
 
 
 def redelegated(dog, session="s"):

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from harness_retro.watchdog import machine, processes
-from watched import GONE, until
-from world import write
+from tests.support.watched import GONE, until
+from tests.support.world import write
 
 AGENT = {"agent_id": "a1"}
 WORK = ["SessionStart", "UserPromptSubmit", "PreToolUse"]

@@ -1,4 +1,4 @@
-from simulated_week import Week, fixed_rule_week
+from tests.support.simulated_week import Week, fixed_rule_week
 
 
 def test_a_week_with_no_storm_and_no_session_left_behind():

@@ -1,1 +1,1 @@
-from watched import dog, real_dog  # noqa: F401
+from tests.support.watched import dog, real_dog  # noqa: F401

@@ -11,8 +11,8 @@ from harness_retro.engine.graph import load_graph
 from harness_retro.web import app
 from harness_retro.web.access import TOKEN_VARIABLE, access_for
 from harness_retro.web.parts import Part, Site
-from serving import served
-from world import fake_hex, write
+from tests.support.serving import served
+from tests.support.world import fake_hex, write
 
 TOKEN = fake_hex(32)
 BEARER = {"Authorization": f"Bearer {TOKEN}"}

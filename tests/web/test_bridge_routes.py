@@ -4,17 +4,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bridge.agent.rig import DUE, HUB_TOKEN
-from bridge.drafts import retro
-from bridge.parts import TOKEN_VARIABLE, carry_out, commands, home, queue, user_settings
 from harness_retro.bridge.keys import jira_keys
 from harness_retro.cli.options import home_and_rules
 from harness_retro.engine.graph import load_graph
 from harness_retro.web.access import access_for
 from harness_retro.web.app import create_app
 from harness_retro.web.parts import Site
-from serving import served
-from world import fake_secret, write
+from tests.support.bridge.agent_rig import DUE, HUB_TOKEN
+from tests.support.bridge.drafts import retro
+from tests.support.bridge.parts import TOKEN_VARIABLE, carry_out, commands, home, queue, user_settings
+from tests.support.serving import served
+from tests.support.world import fake_secret, write
 
 BEARER = {"Authorization": f"Bearer {HUB_TOKEN}"}
 

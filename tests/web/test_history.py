@@ -9,7 +9,7 @@ from harness_retro.watchdog.ledger import Ledger
 from harness_retro.web.access import access_for
 from harness_retro.web.app import create_app
 from harness_retro.web.parts import Site
-from world import write
+from tests.support.world import write
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 from harness_retro.web.access import TOKEN_VARIABLE
-from serving import served
-from world import fake_hex
+from tests.support.serving import served
+from tests.support.world import fake_hex
 
 HOSTILE = "/p/<img src=x onerror=alert(1)>{{ 7*7 }}"
 RIGHTMOST_CELL = "Math.max(...[...document.querySelectorAll('td')].map(it => it.getBoundingClientRect().right))"

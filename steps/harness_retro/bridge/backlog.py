@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from harness_retro.bridge import due
 from harness_retro.bridge.plain import plain_line, plain_text
-from harness_retro.core.redaction import Redactor
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document, read_any_draft, read_document
 from harness_retro.retros.outline import BacklogItem, WrittenFinding

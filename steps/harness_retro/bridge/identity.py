@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from harness_retro.core import git
 from harness_retro.core.errors import BadInputError
+from harness_retro.repos import git
 
 ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 # The ssh and web addresses of one repository differ in their scheme, user and port.

@@ -6,8 +6,8 @@ import unicodedata
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import inert
+from harness_retro.redaction.redactor import Redactor
 
 _MARKDOWN = MarkdownIt("commonmark")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)

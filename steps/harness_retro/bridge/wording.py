@@ -7,64 +7,24 @@ from typing import Any
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json
 from harness_retro.core.text import one_line
+from harness_retro.language.translation import Language
+from harness_retro.retros.kept import read_metrics
 
-_PHRASES = {
-    "en": {
-        "source": "From the retro {retro}.",
-        "verdict": "The retro {retro} on {id}: {verdict}.",
-        "improved": "improved",
-        "worse": "worse",
-        "no-clear-change": "no clear change",
-        "too-little-data": "too little data to tell",
-        "figures": "{watch} should go {direction}. Before: {before}. Now: {now}.",
-        "down": "down",
-        "up": "up",
-        "per": "per {unit}",
-        "none": "not measured",
-        "point": ".",
-    },
-    "ru": {
-        "source": "Из ретро {retro}.",
-        "verdict": "Ретро {retro} о {id}: {verdict}.",
-        "improved": "стало лучше",
-        "worse": "стало хуже",
-        "no-clear-change": "явных изменений нет",
-        "too-little-data": "данных пока мало",
-        "figures": "Показатель {watch} должен {direction}. Было: {before}. Стало: {now}.",
-        "down": "снижаться",
-        "up": "расти",
-        "per": "на {unit}",
-        "none": "не измерено",
-        "point": ",",
-    },
-}
-# A unit that is not here is shown as the metrics name it.
-_UNITS = {
-    "ru": {
-        "prompt": "промпт",
-        "call": "вызов",
-        "session": "сессию",
-        "block": "блокировку",
-        "launch": "запуск",
-        "read": "чтение",
-        "turn": "ход",
-    }
-}
 _CHOICES = {"verdict": ("improved", "worse", "no-clear-change", "too-little-data"), "direction": ("down", "up")}
 
 
-def source_line(retro: str, lang: str) -> str:
-    return _PHRASES[lang]["source"].format(retro=retro)
+def source_line(retro: str, language: Language) -> str:
+    return language.phrase("jira.source", retro=retro)
 
 
-def verdict_texts(metrics: Json, path: Path, retro: str, lang: str) -> dict[str, str]:
+def verdict_texts(path: Path, retro: str, language: Language) -> dict[str, str]:
     """By the finding's number."""
-    verdicts = metrics.get("verdicts") or []
+    verdicts = read_metrics(path).get("verdicts") or [] if path.exists() else []
     if not isinstance(verdicts, list) or not all(map(_is_verdict, verdicts)):
         raise BadInputError(
             f"{path}: 'verdicts' is not as a retro writes it; run the retro again, or restore the file."
         )
-    return {verdict["id"]: _text(verdict, retro, lang) for verdict in verdicts}
+    return {verdict["id"]: _text(verdict, retro, language) for verdict in verdicts}
 
 
 def _is_verdict(entry: Any) -> bool:
@@ -81,20 +41,21 @@ def _is_figure(value: Any) -> bool:
     return value is None or (type(value) in (int, float) and abs(value) < 1e300)
 
 
-def _text(verdict: Json, retro: str, lang: str) -> str:
-    say, per = _PHRASES[lang], one_line(verdict.get("per") or "")
-    unit = _UNITS.get(lang, {}).get(per, per)
-    before, now = (_figure(verdict.get(key), unit, say) for key in ("before", "now"))
-    watch, direction = one_line(verdict["watch"]), say[verdict["direction"]]
-    opening = say["verdict"].format(retro=retro, id=verdict["id"], verdict=say[verdict["verdict"]])
-    return f"{opening}\n\n{say['figures'].format(watch=watch, direction=direction, before=before, now=now)}"
+def _text(verdict: Json, retro: str, language: Language) -> str:
+    per = one_line(verdict.get("per") or "")
+    unit = language.translated(f"jira-units.{per}", per)
+    before, now = (_figure(verdict.get(key), unit, language) for key in ("before", "now"))
+    outcome, direction = (language.phrase(f"jira.{verdict[word]}") for word in ("verdict", "direction"))
+    opening = language.phrase("jira.verdict", retro=retro, id=verdict["id"], verdict=outcome)
+    watch = one_line(verdict["watch"])
+    return f"{opening}\n\n{language.phrase('jira.figures', watch=watch, direction=direction, before=before, now=now)}"
 
 
-def _figure(value: float | None, unit: str, say: dict[str, str]) -> str:
-    """Three digits that matter, and never an exponent."""
+def _figure(value: float | None, unit: str, language: Language) -> str:
+    """Three significant digits, and never an exponent."""
     if value is None:
-        return say["none"]
+        return language.phrase("jira.none")
     decimals = max(2 - math.floor(math.log10(abs(value))), 0) if value else 0
     digits = f"{value:.{decimals}f}"
-    number = (digits.rstrip("0").rstrip(".") if decimals else digits).replace(".", say["point"])
-    return f"{number} {say['per'].format(unit=unit)}" if unit else number
+    number = (digits.rstrip("0").rstrip(".") if decimals else digits).replace(".", language.phrase("numbers.decimal"))
+    return f"{number} {language.phrase('jira.per', unit=unit)}" if unit else number

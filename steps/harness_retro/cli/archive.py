@@ -7,17 +7,17 @@ from harness_retro.cli.options import Commands, add_command, add_params, plan_fr
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.period import local_day
-from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import counted, one_line, size_text
 from harness_retro.engine import parameters
 from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.settings import Given
-from harness_retro.store import archiving, forgetting
-from harness_retro.store.access import with_store
-from harness_retro.store.damage import copies_set_aside
-from harness_retro.store.reading import Recipe
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.transcripts.store import archiving, forgetting
+from harness_retro.transcripts.store.access import with_store
+from harness_retro.transcripts.store.damage import copies_set_aside
+from harness_retro.transcripts.store.reading import Recipe
 
 _EXAMPLES = ["archive", "archive --status", "archive --forget ~/p"]
 _COLUMNS = ("Sessions", "Store alone", "First", "Last", "Transcripts", "Project")
@@ -49,7 +49,7 @@ def archive(arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def _take_in(plan: Plan) -> None:
-    path, claude_dirs, recipe = plan.path("store"), plan.params["claude_dir"], Recipe(plan.rules["secrets"]["patterns"])
+    path, claude_dirs, recipe = plan.path("store"), plan.params["claude_dir"], Recipe(plan.settings.secret_patterns)
     absent = [f"{folder / 'projects'} does not exist" for folder in claude_dirs if not (folder / "projects").is_dir()]
     if len(absent) == len(claude_dirs):
         raise BadInputError(f"{', '.join(absent)}; point --claude-dir at the folder that holds projects/.")
@@ -61,7 +61,7 @@ def _take_in(plan: Plan) -> None:
 
 
 def _show(plan: Plan) -> None:
-    path, zone, redact = plan.path("store"), plan.params["timezone"], Redactor(plan.rules["secrets"]["patterns"])
+    path, zone, redact = plan.path("store"), plan.params["timezone"], Redactor(plan.settings.secret_patterns)
     held = with_store(path, archiving.holdings) if path.exists() else []
     if not held:
         say(f"The event store, {path}, holds nothing; `harness-retro archive` fills it.")

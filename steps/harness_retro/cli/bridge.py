@@ -7,13 +7,13 @@ from harness_retro.cli.options import Commands, add_command, add_params, file_ar
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import write_bytes
-from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import counted, one_line, shorten
 from harness_retro.engine.choice import choose_drafted_retro, require_harness
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.saved import retros_of
-from harness_retro.retros.kept import read_metrics
+from harness_retro.language.translation import Language
+from harness_retro.redaction.redactor import Redactor
 
 if TYPE_CHECKING:
     from harness_retro.bridge.push import Push
@@ -76,13 +76,13 @@ def _queue(plan: Plan, named_id: str | None, is_rehearsal: bool) -> "Push":
     _, users_rules = home_and_rules(plan.graph)
     target = choose_target(plan.rules, users_rules, plan.home / "settings.yaml")
     # A harness's list replaces the user's, but what leaves the machine must pass both.
-    redact = Redactor(dict.fromkeys([*users_rules["secrets"]["patterns"], *plan.rules["secrets"]["patterns"]]))
-    name, lang, metrics = plan.params["name"], plan.params["lang"], plan.path("kept_metrics")
+    redact = Redactor(dict.fromkeys([*users_rules["secrets"]["patterns"], *plan.settings.secret_patterns]))
+    name, language = plan.params["name"], Language(plan.path("phrases"))
     backlog = read_backlog(plan.path("draft"), [retro.draft for retro in retros_of(plan) if retro.draft], redact)
-    verdicts = wording.verdict_texts(read_metrics(metrics), metrics, name, lang) if metrics.exists() else {}
+    verdicts = wording.verdict_texts(plan.path("kept_metrics"), name, language)
     with transaction(plan.home, "rehearse" if is_rehearsal else "write") as sql:
         harness = identity.settle_id(sql, identity.Marks(plan.params["harness"]), named_id)
-        done = Push(sql, harness, name, target, wording.source_line(name, lang), warnings=backlog.warnings)
+        done = Push(sql, harness, name, target, wording.source_line(name, language), warnings=backlog.warnings)
         done.run(backlog, {number: redact(text) for number, text in verdicts.items()})
     return done
 

@@ -10,7 +10,6 @@ from harness_retro.cli.options import Commands, add_command, add_params, file_ar
 from harness_retro.core.console import say
 from harness_retro.core.errors import CHECK_FAILED, BadInputError
 from harness_retro.core.files import write_bytes
-from harness_retro.core.redaction import Redactor
 from harness_retro.engine.choice import require_harness, require_project
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
@@ -21,8 +20,9 @@ from harness_retro.hooks.corpus import read_corpus, warn_if_outdated
 from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures
 from harness_retro.hooks.interview import interview
-from harness_retro.replay.report import junit_xml, report_lines
-from harness_retro.replay.results import Result
+from harness_retro.hooks.replay.report import junit_xml, report_lines
+from harness_retro.hooks.replay.results import Result
+from harness_retro.redaction.redactor import Redactor
 
 
 def register(commands: Commands, graph: Graph) -> None:
@@ -81,8 +81,8 @@ def test(arguments: argparse.Namespace, graph: Graph) -> int:
 
 def _replayed(plan: Plan) -> list[Result]:
     # Imported only now, because they load the shell parser.
-    from harness_retro.replay.harness_hooks import read_hooks
-    from harness_retro.replay.replaying import replay
+    from harness_retro.hooks.replay.harness_hooks import read_hooks
+    from harness_retro.hooks.replay.replaying import replay
 
     cases = read_corpus(plan.path("corpus"))
     warn_if_outdated(plan.path("corpus"), cases, join_fixtures(read_exports(plan.existing("exports"))))
@@ -94,4 +94,4 @@ def _replayed(plan: Plan) -> list[Result]:
             f"{plan.params['harness']} has no hook settings in {files}; "
             "name the file that has them in the setting hooks.settings."
         )
-    return replay(cases, hooks, Redactor(plan.rules["secrets"]["patterns"]))
+    return replay(cases, hooks, Redactor(plan.settings.secret_patterns))

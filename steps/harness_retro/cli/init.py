@@ -4,10 +4,10 @@ import argparse
 import shutil
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
-from harness_retro.core import git
 from harness_retro.core.console import say, warn
 from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
+from harness_retro.repos import git
 from harness_retro.scaffold import stamp
 from harness_retro.scaffold.install import SETTINGS, SKILL, install
 from harness_retro.scaffold.test_script import add_hooks_test

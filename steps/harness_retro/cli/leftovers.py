@@ -7,8 +7,8 @@ from harness_retro.core.console import emit, warn
 from harness_retro.core.files import json_bytes
 from harness_retro.engine.choice import require_project
 from harness_retro.engine.graph import Graph
+from harness_retro.language.translation import Language
 from harness_retro.render import markdown
-from harness_retro.render.language import Language
 from harness_retro.render.leftovers import leftovers_gaps, leftovers_table
 from harness_retro.repos.search import find_leftovers
 
@@ -29,8 +29,8 @@ def leftovers(arguments: argparse.Namespace, graph: Graph) -> int:
     for gap in found["unmeasured"]:
         warn(f"{gap['repo']}: {': '.join(filter(None, (gap['reason'].replace('-', ' '), gap['detail'])))}.")
     if arguments.markdown:
-        say = Language(plan.path("phrases"))
-        text = markdown.paragraphs(leftovers_table(found, say), markdown.bullets(leftovers_gaps(found, say)))
+        language = Language(plan.path("phrases"))
+        text = markdown.paragraphs(leftovers_table(found, language), markdown.bullets(leftovers_gaps(found, language)))
         emit(text.encode(errors="replace") + b"\n")
     else:
         emit(json_bytes(found))

@@ -18,8 +18,8 @@ from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.retro_period import choose_period
 from harness_retro.engine.runner import execute, typed_command
+from harness_retro.language.translation import Language
 from harness_retro.render.comparison import Comparison
-from harness_retro.render.language import Language
 from harness_retro.render.quotes import Quoter
 from harness_retro.retros import kept
 from harness_retro.retros.recount import keep_what_labels_gave
@@ -106,7 +106,7 @@ def _print(
         if arguments.prev or not arguments.corrections:
             parts.append(Comparison(document, previous, plan.rules["table"], language).render())
         if arguments.corrections:
-            parts.append(Quoter(document, language).candidates(candidates) or language("corrections.none"))
+            parts.append(Quoter(document, language).candidates(candidates) or language.phrase("corrections.none"))
         emit("\n\n".join(parts).encode(errors="replace") + b"\n")
     elif arguments.corrections:
         emit(json_bytes(candidates))

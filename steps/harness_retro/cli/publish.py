@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
-from harness_retro.core import git, paths
+from harness_retro.core import paths
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
-from harness_retro.core.redaction import Redactor
 from harness_retro.engine.choice import choose_drafted_retro, require_harness, require_project
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
@@ -21,7 +19,9 @@ from harness_retro.hooks.corpus import build_cases, read_corpus
 from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures, require_labels
 from harness_retro.hooks.labels import read_labels
-from harness_retro.render.language import Language
+from harness_retro.language.translation import Language
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.repos import git
 from harness_retro.retros.document import read_document
 
 _FILES = ("draft", "kept_metrics", "correction_labels", "exports", "hook_labels", "corpus")
@@ -56,7 +56,7 @@ def publish(arguments: argparse.Namespace, graph: Graph) -> int:
         plan = choose_drafted_retro(plan)
         if not arguments.issue_only:
             _require_finished(plan)
-        redact = Redactor(plan.rules["secrets"]["patterns"])
+        redact = Redactor(plan.settings.secret_patterns)
         publication = Publication(
             top=top,
             patterns=tuple(Path(os.path.relpath(plan.path(file), top)).as_posix() for file in _FILES),
@@ -92,11 +92,11 @@ def _require_finished(plan: Plan) -> None:
 
 def _project_name(plan: Plan) -> str:
     saved = saved_as(plan, plan.params["name"])
-    document: Json = saved.document if saved else {}
-    if not document.get("project") and not plan.path("draft").exists():
+    project, project_id = (saved.project, saved.project_id) if saved else (None, None)
+    if not project and not plan.path("draft").exists():
         require_project(plan, "harness-retro publish ~/p --issue-only")
-    folder = document.get("project") or getattr(plan.params["project"], "path", str(plan.params["harness"]))
-    return str(document.get("project_id") or plan.params["project_id"] or paths.file_name(folder))
+    folder = project or getattr(plan.params["project"], "path", str(plan.params["harness"]))
+    return str(project_id or plan.params["project_id"] or paths.file_name(folder))
 
 
 def _stand_ins(plan: Plan) -> list[Any]:

@@ -1,1 +1,1 @@
-"""What every layer needs: errors, files, paths, periods, redaction, git and the shell parser."""
+"""Plumbing that every layer needs: errors, files, paths, periods, processes and the terminal."""

@@ -6,8 +6,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
+import msgspec
 from msgspec.structs import asdict
 
 from harness_retro.core import limits
@@ -15,6 +16,7 @@ from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.core.text import ACTIVE_CHARACTERS
 
 Json = dict[str, Any]
+_Record = TypeVar("_Record")
 
 
 def read_text(path: Path, limit: int = limits.ANY_FILE) -> str:
@@ -29,6 +31,11 @@ def read_text(path: Path, limit: int = limits.ANY_FILE) -> str:
 
 def read_json(path: Path) -> Any:
     return _parse_json(read_text(path), path, first_line=1)
+
+
+def read_record(path: Path, kind: type[_Record]) -> _Record:
+    """What an earlier step wrote with `write_json`."""
+    return msgspec.convert(json.loads(path.read_bytes()), kind)
 
 
 def read_json_document(path: Path) -> Any:

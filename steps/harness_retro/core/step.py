@@ -1,27 +1,49 @@
-"""What a step module is handed: only the files, parameters and rules that pipeline.yaml declares for it."""
+"""What a step module is handed: only the files, parameters and settings that pipeline.yaml declares for it."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from msgspec import Struct
 
 from harness_retro.core.period import Period
 from harness_retro.core.project import Project
+from harness_retro.core.settings import Settings
 
 
 class Step(Struct, frozen=True):
     paths: Mapping[str, Path]
     # For each file whose path has a `*`: the files that match it now.
     matches: Mapping[str, list[Path]]
-    params: Mapping[str, Any]
-    rules: Mapping[str, Any]
+    params: Mapping[str, object]
+    settings: Settings
+
+    @property
+    def rules(self) -> Any:
+        return self.settings.tree
 
     @property
     def project(self) -> Project:
-        project: Project = self.params["project"]
-        return project
+        return cast(Project, self.params["project"])
+
+    @property
+    def project_id(self) -> str | None:
+        return cast(str | None, self.params["project_id"])
 
     @property
     def period(self) -> Period:
-        return Period(self.params["since"], self.params["until"], self.params["timezone"])
+        since, until, timezone = (self.params[name] for name in ("since", "until", "timezone"))
+        return Period(cast(str, since), cast(str | None, until), cast(str, timezone))
+
+    @property
+    def name(self) -> str:
+        """The name of the retro."""
+        return cast(str, self.params["name"])
+
+    @property
+    def harness(self) -> Path:
+        return cast(Path, self.params["harness"])
+
+    @property
+    def claude_dirs(self) -> tuple[Path, ...]:
+        return cast(tuple[Path, ...], self.params["claude_dir"])

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from harness_retro.core import git
 from harness_retro.core.files import write_bytes, write_json
+from harness_retro.repos import git
 
 # Its owner has taught it `git log` during the week. It still stops `git diff`.
 _GUARD_MAIN = r"""#!/bin/sh

@@ -46,8 +46,8 @@ def _checked(pipeline: Pipeline) -> Graph:
         steps = " -> ".join(cycle.args[1])
         raise BadInputError(f"the steps form a cycle, {steps}; remove one of those inputs.") from None
     for step in pipeline.steps.values():
-        if not (PACKAGE / f"{step.name}.py").is_file():
-            raise BadInputError(f"step '{step.name}' has no module; create {PACKAGE / step.name}.py with run(step).")
+        if not (module := PACKAGE / "steps" / f"{step.name}.py").is_file():
+            raise BadInputError(f"step '{step.name}' has no module; create {module} with run(step).")
     return Graph(pipeline, paths, needs, producers)
 
 

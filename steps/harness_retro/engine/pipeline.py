@@ -10,6 +10,7 @@ from harness_retro.core import yaml_file
 from harness_retro.core.code import PACKAGE
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, check_schema
+from harness_retro.core.settings import SettingsTree
 from harness_retro.core.text import suggest
 
 SCHEMA = 1
@@ -64,7 +65,7 @@ class StepSpec(Struct, frozen=True):
 
     @property
     def module(self) -> str:
-        return f"{PACKAGE.name}.{self.name}"
+        return f"{PACKAGE.name}.steps.{self.name}"
 
     @property
     def files(self) -> list[str]:
@@ -77,7 +78,8 @@ class Pipeline(Struct, frozen=True):
     folders: dict[str, str]
     files: dict[str, File]
     steps: dict[str, StepSpec]
-    rules: Json
+    # The default settings, word lists included.
+    rules: SettingsTree
     # Rules that a harness's settings cannot set.
     user_only: list[str]
 
@@ -100,7 +102,7 @@ def read_pipeline(source: Path) -> Pipeline:
         if not isinstance(data, dict) or not isinstance(data.get(section), dict):
             raise BadInputError(f"{source}: the section '{section}' is missing or is no mapping; restore it.")
     check_schema(data.get("schema"), SCHEMA, source)
-    for unknown in data.keys() - {"schema", "user_only", *sections}:
+    for unknown in data.keys() - {"schema", "user_only", "word_lists", *sections}:
         raise BadInputError(f"{source}: unknown section '{unknown}'; {suggest(unknown, sections)}")
     return Pipeline(
         source,
@@ -108,9 +110,25 @@ def read_pipeline(source: Path) -> Pipeline:
         data["folders"],
         _declared(File, data["files"], f"{source}: file"),
         _declared(StepSpec, data["steps"], f"{source}: step"),
-        data["rules"],
+        _with_word_lists(data["rules"], data.get("word_lists")),
         data.get("user_only", []),
     )
+
+
+def _with_word_lists(rules: SettingsTree, folder: str | None) -> SettingsTree:
+    for path in sorted(Path(folder.format(package=PACKAGE)).glob("*.yaml")) if folder else ():
+        _add_lists(rules, yaml_file.load(path), path)
+    return rules
+
+
+def _add_lists(tree: SettingsTree, lists: object, path: Path) -> None:
+    if not isinstance(lists, dict):
+        raise BadInputError(f"{path}: a word list file holds only lists, under the keys that they have in `rules`.")
+    for key, value in lists.items():
+        if isinstance(value, list):
+            tree[key] = [*tree.get(key, []), *value]
+        else:
+            _add_lists(tree.setdefault(key, {}), value, path)
 
 
 def _declared(kind: type[_Declared], entries: Json, place: str) -> dict[str, _Declared]:

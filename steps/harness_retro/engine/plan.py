@@ -9,28 +9,32 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness_retro.core import git
 from harness_retro.core.code import PACKAGE
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
+from harness_retro.core.settings import Settings
 from harness_retro.core.step import Step
 from harness_retro.core.text import suggest
 from harness_retro.engine import parameters
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.pipeline import StepSpec
 from harness_retro.engine.settings import Given, apply_file, home, user_settings
+from harness_retro.repos import git
 
 
 class Plan(Struct, frozen=True):
     graph: Graph
     params: dict[str, Any]
-    rules: Json
+    settings: Settings
     # What outlives one checkout is kept here.
     home: Path
     # The parameters that a person set, on the command line or in a settings file.
     chosen: frozenset[str] = frozenset()
     # Stands in for the work folder when a command must leave nothing in the harness.
     scratch: Path | None = None
+
+    @property
+    def rules(self) -> Any:
+        return self.settings.tree
 
     def with_params(self, **params: Any) -> "Plan":
         return replace(self, params=self.params | params)
@@ -60,7 +64,7 @@ class Plan(Struct, frozen=True):
             paths={file: self.path(file) for file in spec.files if not self.is_pattern(file)},
             matches={file: self.existing(file) for file in spec.files if self.is_pattern(file)},
             params={name: self.params[name] for name in spec.params},
-            rules={name: self.rules[name] for name in spec.rules},
+            settings=Settings({name: self.settings.tree[name] for name in spec.rules}),
         )
 
 
@@ -90,7 +94,7 @@ def make_plan(
     named = variables.get("harness") or settings.params.pop("harness", None)
     harness = parameters.parse(pipeline.params["harness"], named) if named else git.top_level(start) or start
     settings.params.pop("harness", None)
-    plan = Plan(graph, dict.fromkeys(pipeline.params) | {"harness": harness}, settings.rules, own_home)
+    plan = Plan(graph, dict.fromkeys(pipeline.params) | {"harness": harness}, Settings(settings.rules), own_home)
     if named or in_harness:
         apply_file(settings, plan.path("settings"), harness, pipeline)
     if moved := settings.params.get("harness"):

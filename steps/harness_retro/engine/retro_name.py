@@ -3,10 +3,11 @@
 import itertools
 import re
 
-from harness_retro.core import git, paths
+from harness_retro.core import paths
 from harness_retro.core.period import today
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.saved import Saved, is_ours, retros_of, saved_as
+from harness_retro.repos import git
 from harness_retro.retros import kept
 from harness_retro.retros.history import is_retro_name
 

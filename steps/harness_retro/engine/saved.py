@@ -20,6 +20,14 @@ class Saved(Struct, frozen=True):
     document: Json
     is_waiting: bool = False
 
+    @property
+    def project(self) -> str | None:
+        return self.document.get("project")
+
+    @property
+    def project_id(self) -> str | None:
+        return self.document.get("project_id")
+
 
 def retros_of(plan: Plan) -> list[Retro]:
     return list_retros(plan.existing("all_drafts"), plan.existing("all_metrics"))

@@ -12,7 +12,8 @@ from msgspec import Struct, field
 
 from harness_retro.core import yaml_file
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json, check_schema
+from harness_retro.core.files import check_schema
+from harness_retro.core.settings import SettingsTree
 from harness_retro.core.text import suggest
 from harness_retro.engine.pipeline import Pipeline
 
@@ -27,8 +28,10 @@ class Given(Struct, frozen=True):
     base: Path
 
 
-class Settings(Struct):
-    rules: Json
+class Overrides(Struct):
+    """The defaults with the settings files applied so far."""
+
+    rules: SettingsTree
     params: dict[str, Given] = field(default_factory=dict)
 
 
@@ -37,14 +40,14 @@ def home() -> Path:
     return Path(os.path.expanduser(named)) if named else platformdirs.user_data_path("harness-retro", appauthor=False)
 
 
-def user_settings(own_home: Path, pipeline: Pipeline) -> Settings:
+def user_settings(own_home: Path, pipeline: Pipeline) -> Overrides:
     """The user's own file over pipeline.yaml, and nothing of any harness."""
-    settings = Settings(dict(pipeline.rules))
+    settings = Overrides(dict(pipeline.rules))
     apply_file(settings, own_home / "settings.yaml", own_home, pipeline, is_users=True)
     return settings
 
 
-def apply_file(settings: Settings, path: Path, base: Path, pipeline: Pipeline, is_users: bool = False) -> None:
+def apply_file(settings: Overrides, path: Path, base: Path, pipeline: Pipeline, is_users: bool = False) -> None:
     """Mappings merge key by key; a list or a single value replaces the one before."""
     root = yaml_file.compose(path) if path.exists() else None
     if root is None or yaml_file.is_null(root):

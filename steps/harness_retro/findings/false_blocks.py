@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from harness_retro.core.files import Json
+from harness_retro.hooks.replay.results import Result
 from harness_retro.measures.share import share
-from harness_retro.replay.results import Result
 from harness_retro.transcripts.events import NONE, HookRefusal
 
 STATES = ("fixed", "still_false", "unacknowledged")

@@ -8,9 +8,9 @@ from harness_retro.findings import similar
 from harness_retro.findings.false_blocks import false_blocks, is_false
 from harness_retro.findings.finding import REPEATS, Finding
 from harness_retro.findings.propose import Observed
+from harness_retro.hooks.replay.results import Result
 from harness_retro.measures.counting import fingerprint
 from harness_retro.measures.variation import dispersions
-from harness_retro.replay.results import Result
 
 
 def keep_labelled(observed: Observed, replay: list[Result] | None) -> None:

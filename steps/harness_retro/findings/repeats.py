@@ -72,7 +72,7 @@ def repeated_blocks(refusals: Iterable[HookRefusal]) -> Iterator[Finding]:
 
 
 def classifier_denials(denials: Iterable[ClassifierDenial], rule: Json) -> Iterator[Finding]:
-    cases = (_case(denial.session, denial.at, denial.action, denial.reason or "") for denial in denials)
+    cases = (_case(denial.session, denial.at, str(denial.action), denial.reason or "") for denial in denials)
     return _by_kind("classifier-denials", ((_kind_of_call(case["call"], rule), case) for case in cases))
 
 

@@ -5,7 +5,7 @@ from msgspec import Struct
 from harness_retro.core.files import Json
 from harness_retro.findings.correction_labels import LabelledCorrections
 from harness_retro.findings.finding import Finding
-from harness_retro.replay.results import Result, results_from_json
+from harness_retro.hooks.replay.results import Result, results_from_json
 
 
 class Review(Struct, frozen=True):

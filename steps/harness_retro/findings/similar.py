@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from harness_retro.core.files import Json
-from harness_retro.core.redaction import REDACTED
 from harness_retro.findings.finding import Finding, finding_from
 from harness_retro.findings.strongest import owner_words, strongest
-from harness_retro.measures.own_words import own_words
-from harness_retro.measures.words import fold
+from harness_retro.language.own_words import own_words
+from harness_retro.language.word_list import fold
+from harness_retro.redaction.redactor import REDACTED
 
 RULE = "similar-corrections"
 _WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,30}(?![\w'])")

@@ -9,7 +9,7 @@ from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, check_schema, json_bytes, read_json_lines, read_text, write_bytes
 from harness_retro.repos.layout import Layout
-from harness_retro.transcripts.events import HookRefusal
+from harness_retro.transcripts.events import Action, HookRefusal
 
 SCHEMA = 1
 
@@ -25,12 +25,15 @@ def call_of(row: Json) -> str:
     return call if isinstance(call, str) and call else str(row["id"])
 
 
-def describe_call(row: Json) -> str:
+def action_of(tool: str | None, arguments: object) -> Action:
     """The tool with its command or path, else with all its input."""
-    arguments = row.get("input")
     named = (arguments.get("command") or arguments.get("file_path")) if isinstance(arguments, dict) else None
     subject = named if isinstance(named, str) else json.dumps(arguments, ensure_ascii=False) if arguments else ""
-    return f"{row.get('tool') or 'a call'}: {subject}".removesuffix(": ")
+    return Action(tool or "a call", subject)
+
+
+def describe_call(row: Json) -> str:
+    return str(action_of(row.get("tool"), row.get("input")))
 
 
 def read_export(path: Path, schema: int = SCHEMA) -> list[Json]:

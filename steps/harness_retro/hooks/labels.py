@@ -21,6 +21,16 @@ class LabelsFile(Struct, frozen=True):
     labels: dict[str, Json]
 
 
+class BlockLabel(Struct, frozen=True):
+    """What the steps after `labels_check` know of a labelled block."""
+
+    # The block's id in its export.
+    id: str
+    # `allow` or `block`; None if the label says `skip`.
+    expected: str | None = None
+    why: str = ""
+
+
 def labels_path(export: Path) -> Path:
     return export.with_name(export.name.replace("hook-blocks-", "hook-labels-", 1)).with_suffix(".json")
 

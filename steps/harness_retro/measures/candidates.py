@@ -53,7 +53,7 @@ def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: in
                 earlier.next_prompt = text if earlier.session == event.session else None
             unexplained.clear()
         if event.id in scores and event.id not in candidates:
-            context = (event.last_action, event.last_reply)
+            context = (str(event.last_action) if event.last_action else None, event.last_reply)
             candidates[event.id] = Candidate(
                 event.id, event.session, event.at, event.kind, text, *context, *scores[event.id]
             )

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from harness_retro.core.files import Json
-from harness_retro.measures.words import WordList, fold
+from harness_retro.language.word_list import WordList, fold
 
 
 class RereadRule:

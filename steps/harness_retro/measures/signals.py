@@ -3,9 +3,9 @@
 from collections import deque
 
 from harness_retro.core.files import Json
-from harness_retro.measures.own_words import own_words
-from harness_retro.measures.phrases import BREAK, Phrases, words_of
-from harness_retro.measures.words import WordList, fold
+from harness_retro.language.own_words import own_words
+from harness_retro.language.phrase_finder import BREAK, Phrases, words_of
+from harness_retro.language.word_list import WordList, fold
 from harness_retro.transcripts.events import OwnerInput
 
 WORD = "word:"
@@ -55,7 +55,7 @@ class Signals:
             "long": len(words) >= self._rule["long_from"],
             "repeats-a-request": self._is_repeated(set(words)) and has_history and not was_stopped,
             _NEXT_REPLY: self._says(_NEXT_REPLY, event.next_reply[:100]),
-            _NEXT_ACTION: "git" in event.next_action and self._says(_NEXT_ACTION, event.next_action),
+            _NEXT_ACTION: "git" in (action := str(event.next_action)) and self._says(_NEXT_ACTION, action),
             # Most replies claim something, so this only adds to a doubt.
             _LAST_REPLY: has_wording and self._says(_LAST_REPLY, event.last_reply or ""),
         }

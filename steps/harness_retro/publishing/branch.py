@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness_retro.core import git
 from harness_retro.core.errors import BadInputError
 from harness_retro.publishing.checkout import Checkout
+from harness_retro.repos import git
 
 
 class Origin:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core import git
 from harness_retro.core.errors import BadInputError
+from harness_retro.repos import git
 
 
 class Checkout(Struct, frozen=True, dict=True):

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from harness_retro.core import git
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import read_text
-from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import shell_word
 from harness_retro.publishing.checkout import Checkout
 from harness_retro.publishing.secrets import find_secrets
 from harness_retro.publishing.texts import Texts
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.repos import git
 
 _SECRETS_NAMED = 20
 

@@ -13,10 +13,10 @@ from typing import Any
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json
-from harness_retro.core.redaction import REDACTED, Redactor
 from harness_retro.core.text import one_line, shorten
 from harness_retro.publishing.forge import Ticket
 from harness_retro.publishing.remote import Remote
+from harness_retro.redaction.redactor import REDACTED, Redactor
 
 _TOKEN_VARIABLES = ("GITEA_TOKEN", "FORGEJO_TOKEN")
 _SCOPES = "the scopes write:issue and write:repository"

@@ -5,9 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from harness_retro.core import git
 from harness_retro.core.console import say
-from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import counted
 from harness_retro.publishing import checks
 from harness_retro.publishing.branch import Origin, commit, enter
@@ -19,6 +17,8 @@ from harness_retro.publishing.record import Record
 from harness_retro.publishing.remote import GITHUB, Remote
 from harness_retro.publishing.texts import Texts
 from harness_retro.publishing.tickets import Tickets
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.repos import git
 from harness_retro.retros.document import read_any_draft
 
 _FILES_NAMED = 5

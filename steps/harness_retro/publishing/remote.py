@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core import git
 from harness_retro.core.errors import BadInputError
+from harness_retro.repos import git
 
 GITEA, GITHUB = "gitea", "github"
 _NAMES = {GITEA: GITEA, "forgejo": GITEA, GITHUB: GITHUB}

@@ -9,9 +9,9 @@ from typing import Any
 from markdown_it import MarkdownIt
 from msgspec import Struct
 
-from harness_retro.core.redaction import REDACTED, Redactor
-from harness_retro.core.secret_contexts import names_a_secret
 from harness_retro.core.text import one_line, shorten
+from harness_retro.redaction.contexts import names_a_secret
+from harness_retro.redaction.redactor import REDACTED, Redactor
 from harness_retro.retros.document import parse
 
 _CONTEXT = 30

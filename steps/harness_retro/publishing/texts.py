@@ -6,8 +6,8 @@ from markdown_it import MarkdownIt
 from msgspec import Struct
 
 from harness_retro.core.text import one_line, shorten
+from harness_retro.language.translation import Language
 from harness_retro.render import markdown
-from harness_retro.render.language import Language
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document
 
@@ -20,7 +20,7 @@ class Texts(Struct, frozen=True):
     name: str
     # Its name, never its path.
     project: str
-    say: Language
+    language: Language
 
     @property
     def marker(self) -> str:
@@ -39,10 +39,12 @@ class Texts(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return shorten(one_line(f"{self.say('headings.title')} {self.name}: {self.project}"), _TITLE_LIMIT)
+        return shorten(one_line(f"{self.language.phrase('headings.title')} {self.name}: {self.project}"), _TITLE_LIMIT)
 
     def issue(self) -> str:
-        return markdown.paragraphs(self.say("publish.issue", project=markdown.code(self.project)), self.marker)
+        return markdown.paragraphs(
+            self.language.phrase("publish.issue", project=markdown.code(self.project)), self.marker
+        )
 
     def commit(self, issue: int) -> str:
         return f"{self.title}\n\nRefs #{issue}"
@@ -52,8 +54,10 @@ class Texts(Struct, frozen=True):
         findings = [f"{finding.id} {markdown.code(_plain(finding.title))}" for finding in outline.findings(draft)]
         return markdown.paragraphs(
             closing(issue),
-            self.say("publish.pull", draft=markdown.code(draft_file), decisions=self.say("headings.decisions")),
-            f"**{self.say('headings.findings')}**" if findings else None,
+            self.language.phrase(
+                "publish.pull", draft=markdown.code(draft_file), decisions=self.language.phrase("headings.decisions")
+            ),
+            f"**{self.language.phrase('headings.findings')}**" if findings else None,
             markdown.bullets(findings),
             self.marker,
         )

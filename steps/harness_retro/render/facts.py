@@ -62,7 +62,7 @@ def gather_facts(step: Step, existing: Document | None) -> Facts:
     for finding in review.findings:
         finding.id = written.get(finding.key, finding.id)
     retros = list_retros(step.matches["all_drafts"], step.matches["all_metrics"])
-    previous = previous_retros(retros, step.params["name"], step.project, step.params["project_id"])
+    previous = previous_retros(retros, step.name, step.project, step.project_id)
     left, next_finding = follow_up(previous), None
     own_lines = existing.outside_blocks() if existing else []
     live_ids = (
@@ -73,7 +73,7 @@ def gather_facts(step: Step, existing: Document | None) -> Facts:
     if all(finding.open_since for finding in review.findings) and not (existing and outline.findings(existing)):
         next_finding = highest_number(step.matches["all_drafts"], step.matches["all_metrics"]) + 1
     return Facts(
-        name=step.params["name"],
+        name=step.name,
         kept=read_metrics(step.paths["kept_metrics"]),
         review=review,
         gaps=read_json(step.paths["gaps"]),
@@ -85,7 +85,7 @@ def gather_facts(step: Step, existing: Document | None) -> Facts:
         deleted_findings=deleted_findings(existing) if existing else set(),
         next_finding=next_finding,
         files={
-            key: Path(os.path.relpath(step.paths[key], step.params["harness"])).as_posix()
+            key: Path(os.path.relpath(step.paths[key], step.harness)).as_posix()
             for key in ("corrections", "correction_labels", "corpus")
         },
         rules=dict(step.rules),

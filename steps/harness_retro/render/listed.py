@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
+from harness_retro.language.translation import Language
 from harness_retro.render.facts import Facts
 from harness_retro.render.findings import render_finding
-from harness_retro.render.language import Language
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document
 
@@ -18,7 +18,7 @@ class Listed(Struct, frozen=True):
     open_since: str | None = None
 
 
-def listed_findings(facts: Facts, draft: Document, say: Language) -> list[Listed]:
+def listed_findings(facts: Facts, draft: Document, language: Language) -> list[Listed]:
     """By rank, those still open from earlier retros among them; then the owner's own."""
     lapsed = {entry["key"] for entry in facts.kept["findings"]} - {it.key for it in facts.review.findings}
     standing = (it for it in outline.findings(draft) if it.key not in lapsed)
@@ -28,5 +28,5 @@ def listed_findings(facts: Facts, draft: Document, say: Language) -> list[Listed
         if it.id in written:
             ranked.append(written.pop(it.id))
         elif it.open_since:
-            ranked.append(Listed(it.id, titles[it.id], render_finding(it, facts, say).evidence, it.open_since))
+            ranked.append(Listed(it.id, titles[it.id], render_finding(it, facts, language).evidence, it.open_since))
     return ranked + list(written.values())

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from harness_retro.core.redaction import REDACTED
 from harness_retro.core.text import one_line
+from harness_retro.redaction.redactor import REDACTED
 
 # An underscore inside a word is harmless, and common enough to be worth leaving alone.
 _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|(?<= )#+$")

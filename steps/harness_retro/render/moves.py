@@ -1,8 +1,8 @@
 """The headline numbers, and how they moved since the last retro."""
 
 from harness_retro.findings.changes import Change, change_of
+from harness_retro.language.translation import Language
 from harness_retro.render.facts import Facts
-from harness_retro.render.language import Language
 
 
 def headline_changes(facts: Facts) -> list[Change]:
@@ -10,9 +10,9 @@ def headline_changes(facts: Facts) -> list[Change]:
     return [change_of(previous, facts.kept, path, facts.rules["verdicts"]) for path in paths]
 
 
-def remark_on(change: Change, say: Language) -> str:
+def remark_on(change: Change, language: Language) -> str:
     if change.lack:
-        return say(f"lacks.{change.lack}")
-    return say(
+        return language.phrase(f"lacks.{change.lack}")
+    return language.phrase(
         f"report.{'unclear' if not change.is_clear else 'clearly_up' if change.strength > 0 else 'clearly_down'}"
     )

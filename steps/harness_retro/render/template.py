@@ -12,6 +12,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import read_text
+from harness_retro.language.translation import DASH, Language
 from harness_retro.render import markdown
 from harness_retro.render.comparison import Comparison
 from harness_retro.render.corrections import corrections
@@ -19,7 +20,6 @@ from harness_retro.render.facts import Facts
 from harness_retro.render.findings import backlog_note, findings_note, render_finding
 from harness_retro.render.header import header
 from harness_retro.render.hooks import hooks
-from harness_retro.render.language import DASH, Language
 from harness_retro.render.leftovers import leftovers_table
 from harness_retro.render.unmeasured import unmeasured
 from harness_retro.render.worked import worked
@@ -40,8 +40,8 @@ def load_template(path: Path) -> jinja2.Template:
         return environment.from_string(source)
 
 
-def render_draft(path: Path, facts: Facts, say: Language) -> Document:
-    template, variables = load_template(path), _variables(facts, say)
+def render_draft(path: Path, facts: Facts, language: Language) -> Document:
+    template, variables = load_template(path), _variables(facts, language)
     with _blamed_on(path):
         document = parse(template.render(variables))
     if not document.text.strip():
@@ -51,30 +51,30 @@ def render_draft(path: Path, facts: Facts, say: Language) -> Document:
     return document
 
 
-def _variables(facts: Facts, say: Language) -> dict[str, Any]:
+def _variables(facts: Facts, language: Language) -> dict[str, Any]:
     return {
         "name": facts.name,
-        "lang": say.code,
+        "lang": language.code,
         "project": markdown.text(facts.kept.get("project_id") or paths.file_name(facts.kept["project"])),
         "period": facts.kept["period"],
         "metrics": _with_inert_names(facts.metrics),
-        "headings": say.phrases["headings"],
+        "headings": language.groups["headings"],
         "blocks": {
-            "header": header(facts, say),
-            "numbers": Comparison(facts.kept, facts.previous.metrics, facts.rules["table"], say).render(),
-            "hooks": hooks(facts, say),
-            "leftovers": leftovers_table(facts.leftovers, say, facts.rules["draft"]["rows"]),
-            "findings": findings_note(facts, say),
-            "corrections": corrections(facts, say),
-            "worked": worked(facts, say),
-            "backlog": backlog_note(facts, say),
-            "unmeasured": unmeasured(facts, say),
+            "header": header(facts, language),
+            "numbers": Comparison(facts.kept, facts.previous.metrics, facts.rules["table"], language).render(),
+            "hooks": hooks(facts, language),
+            "leftovers": leftovers_table(facts.leftovers, language, facts.rules["draft"]["rows"]),
+            "findings": findings_note(facts, language),
+            "corrections": corrections(facts, language),
+            "worked": worked(facts, language),
+            "backlog": backlog_note(facts, language),
+            "unmeasured": unmeasured(facts, language),
         },
         "findings": [
-            render_finding(finding, facts, say) for finding in facts.review.findings if not finding.open_since
+            render_finding(finding, facts, language) for finding in facts.review.findings if not finding.open_since
         ],
         "carried": facts.follow_up.open_items,
-        "decisions_note": say("decisions.note"),
+        "decisions_note": language.phrase("decisions.note"),
     }
 
 

@@ -1,8 +1,8 @@
 """One metric's name and value, as a table shows them."""
 
+from harness_retro.language.translation import DASH, Language
 from harness_retro.measures.variation import SHARES
 from harness_retro.render import markdown
-from harness_retro.render.language import DASH, Language
 from harness_retro.retros.kept import breakdown_of, is_breakdown
 from harness_retro.transcripts.events import NONE
 
@@ -11,12 +11,14 @@ _PLENTIFUL = ("metrics.tokens.", "metrics.turns", "metrics.tool_calls.total")
 
 
 def part_label(breakdown: str, name: str, language: Language) -> str:
-    part: dict[str, str] = language.phrases["parts"].get(breakdown, {"named": "{}", NONE: NONE})
-    return part[NONE] if name == NONE else part["named"].format(markdown.code(name, in_table=True))
+    if name == NONE:
+        return language.translated(f"parts.{breakdown}/none", NONE)
+    template = language.translated(f"parts.{breakdown}/named", "{name}")
+    return language.fill(template, name=markdown.code(name, in_table=True))
 
 
 def metric_label(path: str, language: Language) -> str:
-    labels: dict[str, str] = language.phrases["metrics"]
+    labels: dict[str, str] = language.groups["metrics"]
     if (breakdown := breakdown_of(path)) in labels:
         return f"{labels[breakdown]}: {part_label(breakdown, path[len(breakdown) + 1 :], language)}"
     return labels.get(path) or markdown.code(path.removeprefix("metrics."), in_table=True)
@@ -49,7 +51,7 @@ def rate_label(path: str, unit: str | None, language: Language) -> str:
 
 def unit_label(path: str, unit: str | None, language: Language) -> str:
     """Such as `per 100 prompts`; empty for a share, and for what is no rate."""
-    return "" if unit is None or _is_a_share(path, unit) else language(f"per.{unit}_{_scale(path, unit)}")
+    return "" if unit is None or _is_a_share(path, unit) else language.phrase(f"per.{unit}_{_scale(path, unit)}")
 
 
 def scaled(value: float | None, path: str, unit: str | None) -> float | None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core import git
 from harness_retro.core.files import Json
+from harness_retro.repos import git
 from harness_retro.repos.merges import Unmerged
 from harness_retro.repos.started import Starts, Tip
 

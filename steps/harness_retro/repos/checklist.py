@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core import git
 from harness_retro.core.files import Json
 from harness_retro.core.text import shell_word
+from harness_retro.repos import git
 from harness_retro.repos.branches import MERGED, SQUASHED, judge_branches, merged_for_git
 from harness_retro.repos.worktrees import SDD, has_ignored_files, is_in_use, stranded_commits
 

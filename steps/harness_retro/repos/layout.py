@@ -8,9 +8,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core import git, limits, paths
+from harness_retro.core import limits, paths
 from harness_retro.core.files import Json, read_text
 from harness_retro.core.project import WORKTREES_BESIDE, Project
+from harness_retro.repos import git
 
 _CODE_PATHS = ".claude/code-paths"
 _WORKTREE_INSIDE = re.compile(r"(?:^|[\\/])(?:\.claude[\\/]worktrees|\.worktrees)[\\/][^\\/]+")

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from harness_retro.core import git, paths
+from harness_retro.core import paths
+from harness_retro.repos import git
 from harness_retro.repos.layout import repositories_in
 from harness_retro.repos.tables import Row, read_tables
 

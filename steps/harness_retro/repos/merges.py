@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from harness_retro.core import git
+from harness_retro.repos import git
 
 # How far back the default branch is searched.
 COMMITS_SEARCHED = 5000

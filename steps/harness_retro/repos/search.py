@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
-from harness_retro.core import git
 from harness_retro.core.errors import BadInputError, explain
 from harness_retro.core.files import Json
 from harness_retro.core.text import shell_word
+from harness_retro.repos import git
 from harness_retro.repos.checklist import KINDS, Checklist, Leftover
 from harness_retro.repos.layout import main_checkout
 from harness_retro.repos.members import TABLE_FILE, listed_repositories, own_repository

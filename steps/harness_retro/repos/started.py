@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core import git
+from harness_retro.repos import git
 
 _WORK = re.compile(r"commit|cherry-pick|revert|am:")
 _FRESH_START = re.compile(r"reset: |branch: ")

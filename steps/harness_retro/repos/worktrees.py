@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from harness_retro.core import git
+from harness_retro.repos import git
 
 SDD = ".superpowers/sdd"
 # Tools make these again. An SDD workspace has a row of its own.

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from harness_retro.core import git
 from harness_retro.core.files import Json
 from harness_retro.core.period import moment_of
-from harness_retro.core.redaction import Redactor
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.repos import git
 from harness_retro.retros.outline import ids_in
 
 

@@ -10,7 +10,14 @@ from harness_retro.core.period import Period, moment_of
 from harness_retro.core.text import shorten
 from harness_retro.transcripts import notes
 from harness_retro.transcripts.calls import describe
-from harness_retro.transcripts.events import ClassifierDenial, CommandFailure, HookRefusal, OwnerInput, SessionEvents
+from harness_retro.transcripts.events import (
+    Action,
+    ClassifierDenial,
+    CommandFailure,
+    HookRefusal,
+    OwnerInput,
+    SessionEvents,
+)
 from harness_retro.transcripts.messages import MessageRules
 from harness_retro.transcripts.refusals import ByClassifier, ByHook, ByOwner, RefusalRules
 
@@ -74,7 +81,7 @@ class Classifier:
 
     def _first_action(self, entry: notes.FirstAction, conversation: Conversation) -> None:
         if conversation.last_input:
-            conversation.last_input.next_action = entry.text
+            conversation.last_input.next_action = _action(entry.text)
 
     def _skill(self, use: notes.SkillUse, conversation: Conversation) -> None:
         is_role = use.name.rpartition(":")[2] == self._role_skill and not use.in_subagent
@@ -105,7 +112,9 @@ class Classifier:
             events.refusals.append(_hook_refusal(refusal, call, events.id))
         elif isinstance(refusal, ByClassifier):
             action = shorten(describe(call), self._excerpts["action"])
-            events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), refusal.reason, action))
+            events.classifier_denials.append(
+                ClassifierDenial(events.id, moment_of(at), refusal.reason, _action(action))
+            )
         else:
             action = describe(call) or conversation.last_action
             self._add_input(failure, "denial", refusal.feedback, action, conversation).in_subagent = failure.in_subagent
@@ -125,11 +134,16 @@ class Classifier:
             at=moment_of(entry.at),
             kind=kind,
             text=text,
-            last_action=shorten(action, self._excerpts["action"]) or None,
+            last_action=_action(shorten(action, self._excerpts["action"])) if action else None,
             last_reply=reply[max(0, len(reply) - self._excerpts["reply"]) :] or None,
         )
         conversation.events.inputs.append(event)
         return event
+
+
+def _action(text: str) -> Action:
+    tool, _, subject = text.partition(": ")
+    return Action(tool, subject)
 
 
 def identities(story: Iterable[notes.Entry]) -> list[str]:

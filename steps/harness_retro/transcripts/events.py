@@ -15,6 +15,19 @@ NONE = "none"
 _Part = TypeVar("_Part", bound="Setbacks")
 
 
+class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A tool call in short. Shown as `Bash: git branch -m feat/x`."""
+
+    tool: str
+    # Its command, path, pattern or the like; empty if it has none.
+    subject: str = ""
+    # Only for a shell call that was denied: the program that it is mainly about, and that program's first argument.
+    words: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.tool}: {self.subject}" if self.subject else self.tool
+
+
 class _Event(msgspec.Struct, omit_defaults=True, gc=False):
     session: str
 
@@ -26,7 +39,7 @@ class OwnerInput(_Event):
     at: str
     kind: Literal["prompt", "interruption", "denial"]
     text: str
-    last_action: str | None
+    last_action: Action | None
     last_reply: str | None
     in_subagent: bool = False
     # The client follows most denials with an interruption record of its own.
@@ -34,7 +47,7 @@ class OwnerInput(_Event):
     # Typed while the agent was working.
     is_queued: bool = False
     next_reply: str = ""
-    next_action: str = ""
+    next_action: Action | None = None
 
 
 class HookRefusal(_Event):
@@ -56,7 +69,7 @@ class HookRefusal(_Event):
 class ClassifierDenial(_Event):
     at: str
     reason: str | None
-    action: str
+    action: Action
 
 
 class CommandFailure(_Event):

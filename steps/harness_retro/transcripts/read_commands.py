@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from harness_retro.core.shell import Command
+from harness_retro.shell.command import Command
 
 
 class _Arguments(Struct):

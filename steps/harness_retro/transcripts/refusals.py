@@ -123,12 +123,12 @@ def _split_hook_command(text: str) -> tuple[str, str]:
 def script_name(command: str) -> str | None:
     """The file name of the script that a hook's command runs; None for inline shell code."""
     # Imported only now, because most runs meet no block.
-    from harness_retro.core import shell_grammar
+    from harness_retro.shell import grammar
 
     # Backslashes before a name are a Windows path's, which the shell parser would drop.
     command = re.sub(r"\\(?=[\w.])", "/", command)
     programs = []
-    for simple in shell_grammar.commands(command, "/"):
+    for simple in grammar.commands(command, "/"):
         if _INTERPRETER.fullmatch(simple.program):
             arguments = [
                 word for word in simple.words[1:] if not word.startswith("-") and " " not in paths.file_name(word)

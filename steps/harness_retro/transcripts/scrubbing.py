@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from harness_retro.core.redaction import REDACTED, Redactor
+from harness_retro.redaction.redactor import REDACTED, Redactor
 from harness_retro.transcripts.calls import Origin
 from harness_retro.transcripts.complaints import complaint_in
 from harness_retro.transcripts.notes import (

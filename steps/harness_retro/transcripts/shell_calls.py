@@ -6,8 +6,8 @@ This is taken from the command as it was typed, because redaction may swallow a 
 import re
 
 from harness_retro.core import paths
-from harness_retro.core.shell import Command
-from harness_retro.core.shell_plain import plain_commands, without_heredocs
+from harness_retro.shell.command import Command
+from harness_retro.shell.plain import plain_commands, without_heredocs
 from harness_retro.transcripts.read_commands import paths_read
 
 # A longer command reads nothing, as far as we know. Most of a long one is a here-document, which is skipped.
@@ -39,9 +39,9 @@ def examine(line: str, cwd: str, session_folder: str) -> tuple[tuple[str, ...], 
         line = _FOLDER.sub(lambda found: places[found.lastgroup], line)
     if (commands := plain_commands(line, cwd, _WORTH_PARSING)) is None:
         # Imported only now, because most runs meet no such line.
-        from harness_retro.core import shell_grammar
+        from harness_retro.shell import grammar
 
-        commands = list(shell_grammar.commands(line, cwd, _WORDS))
+        commands = list(grammar.commands(line, cwd, _WORDS))
     reads = [paths.join(command.folder, path) for command in commands for path in paths_read(command)]
     subcommands = {"init", "explore"}.intersection(map(_codegraph_subcommand, commands)) if "codegraph" in line else ()
     return tuple(dict.fromkeys(reads)), tuple(sorted(subcommands))

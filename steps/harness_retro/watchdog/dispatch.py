@@ -17,8 +17,8 @@ import msgspec
 from msgspec.structs import replace
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import one_line, shorten
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.watchdog import supervisor
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.policy import Policy

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from harness_retro.core.limits import MEGABYTE
-from harness_retro.core.redaction import Redactor
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.watchdog.clock import shown
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.records import Run

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from harness_retro.core.limits import MEGABYTE
-from harness_retro.core.redaction import REDACTED
 from harness_retro.core.text import one_line, shorten
+from harness_retro.redaction.redactor import REDACTED
 from harness_retro.watchdog.clock import shown
 from harness_retro.watchdog.places import private
 from harness_retro.watchdog.policy import Policy

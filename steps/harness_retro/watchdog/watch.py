@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from harness_retro.core.console import warn
 from harness_retro.core.files import Json
 from harness_retro.core.locks import locked
-from harness_retro.core.redaction import Redactor
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.watchdog import clock, database
 from harness_retro.watchdog.alerts import Outbox
 from harness_retro.watchdog.cycle import Cycle, Outcome

@@ -16,8 +16,8 @@ from harness_retro.bridge.overview import read_overview
 from harness_retro.bridge.queue import ENDS, Queue
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json
-from harness_retro.core.redaction import Redactor
 from harness_retro.core.text import shorten
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.web.access import SHORTEST_TOKEN, TOKEN_SHAPE
 from harness_retro.web.parts import Part, Site
 

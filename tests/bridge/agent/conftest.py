@@ -2,8 +2,8 @@
 
 import pytest
 
-from bridge.agent.jira_stand_in import Jira
-from bridge.agent.rig import HUB_TOKEN, FakeClock, Hub, Rig
+from tests.support.bridge.agent_rig import HUB_TOKEN, FakeClock, Hub, Rig
+from tests.support.bridge.jira_stand_in import Jira
 
 
 @pytest.fixture(autouse=True)

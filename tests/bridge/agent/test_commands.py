@@ -1,10 +1,10 @@
 import pytest
 
-from bridge.agent.jira_stand_in import refusal
-from bridge.agent.rig import COMMENT, DUE, ISSUE
-from bridge.agent.stand_in import HTML, LOST, Answer
 from harness_retro.bridge.agent.errors import Stopped
 from harness_retro.bridge.agent.rich_text import rich
+from tests.support.bridge.agent_rig import COMMENT, DUE, ISSUE
+from tests.support.bridge.jira_stand_in import refusal
+from tests.support.bridge.stand_in import HTML, LOST, Answer
 
 DONE = {"key": "AURORA-1", "status": "done"}
 UNKNOWN_OUTCOMES = [LOST, Answer(502, "<p>", HTML), Answer(200, "<p>", HTML), Answer(201, {}), Answer(303)]

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from bridge.agent.rig import DUE, START, FakeClock
 from harness_retro.bridge.agent import disk, journal
 from harness_retro.bridge.agent.errors import FatalError
 from harness_retro.bridge.agent.journal import Journal
+from tests.support.bridge.agent_rig import DUE, START, FakeClock
 
 
 def at(hour, minute, *more):

@@ -5,11 +5,11 @@ from email.utils import format_datetime
 
 import pytest
 
-from bridge.agent.rig import DUE, ISSUE, START
-from bridge.agent.stand_in import LOST, Answer
 from harness_retro.bridge.agent.clock import parse_time
 from harness_retro.bridge.agent.errors import Stopped
 from harness_retro.bridge.agent.runner import Runner
+from tests.support.bridge.agent_rig import DUE, ISSUE, START
+from tests.support.bridge.stand_in import LOST, Answer
 
 WHOLE = ["claimed", "started", "finished", "acked"]
 

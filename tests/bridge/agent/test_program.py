@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 import harness_retro
-from bridge.agent.jira_stand_in import TOKEN, Jira, refusal
-from bridge.agent.rig import DUE, HUB_TOKEN, ISSUE
-from bridge.agent.stand_in import HTML, Answer
 from harness_retro.bridge.agent import disk
 from harness_retro.bridge.agent.main import main
+from tests.support.bridge.agent_rig import DUE, HUB_TOKEN, ISSUE
+from tests.support.bridge.jira_stand_in import TOKEN, Jira, refusal
+from tests.support.bridge.stand_in import HTML, Answer
 
 START = "import sys; from harness_retro.bridge.agent.main import main; sys.exit(main())"
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from bridge.agent.jira_stand_in import refusal
-from bridge.agent.rig import COMMENT, DUE, ISSUE
-from bridge.agent.stand_in import HTML, LOST, Answer
 from harness_retro.bridge.agent.errors import FatalError
+from tests.support.bridge.agent_rig import COMMENT, DUE, ISSUE
+from tests.support.bridge.jira_stand_in import refusal
+from tests.support.bridge.stand_in import HTML, LOST, Answer
 
 UNWELL = [
     LOST,

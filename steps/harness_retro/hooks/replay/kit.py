@@ -1,0 +1,133 @@
+"""The hooks' own files. They are all that a sandbox gets of the harness, so only they can change a replay."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness_retro.hooks.replay.harness_files import CLIENT_FOLDER, PACKAGE_FOLDERS, HarnessFiles
+from harness_retro.hooks.replay.mentions import BARE, OWN, Mention, libraries_in, paths_in
+from harness_retro.hooks.replay.scripts import HOME, PROJECT, Script, locate
+
+# It describes the harness as a project, and a case's project is its label's to describe.
+_CODE_PATHS = CLIENT_FOLDER / "code-paths"
+# Where a handler's command stands, for the paths in it.
+_SETTINGS = CLIENT_FOLDER / "settings.json"
+_LOGS = (".log", ".jsonl")
+
+
+class Kit:
+    """A script's folder and whatever its code names, less the project's data, which is a label's to give."""
+
+    def __init__(
+        self, harness: Path, scripts: Iterable[Script], commands: Iterable[str] = (), patterns: Iterable[str] = ()
+    ) -> None:
+        self.tree = HarnessFiles(harness)
+        # All relative to the harness.
+        self.files: set[Path] = set()
+        # Used where they lie, through a link.
+        self.links: set[Path] = set()
+        self._withheld: set[Path] = set()
+        self.scripts = list(dict.fromkeys(scripts))
+        self._unread: list[Path] = []
+        for script in self.scripts:
+            self._add_script(script.file)
+        for path in (path for pattern in patterns for path in sorted(harness.glob(pattern))):
+            self._add_to_project(path.relative_to(harness))
+        for command in commands:
+            self._follow(_SETTINGS, command)
+        while self._unread:
+            file = self._unread.pop()
+            self._follow(file, self.tree.code_of(file))
+
+    @property
+    def withheld(self) -> set[Path]:
+        """Files that a hook names, which were taken for the project's or for passing state."""
+        return {file for file in self._withheld - self.files - {_CODE_PATHS} if file.suffix not in _LOGS}
+
+    def _add_script(self, file: Path) -> None:
+        if packages := [folder for folder in file.parents if folder.name in PACKAGE_FOLDERS]:
+            self.links.add(packages[-1])
+            return
+        self._add(file.parent if file.parent.name else file)
+        beside = (folder / name for folder in file.parents for name in PACKAGE_FOLDERS)
+        self.links |= {path for path in beside if os.path.exists(self.tree.top / path)}
+        # It tells Node which kind of module a script is.
+        for folder in file.parents if file.suffix in (".js", ".ts") else ():
+            self._add(folder / "package.json")
+        if (real := self.tree.real(file)) is None:
+            self.links.add(file)
+        elif real != file:
+            self._add_script(real)
+
+    def _add(self, path: Path) -> None:
+        named = set(self.tree.under(path)) - {_CODE_PATHS}
+        reals = {real for real in map(self.tree.real, named) if real and set(real.parts).isdisjoint(PACKAGE_FOLDERS)}
+        self._unread += (named | reals) - self.files
+        self.files |= named | reals
+
+    def _add_to_project(self, path: Path) -> None:
+        self._add(path)
+        self._expect(Script(Path(), PROJECT, "", is_run=False))
+
+    def _expect(self, script: Script) -> None:
+        if script not in self.scripts:
+            self.scripts.append(script)
+
+    def _follow(self, file: Path, code: str) -> None:
+        for mention in paths_in(code):
+            if mention.start == HOME or (mention.start == PROJECT and not self.tree.matching(mention.pattern)):
+                self._follow_installed(mention)
+            # Wildcards and dots alone name nothing.
+            if mention.start != HOME and mention.pattern.strip("*?./ "):
+                self._follow_path(mention, file)
+        for name in libraries_in(code, is_python=file.suffix == ".py" or bool(re.match("#!.*python", code))):
+            for path in self.tree.libraries_named(name, file):
+                self._add(path)
+
+    def _follow_installed(self, mention: Mention) -> None:
+        """The harness may be installed under another folder, so the path's end is looked for, as a script's is."""
+        tree, word = self.tree, f"${mention.start}/{mention.pattern}"
+        script = locate(word, tree.top, tree.top, lambda path: bool(tree.matching(str(path.relative_to(tree.top)))))
+        if script is None or script.file == CLIENT_FOLDER:
+            return
+        # A name alone proves little: ~/notes/README.md is not the harness's.
+        is_sure = mention.pattern.startswith(f"{CLIENT_FOLDER}/") or (mention.start == HOME and script.file.parent.name)
+        for path in tree.matching(str(script.file)):
+            if (is_code := bool(tree.code_of(path))) or (is_sure and not tree.is_ignored(path)):
+                self._add(path)
+                self._expect(replace(script, file=path, is_run=is_code))
+
+    def _follow_path(self, mention: Mention, file: Path) -> None:
+        """The folder that it starts at is seldom known, so each likely one is tried."""
+        climbs = mention.pattern.startswith("../")
+        is_own = climbs or mention.start == OWN
+        folders = [file.parent] if climbs and mention.start == BARE else [*file.parents, CLIENT_FOLDER]
+        # Node finds `../lib/rules` as `rules.js`.
+        endings = ("", ".js", ".cjs", ".ts", ".json") if climbs else ("",)
+        for folder, ending in ((folder, ending) for folder in dict.fromkeys(folders) for ending in endings):
+            pattern = os.path.normpath(Path(glob.escape(str(folder)), mention.pattern + ending))
+            is_one_word = mention.start == BARE and "/" not in mention.pattern
+            for path in self.tree.matching(pattern):
+                if os.path.isfile(self.tree.top / path) or not (is_one_word or path in (CLIENT_FOLDER, *file.parents)):
+                    self._take(path, mention, file, is_own or (folder.name != "" and folder != CLIENT_FOLDER))
+
+    def _take(self, path: Path, mention: Mention, file: Path, is_own: bool) -> None:
+        if is_own:
+            self._add(path)
+        elif path.is_relative_to(CLIENT_FOLDER):
+            for found in self.tree.under(path):
+                # What git ignores beside a hook that it keeps is the state of a session, such as a mark of approval.
+                if self.tree.is_ignored(found) and not (self.tree.is_ignored(file) or self.tree.code_of(found)):
+                    self._withheld.add(found)
+                else:
+                    self._add_to_project(found)
+        elif self.tree.code_of(path):
+            # `src/*` in a shell hook is what it guards, and `rules.d/*` is what it sources.
+            if not glob.has_magic(mention.pattern) or (mention.start != BARE and path.suffix in (file.suffix, ".sh")):
+                (self._add_to_project if mention.start == PROJECT or file == _SETTINGS else self._add)(path)
+        elif mention.start != BARE and os.path.isfile(self.tree.top / path) and not glob.has_magic(mention.pattern):
+            self._withheld.add(path)

@@ -1,0 +1,83 @@
+"""Which calls a handler sees: its group's matcher and its own `if`."""
+
+import fnmatch
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pathspec import GitIgnoreSpec
+
+from harness_retro.core import paths
+from harness_retro.core.files import Json
+from harness_retro.shell import grammar
+
+_RULE = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
+# The client renamed the tool, and still takes the old name.
+_ALIASES = {"Task": "Agent", "Agent": "Task"}
+# A rule for the first of these covers all of them.
+_EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_PATH_TOOLS = (*_EDITORS, "Read", "Grep", "Glob")
+_SUBJECTS = {"Agent": "subagent_type", "Task": "subagent_type", "Skill": "skill"}
+
+
+def matcher_takes(pattern: re.Pattern[str], tool: str) -> bool:
+    return any(pattern.search(name) for name in (tool, _ALIASES.get(tool, tool)))
+
+
+def condition_holds(condition: str, payload: Json, root: Path, home: Path) -> bool:
+    """`if` is one permission rule. Where it cannot be judged the handler runs, as it does in the client."""
+    if not condition:
+        return True
+    rule, tool, arguments = _RULE.fullmatch(condition), payload["tool_name"], payload["tool_input"]
+    if rule is None or not _names_the_tool(rule[1].strip(), tool):
+        return False
+    pattern = (rule[2] or "").strip()
+    if pattern in ("", "*"):
+        return True
+    if tool == "Bash":
+        return _command_matches(pattern, str(arguments.get("command") or ""))
+    if tool in _PATH_TOOLS:
+        named = arguments.get("file_path") or arguments.get("notebook_path") or arguments.get("path") or "."
+        return _path_matches(pattern, os.path.join(payload["cwd"], str(named)), Path(payload["cwd"]), root, home)
+    if tool == "WebFetch" and pattern.startswith("domain:"):
+        host = urlsplit(re.sub(r"[\[\]]", "", str(arguments.get("url") or ""))).hostname or ""
+        return _wildcard_matches(pattern.removeprefix("domain:").lower(), host)
+    return tool not in _SUBJECTS or _wildcard_matches(pattern, str(arguments.get(_SUBJECTS[tool]) or ""))
+
+
+def _names_the_tool(name: str, tool: str) -> bool:
+    is_its_server = name.startswith("mcp__") and tool.startswith(f"{name}__")
+    is_its_family = _ALIASES.get(tool) == name or (name == "Edit" and tool in _EDITORS)
+    return is_its_server or is_its_family or fnmatch.fnmatchcase(tool, name)
+
+
+def _command_matches(pattern: str, line: str) -> bool:
+    """Any one subcommand is enough."""
+    names_arguments = len(re.sub(r"[ :]\*$", "", pattern).split()) > 1
+    is_expanded = re.search(r"\$[\w({]|`", re.sub(r"'[^']*'", "", line)) is not None
+    if not grammar.is_well_formed(line) or (names_arguments and is_expanded):
+        return True
+    spellings = (
+        text for command in grammar.commands(line, "/") for text in (command.as_typed, " ".join(command.words))
+    )
+    return any(_wildcard_matches(pattern, text) for text in (line.strip(), *spellings))
+
+
+def _wildcard_matches(pattern: str, text: str) -> bool:
+    """`git *` and the older `git:*` take `git` and `git log`, but not `gitk`."""
+    stem = re.sub(r"[ :]\*$", "", pattern)
+    only_stars = re.sub(r"[\[?]", r"[\g<0>]", stem)
+    return fnmatch.fnmatchcase(text, only_stars) or (stem != pattern and fnmatch.fnmatchcase(text, f"{only_stars} *"))
+
+
+def _path_matches(pattern: str, path: str, cwd: Path, root: Path, home: Path) -> bool:
+    """A gitignore pattern, from the file system's root (`//`), the home folder, the project (`/`) or `cwd`."""
+    starts = {"//": Path("/"), "~/": home, "/": root, "./": cwd}
+    prefix = next((prefix for prefix in starts if pattern.startswith(prefix)), "")
+    inside = paths.relative(path, str(starts.get(prefix, cwd)))
+    anchored = f"/{pattern.removeprefix(prefix)}" if prefix else pattern
+    try:
+        return bool(inside) and GitIgnoreSpec.from_lines([anchored]).match_file(inside or "")
+    except ValueError:
+        return True

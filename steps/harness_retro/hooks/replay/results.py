@@ -1,0 +1,34 @@
+"""What a replay found. The step `hook_replay` writes it, and `summary` reads it."""
+
+import msgspec
+from msgspec import Struct
+
+from harness_retro.core.files import Json
+from harness_retro.transcripts.events import Action
+
+
+class Result(Struct, frozen=True):
+    id: str
+    # The hook that blocked the recorded call.
+    hook: str | None
+    call: Action
+    expected: str
+    got: str
+    why: str
+    known: str | None
+    # A line for each of today's hooks that said something, and for each that failed or could not be run.
+    said: list[str]
+    faults: list[str]
+
+    @property
+    def is_as_expected(self) -> bool:
+        return self.got == self.expected
+
+    @property
+    def fails(self) -> bool:
+        return not self.is_as_expected and not self.known
+
+
+def results_from_json(data: list[Json] | None) -> list[Result] | None:
+    """None stands for a harness with no hook settings."""
+    return None if data is None else msgspec.convert(data, list[Result])

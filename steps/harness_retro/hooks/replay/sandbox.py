@@ -1,0 +1,168 @@
+"""Lays out one case's sandbox: the label's files in a git repository, a scratch home, and the hooks' own files."""
+
+import os
+import re
+import uuid
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import Json
+from harness_retro.hooks.replay.kit import Kit
+from harness_retro.hooks.replay.places import Places
+from harness_retro.hooks.replay.scripts import CWD, HOME, PROJECT, Script
+from harness_retro.hooks.replay.staging import copy_folder
+from harness_retro.hooks.sandbox_spec import file_path, is_branch_name
+from harness_retro.redaction.contexts import names_a_secret
+from harness_retro.repos import git
+
+_MAIN = "main"
+_GIT_CONFIG = "[user]\nname = Owner\nemail = owner@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+# They would lead a hook back to the real home folder, session or repository.
+_NOT_INHERITED = ("GIT_", "CLAUDE", "XDG_", "HARNESS_RETRO_", "OLDPWD")
+
+
+class Sandbox:
+    def __init__(self, case: Json, top: Path, kit: Kit, variables: Mapping[str, str]) -> None:
+        self._case, self._kit = case, kit
+        self.places = places = Places(case, top)
+        self._spec, recorded = case.get("sandbox") or {}, case.get("branch") or ""
+        self._branch = (self._spec.get("branch") or "").strip() or (recorded if is_branch_name(recorded) else _MAIN)
+        # git cannot have both main and main/x.
+        self._default = "master" if self._branch == "master" or self._branch.startswith(f"{_MAIN}/") else _MAIN
+        self._transcript = places.home / ".claude" / "projects" / "replay" / "session.jsonl"
+        starts = {
+            PROJECT: places.root,
+            HOME: places.home,
+            CWD: places.cwd,
+            "CLAUDE_CONFIG_DIR": places.home / ".claude",
+        }
+        named = {script.start: top / "harness" / script.start for script in kit.scripts if script.start}
+        self._starts = named | starts
+        self._own_variables = {
+            "HOME": str(places.home),
+            "GIT_CONFIG_GLOBAL": str(places.home / ".gitconfig"),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CEILING_DIRECTORIES": str(top),
+            "TMPDIR": str(top / "tmp"),
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(_NOT_INHERITED) and not names_a_secret(name)
+        }
+        folders = {name: str(folder) for name, folder in self._starts.items()}
+        self.environment = inherited | dict(variables) | folders | self._own_variables
+
+    @property
+    def base_key(self) -> Hashable:
+        """Cases with the same key have the same base."""
+        places = self.places
+        folders = (places.root, places.home, *(place for place, _ in self._mounts()))
+        return self._default, *(folder.relative_to(places.top) for folder in folders)
+
+    def lay_out_base(self, staged: Path) -> None:
+        """The home folder, and the hooks' files on the default branch."""
+        places = self.places
+        for folder in (places.top / "tmp", self._transcript.parent):
+            folder.mkdir(parents=True, exist_ok=True)
+        self._transcript.touch()
+        (places.home / ".gitconfig").write_text(_GIT_CONFIG, encoding="utf-8")
+        self._make_repository()
+        for place, folder in self._mounts():
+            copy_folder(staged / folder, place)
+        self._git(places.root, "add", "--all")
+        self._git(places.root, "commit", "--quiet", "--allow-empty", "--message", "The hooks")
+        if places.main_checkout:
+            self._git(places.main_checkout, "reset", "--quiet", "--hard")
+
+    def lay_out(self, base: Path) -> None:
+        """A copy of the base, with the label's files on the case's branch."""
+        places, files = self.places, self._spec.get("files") or {}
+        copy_folder(base, places.top)
+        if main := places.main_checkout:
+            # A worktree and its repository know each other by absolute paths.
+            for file in (places.root / ".git", *main.glob(".git/worktrees/*/gitdir")):
+                file.write_bytes(file.read_bytes().replace(bytes(base), bytes(places.top)))
+        if self._branch != self._default:
+            self._git(places.root, "switch", "--quiet", "--create", self._branch)
+        self._write_files(files)
+        # Also with no files, because the copied index has the times of the base's.
+        self._git(places.root, "add", "--all")
+        if files:
+            self._git(places.root, "commit", "--quiet", "--allow-empty", "--message", "The project")
+        places.cwd.mkdir(parents=True, exist_ok=True)
+
+    def payload(self) -> Json:
+        case = self._case
+        subagent = {"agent_id": case["agent_id"], "agent_type": "general-purpose"} if case.get("agent_id") else {}
+        return {
+            "session_id": case.get("session") or "replay",
+            "prompt_id": str(uuid.uuid5(uuid.NAMESPACE_URL, case["id"])),
+            "transcript_path": str(self._transcript),
+            "cwd": self.places.recorded_cwd,
+            "permission_mode": case.get("permission_mode") or "default",
+            **subagent,
+            "hook_event_name": "PreToolUse",
+            "tool_name": case.get("tool") or "",
+            "tool_input": self.places.moved(case.get("input") or {}),
+            "tool_use_id": case.get("tool_use_id") or case["id"],
+        }
+
+    def with_own_scripts(self, command: str) -> str:
+        """A script's absolute path, or that of a folder that leads to it, is made to lead to the sandbox's copy."""
+        for path in {f"{script.base}/{script.file}" for script in self._kit.scripts if not script.start}:
+            folders = "|".join(_as_quoted(str(folder)) for folder in Path(path).parents[:-1]) or "(?!)"
+            entered = rf"""(?:\b(?:cd|pushd) +|\bPYTHONPATH=)["']?(?=(?:{folders})/?(?:["'\s;&|):]|$))"""
+            named = rf"(?<![\w.~}}/-])(?={_as_quoted(path)})"
+            command = re.sub(f"{entered}|{named}", lambda found: f"{found[0]}{self.places.top}", command)
+        return command
+
+    def _make_repository(self) -> None:
+        root, main, default = self.places.root, self.places.main_checkout, self._default
+        (main or root).mkdir(parents=True, exist_ok=True)
+        self._git(main or root, "init", "--quiet", "--template=", f"--initial-branch={default}")
+        if main:
+            self._git(main, "commit", "--quiet", "--allow-empty", "--message", "The start")
+            self._git(main, "worktree", "add", "--quiet", "--force", str(root), default)
+
+    def _git(self, folder: Path, *arguments: str) -> None:
+        git.run(folder, *arguments, variables=self._own_variables | {"XDG_CONFIG_HOME": str(self.places.home)})
+
+    def _mounts(self) -> list[tuple[Path, Path]]:
+        """Each place where a folder of the harness is expected."""
+        return sorted({(self._place_of(script), script.folder) for script in self._kit.scripts})
+
+    def _place_of(self, script: Script) -> Path:
+        start = self._starts[script.start] if script.start else self.places.top
+        place = Path(os.path.normpath(start / script.base.lstrip("/")))
+        if not place.is_relative_to(self.places.top):
+            raise BadInputError(f"the path of {script.file.name} climbs out of the sandbox")
+        return place
+
+    def _write_files(self, files: Mapping[str, str]) -> None:
+        """A label may stand in for a hook's data, but not for the script under test."""
+        run = (script for script in self._kit.scripts if script.is_run)
+        scripts = {(self._place_of(script) / script.file.relative_to(script.folder)).resolve() for script in run}
+        for name, text in files.items():
+            if (path := self.places.root / file_path(name)).resolve() in scripts:
+                continue
+            for part in (*reversed(path.parents), path):
+                # Nothing is ever written through a link to the real harness.
+                if part.is_symlink() and not part.resolve().is_relative_to(self.places.top):
+                    part.unlink()
+            _write(path.resolve(), None if file_path(name).endswith("/") else text)
+
+
+def _as_quoted(path: str) -> str:
+    return "/" + "".join(rf"""[\\"']?{re.escape(character)}""" for character in path[1:])
+
+
+def _write(path: Path, text: str | None) -> None:
+    """None makes a folder."""
+    (path if text is None else path.parent).mkdir(parents=True, exist_ok=True)
+    if text is not None:
+        # A new file, because the hooks' copy may be read-only.
+        path.unlink(missing_ok=True)
+        path.write_text(text, encoding="utf-8", errors="replace", newline="")

@@ -1,0 +1,125 @@
+"""Finds in the harness the scripts that a handler's command names, wherever the command says that they lie."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from harness_retro.core import paths
+from harness_retro.hooks.replay.handlers import Handler
+from harness_retro.shell import grammar
+from harness_retro.shell.command import Command
+
+SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".jq")
+PROJECT, HOME, CWD = "CLAUDE_PROJECT_DIR", "HOME", "PWD"
+
+_START = re.compile(r"(?:\$\{(\w+)[^}]*\}|\$(\w+)|(\$\(git rev-parse --show-toplevel[^)]*\))|(~))(?=/)")
+_RUNS_ITS_ARGUMENT = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|bun|deno|tsx|uv|ruby|perl|php|source|\.")
+_PYTHON_PATH = re.compile(r"""\bPYTHONPATH=((?:"[^"]*"|'[^']*'|[^\s;&|])+)""")
+# Stands for the call's folder, and is deep enough for `cd ..`.
+_SOMEWHERE = "/_" * 16
+
+
+class Script(Struct, frozen=True):
+    # Relative to the harness.
+    file: Path
+    # The variable that the command's path starts with; empty for an absolute path.
+    start: str
+    # From there, where `folder` of the harness is expected. For `~/.claude/hooks/a.sh` as `hooks/a.sh`: `.claude`.
+    base: str
+    folder: Path = Path()
+    is_run: bool = True
+
+
+class Scripts(Struct):
+    found: list[Script] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    # Named by an absolute path and not in the harness. They run where they lie.
+    outside: list[Path] = field(default_factory=list)
+
+
+def find_scripts(handler: Handler, harness: Path) -> Scripts:
+    scripts = Scripts()
+    for word, is_run in _words(handler):
+        if script := locate(word, handler.source, harness):
+            scripts.found.append(script)
+        elif word.startswith("/") and os.path.isfile(word):
+            scripts.outside.append(Path(word))
+        elif is_run:
+            scripts.missing.append(word)
+    return scripts
+
+
+def _words(handler: Handler) -> Iterator[tuple[str, bool]]:
+    """The paths that may be scripts, each with whether the command surely runs it."""
+    if handler.args is None:
+        commands = list(grammar.commands(handler.command, _SOMEWHERE))
+    else:
+        commands = [Command([handler.command, *handler.args], _SOMEWHERE)]
+    # A command that first looks whether its script is there may do without it.
+    is_plain = not re.search(r"\|\||\[ |\btest |\bif ", handler.command)
+    while commands:
+        command = commands.pop(0)
+        (program, *arguments), folder = command.words, command.folder
+        if "/" in program:
+            yield _from(folder, program), is_plain
+        is_runner = _RUNS_ITS_ARGUMENT.fullmatch(paths.file_name(program)) is not None
+        for before, word in zip([program, *arguments], arguments, strict=False):
+            if is_runner and re.fullmatch(r"-[a-z]*c", before):
+                commands += grammar.commands(word, folder) if program.endswith("sh") else []
+            elif is_runner and re.fullmatch(r"-[A-Za-z]*m", before):
+                # It may as well be installed.
+                yield from ((_from(folder, file), False) for file in _module_files(word, handler.command))
+                is_runner = False
+            elif word.endswith(SCRIPT_SUFFIXES) or (is_runner and "/" in word):
+                yield _from(folder, word), is_plain and is_runner and word.endswith(SCRIPT_SUFFIXES)
+                is_runner = False
+
+
+def _module_files(module: str, command: str) -> list[str]:
+    listed = re.sub("[\"']", "", ":".join(_PYTHON_PATH.findall(command)))
+    folders = [folder for folder in re.split(":(?!-)", listed) if folder and "PYTHONPATH" not in folder] or ["."]
+    return [f"{folder}/{module.replace('.', '/')}{ending}" for folder in folders for ending in (".py", "/__main__.py")]
+
+
+def _from(folder: str, word: str) -> str:
+    """The word as it would be written with no `cd` before it."""
+    if folder == _SOMEWHERE or word.startswith(("/", "$", "~")):
+        return word
+    if from_a_variable := re.fullmatch(r".*/(\$.*)", folder):
+        return f"{from_a_variable[1]}/{word}"
+    return f"{os.path.relpath(folder, _SOMEWHERE) if folder.startswith('/_/') else folder}/{word}"
+
+
+def _split(word: str) -> tuple[str, str]:
+    if word.startswith("/"):
+        return "", os.path.normpath(word)
+    found = _START.match(word)
+    if found is None:
+        return CWD, os.path.normpath(word)
+    start = found[1] or found[2] or (PROJECT if found[3] else HOME)
+    return start, os.path.normpath(word[found.end() + 1 :])
+
+
+def locate(
+    word: str, settings_file: Path, harness: Path, exists: Callable[[Path], bool] = os.path.isfile
+) -> Script | None:
+    """By the longest ending of the path that the harness has."""
+    start, path = _split(word)
+    is_program = not start and not path.endswith(SCRIPT_SUFFIXES) and Path(path).parent.name in ("bin", "sbin")
+    if is_program and not Path(path).is_relative_to(harness):
+        return None
+    # A plugin's hooks are in its hooks/hooks.json, and the user's own in ~/.claude/settings.json.
+    roots = {"CLAUDE_PLUGIN_ROOT": settings_file.parent.parent, "CLAUDE_CONFIG_DIR": settings_file.parent}
+    folders = [root for root in (roots.get(start), harness) if root and root.is_relative_to(harness)]
+    parts = path.lstrip("/").split("/")
+    # A name alone proves little: a script that was deleted must not be taken for its namesake at the top.
+    starts = range(len(parts) if start != PROJECT or ".." in parts else max(1, len(parts) - 1))
+    for tail in ("/".join(parts[skipped:]) for skipped in starts if parts[skipped] != ".."):
+        for folder in folders:
+            if exists(folder / tail):
+                inside = folder.relative_to(harness)
+                return Script(inside / tail, start, path.removesuffix(tail).rstrip("/"), inside)
+    return None

@@ -1,0 +1,507 @@
+# {name} is a value. {name:noun} is a number with one of `nouns` in the right form.
+numbers:
+  thousands: ","
+  decimal: "."
+  percent: "{value}%"
+  points: "{value} pp"
+
+grammar:
+  # For each form of a noun, a regular expression for the numbers that take it. The first that fits holds.
+  plurals: ['1', '.*']
+  sizes: [B, kB, MB, GB]
+  nouns:
+    block: [block, blocks]
+    call: [call, calls]
+    candidate: [candidate, candidates]
+    case: [case, cases]
+    file: [file, files]
+    label: [label, labels]
+    launch: [launch, launches]
+    read: [read, reads]
+    leftover: [leftover, leftovers]
+    line: [line, lines]
+    prompt: [prompt, prompts]
+    refusal: [hook refusal, hook refusals]
+    session: [session, sessions]
+    subagent: [subagent, subagents]
+    time: [time, times]
+    token: [token, tokens]
+    tool_call: [tool call, tool calls]
+    turn: [turn, turns]
+  idioms: {1 time: once, 2 time: twice}
+
+headings:
+  title: Retro
+  numbers: Numbers
+  hooks: Hooks
+  leftovers: Leftovers
+  findings: Findings
+  corrections: Owner's corrections
+  worked: What worked
+  backlog: Backlog
+  decisions: Owner's decisions
+  unmeasured: What was not measured
+
+header:
+  project: "**Project:** {project}"
+  period: "**Period:** {period} ({timezone}); the records run from {first} to {last}"
+  open: "since {since}"
+  closed: "{since} to {until}"
+  sources: "**Sources:** {sessions:session}, {size} of transcripts in {folders}"
+  stored_only: "{count:session} came from the event store alone"
+  more_folders: "and {count} more"
+  previous: "**Compared with:** {retro}"
+  no_previous: "**Compared with:** nothing yet; no earlier retro of this project kept its metrics"
+
+in_short:
+  work: "You wrote {prompts:prompt}, and the agent took {turns:turn} and made {calls:tool_call}."
+  subagents: "It launched {count:subagent}."
+  subagents_unnamed: "It launched {count:subagent}, {unnamed} of them with no model given."
+  subagents_all_unnamed: "It launched {count:subagent} without naming a model."
+  stops: "You {stops}."
+  interruptions: "interrupted it {count:time}"
+  owner_denials: "denied {count:call}"
+  and: " and "
+  no_stops: "You never interrupted it or denied it a call."
+  false_blocks: "Hooks blocked {blocks:call}, {false} of them wrongly."
+  true_blocks: "Hooks blocked {blocks:call}, and no block is labelled as wrong."
+  no_blocks: "No hook blocked a call."
+  start: "A typical session began with {tokens:token} of context."
+
+table:
+  metric: Metric
+  now: Now
+  previous: Previous
+  change: Change
+  others: "{count} others"
+  different_mark: counted differently
+  different: "The rules for this metric changed between the two retros, so the values are not comparable."
+  removed_mark: no longer measured
+  removed: "The previous retro had this metric and this one does not."
+
+metrics:
+  sources.sessions: Sessions
+  sources.stored_only: Sessions from the event store alone
+  sources.bytes: Transcripts, size
+  sources.bad_lines: Broken lines
+  metrics.prompts: Owner's prompts
+  metrics.interruptions: Interruptions
+  metrics.corrections.candidates: Owner's corrections, candidates
+  metrics.corrections.confirmed: Owner's corrections, confirmed
+  metrics.reread_prompts: Prompts to reread memory or context
+  metrics.hook_blocks.total: Hook blocks
+  metrics.hook_blocks.unmarked: Hook refusals without the marker
+  metrics.false_blocks.false: False blocks
+  metrics.false_blocks.share: False blocks, share
+  metrics.false_blocks.fixed: False blocks, fixed
+  metrics.false_blocks.still_false: False blocks, still false
+  metrics.false_blocks.unacknowledged: False blocks, unacknowledged
+  metrics.classifier_denials.total: Classifier denials
+  metrics.owner_denials: Owner's denials
+  metrics.turns: Model turns
+  metrics.tool_calls.total: Tool calls
+  metrics.subagents.total: Subagent launches
+  metrics.skills: Skill calls
+  metrics.roles: Sessions
+  metrics.tool_calls.by_tool: Tool calls
+  metrics.subagents.by_model: Subagent launches
+  metrics.hook_blocks.by_hook: Hook blocks
+  metrics.classifier_denials.by_reason: Classifier denials
+  metrics.codegraph.code_reads: Code reads
+  metrics.codegraph.explore: codegraph explore calls
+  metrics.codegraph.explore_share: codegraph explore, share of reading
+  metrics.codegraph.init: codegraph init commands
+  metrics.start_context.median: Start context, median tokens
+  metrics.start_context.min: Start context, smallest
+  metrics.start_context.max: Start context, largest
+  metrics.compactions: Compactions
+  metrics.tokens.input: Tokens, input
+  metrics.tokens.output: Tokens, output
+  metrics.tokens.cache_read: Tokens, read from cache
+  metrics.tokens.cache_write: Tokens, written to cache
+  metrics.memory.index_bytes: Memory, size of MEMORY.md
+  metrics.memory.index_lines: Memory, lines of MEMORY.md
+  metrics.memory.files: Memory, files
+  metrics.memory.bytes: Memory, total size
+  metrics.leftovers.total: Leftovers
+  metrics.corrections.by_kind: Corrections of this kind
+  metrics.repeats.by_key: Cases
+  metrics.watchdog.stalls: Stalls
+  metrics.watchdog.redelegations: Redelegations
+  metrics.watchdog.escalations: Escalations
+  metrics.watchdog.seconds_lost_to_limits: Seconds lost to usage limits
+
+parts:
+  metrics.roles/named: "role {name}"
+  metrics.roles/none: no role chosen
+  metrics.subagents.by_model/named: "model {name}"
+  metrics.subagents.by_model/none: no model given
+  metrics.hook_blocks.by_hook/none: hook not named
+  metrics.classifier_denials.by_reason/none: no reason given
+
+hooks:
+  hook: Hook
+  blocks: Blocks
+  "false": "False"
+  share: Share
+  fixed: Fixed
+  still_false: Still false
+  unacknowledged: Unacknowledged
+  no_blocks: "The period has no hook blocks."
+  legend: "A false block is *fixed* if today's hooks allow the call. If they do not, it is *still false* when its label has `known`, and otherwise *unacknowledged*, which fails `harness-retro hooks test`."
+  all_pass: "Today's hooks get the whole corpus right: {cases:case}."
+  differing: "The corpus holds {cases:case}, and today's hooks get {count} wrong:"
+  case: Case
+  call: Call
+  expected: Expected
+  got: Today
+  known: Known as
+  more: "And {count} more; `harness-retro hooks test` lists them all."
+  now_pass: "These now pass, so remove `known` from their labels: {ids}."
+
+leftovers:
+  none: "Finished tasks left nothing behind."
+  not_measured: "Not measured; the reason is listed with the rest of what was not."
+  total: "Finished tasks left {count:leftover} ({totals})."
+  run_in: "Run the hints from the top down, in {repo}."
+  run: "Run the hints from the top down."
+  repo: Repository
+  kind: Kind
+  item: Item
+  why: Why
+  hint: Hint
+  more: "And {count} more; `harness-retro leftovers` lists them all."
+  last_fetch: "Remote branches are as of the last fetch. Deleting one also deletes what was pushed to it since, so check with `--fetch` first."
+
+leftover-kinds:
+  checkout: main checkout
+  sdd-workspace: SDD workspace
+  worktree: worktree
+  local-branch: local branch
+  remote-branch: remote branch
+  openspec-change: OpenSpec change
+
+leftover-whys:
+  merged: merged
+  squashed-or-rebased: squashed or rebased
+  upstream-gone: upstream gone, no merge found
+  prunable: its folder is gone
+  stranded-commit: its folder is gone, and no branch has its commit
+  ignored-files: finished, but has ignored files that a removal would delete
+  in-a-worktree: finished, but its worktree has ignored files
+  no-active-task: no active task
+  not-archived: not archived
+  behind: behind
+  dirty: uncommitted changes
+  behind-and-dirty: behind, with uncommitted changes
+  diverged: diverged from the remote
+  diverged-and-dirty: diverged from the remote, with uncommitted changes
+
+leftover-gaps:
+  absent: "**Leftovers in {repo}.** The folder is not on this machine."
+  no-repository: "**Leftovers in {repo}.** It is no git repository, and has no table of repositories in a `CLAUDE.md`."
+  no-remote: "**Leftovers in {repo}.** It has no remote named `origin`."
+  no-default-branch: "**Leftovers in {repo}.** The remote's default branch is not known here; run `git fetch origin` and `git remote set-head origin --auto` there."
+  unreadable: "**Leftovers in {repo}.** It could not be read: {detail}."
+  fetch-failed: "**Today's state of the remote of {repo}.** The fetch failed, so its branches are as they were last fetched: {detail}."
+  not-fetched: "**Today's state of the remote.** Leftovers go by the last fetch; `--fetch` makes a new one."
+
+findings:
+  none: "Nothing in this period repeated enough to make a finding."
+  none_new: "There is no new finding."
+  add: "To add your own, write a heading: {heading}"
+  some: "The weightiest come first. Text between `retro` markers is refreshed on every run; write your conclusions outside them."
+  still_open: "Still open from earlier retros, and seen again:"
+  lapsed: "_The data no longer support this finding._"
+  back: "It was closed before, as {id}."
+  change: "**Change:** {change}"
+
+# A rule without `example` quotes candidates.
+rule-false-blocks:
+  title: "False blocks by {subject}"
+  unnamed: the unnamed hook
+  counts: "It was wrong in {count} of its {out_of:block}, in {sessions:session}."
+  counts_all: "It blocked {count:call}, in {sessions:session}, and was never right."
+  example: "{when}, {call}: {why} (case {id})"
+  fixed: ", fixed"
+  still_false: ", still false"
+  unacknowledged: ", unacknowledged"
+  corpus: "The regression corpus {corpus} now holds {cases:case}."
+  change: "Narrow the hook's condition until `harness-retro hooks test` passes these cases; the true blocks in the corpus keep you from going too far."
+  action: "Let {subject} pass the calls that it blocked wrongly"
+
+rule-corrections:
+  title: "A correction repeats: {subject}"
+  counts: "You made this correction {count:time}, in {sessions:session}."
+  change: "Write what you keep saying as one line of `CLAUDE.md`, or as a step of the skill that was running. If it is there already, a hook must enforce it."
+  action: "Prevent “{subject}” with an instruction, a skill or a hook"
+
+rule-similar-corrections:
+  title: "A correction seems to repeat (unconfirmed): {subject}"
+  counts: "{count:candidate} in {sessions:session} share these words. They are grouped by wording alone, and none has a label."
+  change: "If they are one correction, label them with one kind and write it as a line of `CLAUDE.md`. If not, label them `skip`."
+  action: "Confirm the corrections about “{subject}”, and turn them into an instruction"
+
+rule-repeated-block:
+  title: "The agent keeps hitting one block: {subject}"
+  counts: "A hook refused it with this message {count:time}, in {sessions:session}."
+  example: "{when}, {call}"
+  change: "The agent learns this rule only by breaking it. State it in `CLAUDE.md`, and make the hook's message say what to do instead."
+  action: "Tell the agent the rule behind {subject} before it meets the block"
+
+rule-classifier-denials:
+  title: "The classifier keeps denying {subject}"
+  counts: "Auto mode denied such a call {count:time}, in {sessions:session}."
+  example: "{when}, {call}"
+  change: "If these calls are wanted, add a narrow rule for them to `permissions.allow` in `.claude/settings.json`. If not, say in `CLAUDE.md` that they are yours to make."
+  action: "Allow {subject} in the settings, or tell the agent not to try it"
+
+rule-owner-denials:
+  title: "You keep denying {subject}"
+  counts: "You denied such a call {count:time}, in {sessions:session}."
+  change: "Put your reason into `CLAUDE.md`, so that the agent stops asking. If the answer is always no, add a rule to `permissions.deny` in `.claude/settings.json`."
+  action: "Write down when {subject} is not wanted"
+
+rule-failing-command:
+  title: "Commands keep failing alike: {subject}"
+  counts: "It happened {count:time}, in {sessions:session}, so each session finds it out anew."
+  example: "{when}, {call}"
+  change: "Put the command that works, and the folder to run it from, into `CLAUDE.md` or a script. If a program is missing, install it or name its substitute there."
+  action: "Spare the agent {subject}: write down the command that works"
+  title/unexplained: "One command keeps failing: {subject}"
+  counts/unexplained: "It failed {count:time}, in {sessions:session}. Its output is not kept, so the reasons may differ."
+  change/unexplained: "If it lacks a setup step, a folder or a flag, put that into `CLAUDE.md` or a script. If it is a check that keeps catching one slip, state that rule there. A test that finds new faults needs no change."
+  action/unexplained: "Find out why {subject} fails so often"
+  title/wrong-folder: "The agent loses track of its folder"
+  change/wrong-folder: "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under `env` in `.claude/settings.json`, so that every call starts at the project's root, or ask for absolute paths in `CLAUDE.md`."
+  action/wrong-folder: "Make every shell call start at the project's root"
+
+rule-start-context:
+  title: "Sessions start with more context"
+  counts: "The median over {sessions:session} is {now:token}, against {before} at the last retro."
+  example: "{when}: {count:token}"
+  change: "Run `/context` in a new session to see what loads. Move seldom-used parts of `CLAUDE.md` into skills, and turn off MCP servers that this project does not use. Another model or a new client can add to it too."
+  action: "Find what grew in the start context, and trim it"
+
+rule-memory-index:
+  title: "MEMORY.md is longer than the client loads"
+  counts: "It has {lines:line} and {bytes}. Only the first {most_lines:line} or {most_bytes} reach a session, so the agent never sees the rest."
+  change: "Keep one line for each topic in `MEMORY.md`, move the detail into files beside it, and delete what is out of date."
+  action: "Cut MEMORY.md to under {most_lines:line} and {most_bytes}"
+
+rule-rereads:
+  title: "The agent has to be told what to reread"
+  counts: "You sent it back to its memory, its context or a document {count:time}, in {sessions:session}."
+  example: "{when}"
+  change: "Import what you keep pointing to into `CLAUDE.md` with `@path`, or have a `SessionStart` hook print it, which also runs after a compaction."
+  action: "Load what you keep asking it to reread when a session starts"
+
+rule-unnamed-subagents:
+  title: "Subagents start with no model"
+  counts: "{count} of {out_of:launch}, in {sessions:session}, named no model. Unless its definition has one, such a subagent takes the session's."
+  counts_all: "None of {count:launch}, in {sessions:session}, named a model. Unless its definition has one, such a subagent takes the session's."
+  example: "{when}: {count:launch}"
+  change: "Say in `CLAUDE.md` that every launch passes `model`, and which one suits a search, a review and an implementation. If you want the session's model, or your definitions in `.claude/agents/` set one, nothing needs to change."
+  action: "Have every launch of a subagent name its model"
+
+rule-unused-codegraph:
+  title: "Code is read while codegraph lies unused"
+  counts: "The agent read code {count:time} in {sessions:session}, and asked codegraph {explore:time}."
+  example: "{when}: {count:read}"
+  change: "Say in `CLAUDE.md`, and in the subagents' definitions, that a question about the code starts with `codegraph explore`. Check that worktrees have an index too."
+  action: "Make codegraph the first step in reading code"
+
+rule-leftovers:
+  title: "Finished tasks leave things behind"
+  counts: "The repositories hold {count:leftover}."
+  example: "{kind} {item}"
+  change: "Clear them with the hints under Leftovers. Then end the skill that closes a task with `harness-retro leftovers`, and let the forge delete a branch when it is merged."
+  action: "Clear the leftovers, and add that to the closing of a task"
+
+rule-stalls:
+  title: "Sessions keep stalling"
+  counts: "The watchdog saw work stop {count:time}, in {sessions:session}."
+  example: "{when}"
+  change: "For usage limits, run fewer sessions at once or give subagents a cheaper model. For crashes and silence, find the last call in the session's transcript and give it a timeout."
+  action: "Remove the commonest cause of stalls"
+
+corrections:
+  none: "No prompt, interruption or denial of this period looks like a correction."
+  confirmed: "The labels confirm {confirmed} of {total:candidate} and set {skipped} aside."
+  kind: "**{kind}**, {count:time}"
+  see_finding: "{title}: see {finding}."
+  see_finding_and: "{title}: see {finding}, and also:"
+  waiting: "**Not yet labelled: {count:candidate}**, the strongest first. Not every candidate is a correction."
+  waiting_some: "**Not yet labelled: {count:candidate}.** Not every candidate is a correction. The strongest, without repeats:"
+  how_to_label: "To confirm one, give its id a kind in {labels}, as in {example}, and run the retro again. The ids are in the source of this page; all the candidates are in {candidates}."
+
+candidate:
+  when: "{time}, session {session}"
+  prompt: "after {action} you wrote"
+  prompt_alone: "you wrote"
+  interruption: "you interrupted after {action}"
+  interruption_alone: "you interrupted"
+  denial: "you denied {action}"
+  denial_alone: "you denied a call"
+  then_wrote: ", then wrote"
+
+worked:
+  first: "This is the project's first retro, so there is no earlier change to judge."
+  no_findings: "The retro {retro} had no findings to follow up."
+  method: "*Then* is the retro that raised the finding. A verdict compares rates and allows for how much sessions differ. It says that a number moved, not why."
+  commits: "Commits of the harness that name a finding:"
+  finding: Finding
+  backlog: Backlog
+  watched: Watches
+  then: Then
+  now: Now
+  verdict: Verdict
+  done: done
+  open: open
+  count_in: "{rate} ({count} in {size})"
+
+verdicts:
+  improved: "**improved**"
+  worse: "**worse**"
+  no-clear-change: no clear change
+  too-little-data: too little data
+
+lacks:
+  few-sessions: too few sessions
+  few-events: too few cases
+  not-measured: not measured in both retros
+  no-such-metric: no such metric
+  overlap: the periods overlap
+  no-rate: this metric is no rate
+  no-variation: its variation is not kept
+  counted-differently: counted differently
+  unlabelled: candidates lack labels
+
+per:
+  prompt_1: per prompt
+  prompt_100: per 100 prompts
+  call_1000: per 1,000 calls
+  session_1: per session
+
+backlog:
+  plain: "List changes to the harness here as checkboxes. An item left unticked carries over to the next retro."
+  carried: "The open items of {retro} come first. An item left unticked carries over to the next retro."
+  jira: "In Jira: {keys}."
+
+decisions:
+  note: "_Filled in at the PR review._"
+
+unmeasured:
+  early_days: "**Days before {day}.** Neither the transcripts nor the event store go further back. If there was work then, the client has deleted it: see its `cleanupPeriodDays`, 30 by default. Run `harness-retro archive` more often than that."
+  bad_lines: "**Broken lines.** Skipped as not JSON, too long or too deep: {count:line}."
+  unreadable: "**Unreadable transcripts.** Left out, wholly or in part: {count:file} ({names})."
+  rough_turns: "**Output tokens of {count:turn}.** Clients 2.1.1 to 2.1.50 logged placeholders, so the total is too low."
+  powershell_calls: "**Code read through PowerShell.** Only Bash commands are parsed, which leaves out {count:call}."
+  sessions_without_start: "**The start context of {count:session}.** A session has none if it began before the period, as a fork or after a compaction, or had no model turn."
+  project_is_absent: "**The project's `.claude/code-paths`.** The project is not on this machine, so code is whatever lies under {folders}."
+  memory_is_absent: "**Memory.** The project has no memory folder beside its transcripts, hence the zeros."
+  unmarked: "**{count:refusal} without the word {marker}.** Only those with it are exported as blocks. To include the rest, put `block_marker: \"\"` in `.claude/harness-retro.yaml`."
+  unlabelled: "**Which candidates are real corrections.** No label has been given to {count:candidate}."
+  unused_labels: "**{count:label} of corrections.** Not counted: the id is no candidate of this period, or the label has neither `kind` nor `skip`."
+  skipped_blocks: "**{count:block} labelled `skip`.** Counted as blocks, but neither judged nor added to the corpus."
+  replay: "**Whether today's hooks still make the false blocks.** The corpus was not replayed, because there are no hook settings in {files}. If the hooks are set elsewhere, name that file in the setting `hooks.settings`."
+  unreplayable: "**{count:case} of the corpus.** Only hooks of the type `command` can be replayed, and only on a call that was recorded."
+  forge: "**The forge side of the closing checklist.** Nothing was asked of Gitea or GitHub, so whether issues and pull requests were closed is unknown."
+
+report:
+  skip: Skip to the findings
+  theme: Dark theme
+  headline: Headline numbers
+  against: "Change: {change}"
+  in_all: "In all: {change}"
+  none_before: None last time either
+  clearly_up: clearly up
+  clearly_down: clearly down
+  unclear: no clear change
+  no_findings: Nothing in this period repeated enough to make a finding.
+  open_since: "open since {retro}"
+  trends: Trends
+  one_retro: Trends begin with the project's second retro.
+  retro: Retro
+  activity: Activity
+  days: Activity by day
+  day: Day
+  prompts: Prompts
+  tokens: Tokens by model
+  cache: Tokens read from cache, by model
+  model: Model
+  input: Input
+  output: Output
+  cache_read: Cache read
+  cache_write: Cache write
+  tools: Tool calls
+  tool: Tool
+  calls: Calls
+  blocks: Blocks by hook
+  other_blocks: Right or not judged
+  nothing: None in this period.
+  as_table: As a table
+  candidates: Candidates
+  candidates_title: Candidates for corrections
+  only_strongest: "The page holds the strongest {shown} of {count:candidate}."
+  filter: Filter
+  filter_hint: Words, a session, a signal or a label
+  kind: Kind
+  any: any
+  prompt: prompt
+  interruption: interruption
+  denial: denial
+  label: Label
+  unlabelled: unlabelled
+  confirmed: confirmed
+  skipped: skipped
+  score: Score
+  when: When
+  words: What you wrote
+  signals: Signals
+  after: after
+  shown: "{shown} of {count} shown"
+  more: Show more
+  all_numbers: All the numbers
+
+closing:
+  period: "{period}: {sessions:session}, {prompts:prompt}, {calls:tool_call}."
+  moved: "Moved most since {retro}:"
+  move: "{label}: {before} -> {now} ({remark})"
+  verdicts: "Earlier findings: {tally}."
+  findings: "To mend first:"
+  more: "and {count} more in the draft"
+  quiet: "No findings."
+  draft: Draft
+  metrics: Metrics
+  report: Report
+  next: "Next: {step}"
+  mend: "the hooks get {count:case} wrong; `harness-retro hooks test` shows which."
+  label: "read the draft, and label {count:candidate} for corrections in {labels}."
+  publish: "read the draft, write your conclusions, then `harness-retro publish`."
+
+publish:
+  issue: "A retro of the harness, from the Claude Code sessions of {project}. Its draft comes as a pull request."
+  pull: "The draft is {draft}. Review its findings and backlog, and fill in “{decisions}” before you merge."
+
+jira:
+  source: "From the retro {retro}."
+  verdict: "The retro {retro} on {id}: {verdict}."
+  improved: "improved"
+  worse: "worse"
+  no-clear-change: "no clear change"
+  too-little-data: "too little data to tell"
+  figures: "{watch} should go {direction}. Before: {before}. Now: {now}."
+  down: "down"
+  up: "up"
+  per: "per {unit}"
+  none: "not measured"
+
+jira-units:
+  prompt: prompt
+  call: call
+  session: session
+  block: block
+  launch: launch
+  read: read
+  turn: turn

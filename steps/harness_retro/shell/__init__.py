@@ -1,0 +1,1 @@
+"""Splits shell lines into their commands. Nothing is run."""

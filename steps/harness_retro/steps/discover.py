@@ -1,0 +1,47 @@
+"""Step: lists the project's transcript files without opening them, and looks at its memory, repositories and stalls."""
+
+from functools import partial
+
+from harness_retro.core.console import warn
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import write_json
+from harness_retro.core.step import Step
+from harness_retro.core.text import counted
+from harness_retro.repos.layout import survey
+from harness_retro.retros.hold import read_hold
+from harness_retro.transcripts.folders import TranscriptFile, list_transcripts, may_hold, measure_memory, write_listing
+from harness_retro.transcripts.store.access import with_store
+from harness_retro.transcripts.store.database import Store
+from harness_retro.watchdog.evidence import Evidence, evidence_of
+
+
+def run(step: Step) -> str:
+    claude_dirs = step.claude_dirs
+    files = list_transcripts(step.project, claude_dirs)
+    hold, note, present = read_hold(step.paths["hold"]), "", files
+    if hold is None:
+        step.paths["hold"].unlink(missing_ok=True)
+    elif hold.applies_to(step.project, step.period, claude_dirs):
+        files, note = hold.held_files(files), ", held as they were at the stop for labels"
+    generation, gone = with_store(step.paths["store"], lambda store: _only_in(store, step, present + files))
+    write_listing(step.paths["sessions"], files)
+    write_json(step.paths["stored"], {"generation": generation, "gone": gone})
+    write_json(step.paths["memory"], measure_memory(step.project, claude_dirs))
+    write_json(step.paths["layout"], survey(step.project))
+    write_json(step.paths["watched"], _watched(step))
+    return counted(len(files), "transcript file") + (f", {len(gone):,} more in the store" if gone else "") + note
+
+
+def _watched(step: Step) -> Evidence | None:
+    """A retro can do without the watchdog, so a history that cannot be read is only a warning."""
+    try:
+        return evidence_of(step.paths["home"], step.project, step.period)
+    except BadInputError as error:
+        warn(f"the watchdog's figures are left out: {error}")
+        return None
+
+
+def _only_in(store: Store, step: Step, files: list[TranscriptFile]) -> tuple[str, dict[str, int]]:
+    """All that the store can add to the listing, so that the slice is stale when this changes."""
+    rows = store.rows(partial(may_hold, step.project, step.claude_dirs), but={file.path for file in files})
+    return store.generation, {path: row.head.file.mtime_ns for path, row in sorted(rows.items()) if row.bookmark}

@@ -1,0 +1,33 @@
+"""Step: stops the run, and holds its slice, until every exported block has a label."""
+
+from msgspec.structs import asdict
+
+from harness_retro.core.files import write_json
+from harness_retro.core.step import Step
+from harness_retro.core.text import counted
+from harness_retro.hooks.export import read_exports
+from harness_retro.hooks.fixtures import join_fixtures, require_labels, warn_of_stray_labels
+from harness_retro.retros.hold import Hold, write_hold
+from harness_retro.transcripts.folders import read_listing
+
+
+def run(step: Step) -> str:
+    fixtures = join_fixtures(read_exports(step.matches["exports"]))
+    if fixtures.unlabelled:
+        if step.paths["sessions"].exists():
+            write_hold(step.paths["hold"], _hold(step), [step.paths["export"], *fixtures.unlabelled])
+        # The likeliest reason for a second stop is a labels file with the wrong date in its name.
+        warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
+    require_labels(fixtures)
+    labels = {call: {"id": block.row["id"], **block.label} for call, block in fixtures.labelled.items()}
+    write_json(step.paths["block_labels"], labels)
+    return f"{counted(len(labels), 'block')} labelled" if labels else "nothing to label"
+
+
+def _hold(step: Step) -> Hold:
+    retro = {
+        "project": step.project.path,
+        "project_id": step.project_id,
+        "period": asdict(step.period),
+    }
+    return Hold(retro, list(map(str, step.claude_dirs)), read_listing(step.paths["sessions"]))

@@ -1,0 +1,43 @@
+"""Step: takes the listed transcripts into the event store, and the period's events out of it."""
+
+from harness_retro.core.console import warn
+from harness_retro.core.files import replacing, write_json
+from harness_retro.core.memo import Memo, key_of
+from harness_retro.core.step import Step
+from harness_retro.core.text import counted, size_text
+from harness_retro.transcripts.folders import read_listing
+from harness_retro.transcripts.reslicing import reslice
+from harness_retro.transcripts.sessions import no_sessions
+from harness_retro.transcripts.slicing import Piece, slice_sessions
+from harness_retro.transcripts.sources import Sources, sources_of
+from harness_retro.transcripts.store.access import with_store
+from harness_retro.transcripts.store.database import Store
+from harness_retro.transcripts.store.history import History
+from harness_retro.transcripts.store.reading import Recipe
+
+
+def run(step: Step) -> str:
+    sources = with_store(step.paths["store"], lambda store: _slice(step, store))
+    for path, reason in sources.unreadable.items():
+        warn(f"could not read {path}: {reason}; going on without it.")
+    write_json(step.paths["sources"], sources, is_durable=False)
+    stored = f" ({sources.stored_only:,} from the store alone)" if sources.stored_only else ""
+    skipped = f", {counted(sources.bad_lines, 'broken line')} skipped" if sources.bad_lines else ""
+    return f"{counted(sources.sessions, 'session')}{stored}, {size_text(sources.bytes)}{skipped}"
+
+
+def _slice(step: Step, store: Store) -> Sources:
+    claude_dirs = step.claude_dirs
+    history = History(store, step.project, claude_dirs, read_listing(step.paths["sessions"]))
+    history.take_in(Recipe(step.settings.secret_patterns), step.rules["store"]["workers"])
+    intake, placement = history.intake, history.placement
+    sessions = {key_of(ascii(list(map(intake.version_of, it.heads))).encode()): it for it in placement.sessions}
+    memo = Memo(step.paths["slice_memo"], Piece, step, __name__, store.generation)
+    pieces = reslice(sessions, memo.read(), lambda some: slice_sessions(some, step.period, step.rules, intake))
+    sources = sources_of(placement, [piece.coverage for piece in pieces.values()], intake.gone)
+    if not sources.sessions:
+        raise no_sessions(step.project, step.period, claude_dirs, placement)
+    memo.write(pieces)
+    with replacing(step.paths["events"], is_durable=False) as stream:
+        stream.write(b"".join([piece.line for piece in pieces.values()]))
+    return sources

@@ -1,0 +1,73 @@
+"""`archive`: takes in every project, and says what the store holds."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from harness_retro.repos.layout import owner_by_place
+from harness_retro.transcripts.folders import TranscriptFile, files_in, lies_in, project_folders
+from harness_retro.transcripts.sessions import SessionFiles, group, nameless_beside
+from harness_retro.transcripts.store.database import Store
+from harness_retro.transcripts.store.forgetting import not_forgotten
+from harness_retro.transcripts.store.intake import Intake
+from harness_retro.transcripts.store.reading import Recipe
+
+
+class Archived(Struct, frozen=True):
+    files: int
+    read_files: int
+    read_bytes: int
+    # The reason for each.
+    unreadable: dict[TranscriptFile, str]
+
+
+class Holding(Struct, frozen=True):
+    """What the store has of the sessions that began in one folder or its worktrees."""
+
+    project: str
+    sessions: int
+    stored_only: int
+    first_record: str
+    last_record: str
+    transcript_bytes: int
+
+
+def archive(store: Store, claude_dirs: Sequence[Path], recipe: Recipe, workers: int) -> Archived:
+    files = [file for folder in project_folders(claude_dirs) for file in files_in(folder)]
+    intake = Intake(store, files, partial(lies_in, claude_dirs))
+    wanted = not_forgotten(store, intake.heads)
+    intake.remember_heads(nameless_beside(wanted, intake.heads))
+    # Notes that a retro took with its harness's patterns are not taken again without them.
+    jobs = intake.take_in(wanted, recipe, workers, keep_other_recipes=True)
+    faults = {head.file: head.fault for head in intake.heads if head.fault}
+    return Archived(len(files), len(jobs), sum(job.size for job in jobs), intake.unopened | faults)
+
+
+def holdings(store: Store) -> list[Holding]:
+    """Of every claude_dir, the latest first. Reads all the notes, so damage shows."""
+    rows = store.rows(lambda _folder: True)
+    ends = {path: row.bookmark.last_record for path, row in rows.items() if row.bookmark}
+    for path in ends:
+        store.notes(rows[path].head.file)
+    by_project: dict[str, list[SessionFiles]] = defaultdict(list)
+    for session in group(rows[path].head for path in ends):
+        folder = session.heads[0].cwd or ""
+        by_project[owner_by_place(folder) or folder].append(session)
+
+    def holding(project: str, sessions: list[SessionFiles]) -> Holding:
+        heads, mains = [head for it in sessions for head in it.heads], [it.main for it in sessions if it.main]
+        return Holding(
+            project,
+            sessions=len(mains),
+            stored_only=sum(not any(os.path.exists(head.file.path) for head in main) for main in mains),
+            first_record=min(head.starts or "" for head in heads),
+            last_record=max(ends[head.file.path] for head in heads),
+            transcript_bytes=sum(head.file.size for head in heads),
+        )
+
+    found = [holding(project, sessions) for project, sessions in by_project.items()]
+    return sorted(found, key=lambda it: (it.last_record, it.project), reverse=True)

@@ -1,0 +1,116 @@
+"""The store's tables."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from harness_retro.core.files import check_schema
+from harness_retro.transcripts.folders import TranscriptFile
+from harness_retro.transcripts.notes import Brief, Notes
+from harness_retro.transcripts.store.rows import Row, pack_row, unpack_brief, unpack_notes, unpack_row
+
+SCHEMA = 1
+# Paths are bytes, because a file name need not be text.
+_TABLES = f"""
+    begin;
+    create table transcripts (folder blob, name blob, about blob not null, notes blob, primary key (folder, name));
+    create table forgotten (digest blob primary key);
+    create table generation (id blob);
+    insert into generation values (randomblob(16));
+    pragma user_version = {SCHEMA};
+    commit;
+"""
+_ONE_FILE = "folder = ? and name = ?"
+_Unpacked = TypeVar("_Unpacked")
+
+
+class DamageError(Exception):
+    """The store holds something that we did not write."""
+
+
+class Store:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path, self._sql = path, connection
+        # Otherwise what was forgotten or redacted would linger in free pages.
+        connection.execute("pragma secure_delete = on")
+        connection.text_factory = bytes
+        if (version := connection.execute("pragma user_version").fetchone()[0]) > 0:
+            check_schema(version, SCHEMA, path)
+        else:
+            connection.executescript(_TABLES)
+
+    @property
+    def generation(self) -> str:
+        """Changes when the store is begun anew or forgets a project."""
+        return bytes(self._sql.execute("select hex(max(id)) from generation").fetchone()[0]).decode()
+
+    def rows(self, is_wanted_folder: Callable[[str], bool], but: Container[str] = ()) -> dict[str, Row]:
+        """By the file's path, less the paths in `but`."""
+        rows = []
+        with _checked():
+            for (key,) in self._sql.execute("select distinct folder from transcripts").fetchall():
+                if is_wanted_folder(folder := os.fsdecode(key)):
+                    found = self._sql.execute("select name, about from transcripts where folder = ?", (key,))
+                    named = [(os.fsdecode(name), about) for name, about in found]
+                    rows += [unpack_row(folder, name, about) for name, about in named if f"{folder}/{name}" not in but]
+        return {row.head.file.path: row for row in rows}
+
+    def notes(self, file: TranscriptFile) -> Notes:
+        return self._unpacked(file, unpack_notes)
+
+    def brief(self, file: TranscriptFile) -> Brief:
+        return self._unpacked(file, unpack_brief)
+
+    def _unpacked(self, file: TranscriptFile, unpack: Callable[[bytes], _Unpacked]) -> _Unpacked:
+        found = self._sql.execute(f"select notes from transcripts where {_ONE_FILE}", _key(file)).fetchone()
+        with _checked():
+            return unpack(found[0])
+
+    def put(self, row: Row, packed_notes: bytes | None) -> None:
+        values = (*_key(row.head.file), pack_row(row), packed_notes)
+        self._sql.execute("insert or replace into transcripts values (?, ?, ?, ?)", values)
+
+    def remove(self, files: Iterable[TranscriptFile]) -> None:
+        self._sql.executemany(f"delete from transcripts where {_ONE_FILE}", map(_key, files))
+
+    def forgotten(self) -> set[bytes]:
+        return {digest for (digest,) in self._sql.execute("select digest from forgotten")}
+
+    def set_forgotten(self, digests: Iterable[bytes]) -> None:
+        self._sql.execute("delete from forgotten")
+        self._sql.executemany("insert into forgotten values (?)", ((digest,) for digest in digests))
+
+    def start_generation(self) -> None:
+        """Commits, and gives the free space back."""
+        self._sql.execute("update generation set id = randomblob(16)")
+        self.commit()
+        self._sql.execute("vacuum")
+
+    def commit(self) -> None:
+        self._sql.commit()
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Store]:
+    # SQLite gives its journal the same permissions.
+    os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
+    with closing(sqlite3.connect(path)) as connection:
+        yield Store(path, connection)
+
+
+def _key(file: TranscriptFile) -> tuple[bytes, bytes]:
+    return os.fsencode(file.folder), os.fsencode(file.name)
+
+
+@contextmanager
+def _checked() -> Iterator[None]:
+    try:
+        yield
+    except (zlib.error, msgspec.DecodeError, TypeError) as error:
+        raise DamageError("a checksum does not match") from error

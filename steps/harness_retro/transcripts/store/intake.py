@@ -1,0 +1,165 @@
+"""Brings the store up to date with a listing of transcripts."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from harness_retro.core.console import byte_progress
+from harness_retro.transcripts.folders import TranscriptFile
+from harness_retro.transcripts.heads import Head, read_head
+from harness_retro.transcripts.notes import Brief, Notes
+from harness_retro.transcripts.scrubbing import scrub
+from harness_retro.transcripts.store.database import Store
+from harness_retro.transcripts.store.moves import moved_away
+from harness_retro.transcripts.store.reading import Job, Recipe, read_job
+from harness_retro.transcripts.store.rows import Row, pack_notes
+from harness_retro.transcripts.store.workers import reading
+from harness_retro.transcripts.tally import tally_of
+
+# Of transcripts. A run that is killed loses no more work than this.
+_BYTES_A_COMMIT = 256 << 20
+
+
+class Intake:
+    """What is known of the transcripts in some folders, from the disk and the store. Only changed files are opened."""
+
+    def __init__(self, store: Store, files: Sequence[TranscriptFile], is_wanted_folder: Callable[[str], bool]) -> None:
+        self._store, self._rows = store, store.rows(is_wanted_folder)
+        # The reason for each file that could not be read.
+        self.unopened: dict[TranscriptFile, str] = {}
+        self._present = {head.file.path: head for head in map(self._head_of, files) if head}
+        self._unsaved: dict[str, Notes] = {}
+        listed = {file.path for file in files}
+        absent = [row for path, row in self._rows.items() if path not in listed and not os.path.lexists(path)]
+        self._stale = [row for row in absent if not row.bookmark]
+        noted = {path for path, row in self._rows.items() if row.bookmark}
+        self._moved = (
+            list(moved_away([row for row in absent if row.bookmark], self._present.values(), noted)) if absent else []
+        )
+        self.gone = {row.head.file.path: row for row in absent if row.bookmark}
+        for row, _ in self._moved:
+            del self.gone[row.head.file.path]
+
+    @property
+    def heads(self) -> list[Head]:
+        """In one order, whether or not their files are still there."""
+        heads = [*self._present.values(), *(row.head for row in self.gone.values())]
+        return sorted(heads, key=lambda head: head.file)
+
+    def _head_of(self, file: TranscriptFile) -> Head | None:
+        row = self._rows.get(file.path)
+        if row and row.head.file == file:
+            return row.head
+        try:
+            return read_head(file)
+        except OSError as error:
+            self._note_fault(file, error)
+            return row.head if row else None
+
+    def _note_fault(self, file: TranscriptFile, error: OSError) -> None:
+        # One that was deleted after the listing is merely gone.
+        if os.path.lexists(file.path):
+            self.unopened[file] = error.strerror or "cannot be read"
+
+    def take_in(self, wanted: Sequence[Head], recipe: Recipe, workers: int, keep_other_recipes: bool) -> list[Job]:
+        """Stores the notes of the wanted files, and returns the jobs that this took."""
+        jobs = [job for head in wanted if (job := self._job_for(head, recipe, keep_other_recipes))]
+        done, uncommitted = [], 0
+        with (
+            reading(jobs, recipe, workers) as outcomes,
+            byte_progress("Reading transcripts", sum(job.size for job in jobs)) as advance,
+        ):
+            for job, outcome in outcomes:
+                if isinstance(outcome, OSError):
+                    self._note_fault(job.head.file, outcome)
+                else:
+                    self._put(*outcome)
+                    done.append(job)
+                advance(job.size)
+                if (uncommitted := uncommitted + job.size) > _BYTES_A_COMMIT:
+                    self._store.commit()
+                    uncommitted = 0
+        if not keep_other_recipes:
+            self._redact_anew(wanted, recipe)
+        # Only now, so that a transcript is never without a row.
+        replaced = [row for row, heir in self._moved if self._is_current(heir)]
+        self._store.remove(row.head.file for row in [*self._stale, *replaced])
+        self._store.commit()
+        return done
+
+    def remember_heads(self, heads: Iterable[Head]) -> None:
+        """Of files that are not wanted, so that they need not be opened again."""
+        for head in heads:
+            row = self._rows.get(head.file.path)
+            if row is None or (row.head is not head and not (row.bookmark and head.opens_like(row.head))):
+                self._put(Row(head), None)
+
+    def version_of(self, head: Head) -> tuple[object, ...]:
+        """Changes whenever the file's notes do."""
+        row = self._rows.get(head.file.path)
+        return head.file, row and (row.head.file[2:], row.bookmark and row.bookmark.recipe)
+
+    def notes_of(self, head: Head) -> Notes:
+        return self._unsaved.get(head.file.path) or self._store.notes(head.file)
+
+    def brief_of(self, head: Head) -> Brief | Notes | None:
+        path = head.file.path
+        if path in self._unsaved:
+            return self._unsaved[path]
+        return self._store.brief(head.file) if path in self._rows and self._rows[path].bookmark else None
+
+    def _job_for(self, head: Head, recipe: Recipe, keep_other_recipes: bool) -> Job | None:
+        file, row = head.file, self._rows.get(head.file.path)
+        bookmark = row.bookmark if row else None
+        if file.path in self.gone:
+            return None
+        if head.starts is None:
+            if row is None or row.head is not head:
+                self._put(Row(head), None)
+            return None
+        if row is None or bookmark is None:
+            return Job(head)
+        is_usable = keep_other_recipes or bookmark.recipe == recipe.digest
+        if row.head.file == file:
+            return None if is_usable else Job(head)
+        if _is_outdated(file, row):
+            self._read_aside(head, recipe)
+            return None
+        has_grown = is_usable and file.size > row.head.file.size and head.opens_like(row.head)
+        return Job(head, (bookmark, self._store.notes(file)) if has_grown else None)
+
+    def _read_aside(self, head: Head, recipe: Recipe) -> None:
+        try:
+            notes = self._unsaved[head.file.path] = read_job(recipe, Job(head))[1]
+            notes.tally = tally_of(notes)
+        except OSError as error:
+            self._note_fault(head.file, error)
+
+    def _redact_anew(self, heads: Iterable[Head], recipe: Recipe) -> None:
+        """A new secret pattern also holds for notes that cannot be taken again."""
+        for path in (head.file.path for head in heads):
+            row = self._rows.get(path)
+            if row and row.bookmark and row.bookmark.recipe != recipe.digest:
+                notes = self._store.notes(row.head.file)
+                scrub(notes, recipe.redact)
+                # Should the file come back, it is read whole.
+                head = replace(row.head, file=row.head.file._replace(ctime_ns=0))
+                bookmark = replace(row.bookmark, recipe=recipe.digest, inode=0)
+                self._put(Row(head, bookmark), pack_notes(notes, head.file.size))
+
+    def _is_current(self, head: Head) -> bool:
+        row = self._rows.get(head.file.path)
+        return row is not None and row.head.file == head.file and (row.bookmark is not None or head.starts is None)
+
+    def _put(self, row: Row, packed_notes: bytes | None) -> None:
+        self._rows[row.head.file.path] = row
+        self._store.put(row, packed_notes)
+
+
+def _is_outdated(listed: TranscriptFile, row: Row) -> bool:
+    """Whether the store has seen more than the listing, as when `archive` ran during a stop for labels."""
+    try:
+        return row.head.file.ctime_ns > listed.ctime_ns != os.stat(listed.path).st_ctime_ns
+    except OSError:
+        return False
