@@ -10,6 +10,7 @@ from harness_retro.engine.graph import Graph
 from harness_retro.language.translation import Language
 from harness_retro.render import markdown
 from harness_retro.render.leftovers import leftovers_gaps, leftovers_table
+from harness_retro.repos.branches import LeftoverSettings
 from harness_retro.repos.search import find_leftovers
 
 
@@ -25,7 +26,7 @@ def leftovers(arguments: argparse.Namespace, graph: Graph) -> int:
     plan = plan_from(arguments, graph)
     require_project(plan, "harness-retro leftovers ~/p")
     project, retros = plan.params["project"].path, plan.path("draft").parent
-    found = find_leftovers(project, plan.params["fetch"], plan.rules["leftovers"], retros)
+    found = find_leftovers(project, plan.params["fetch"], plan.settings.get("leftovers", LeftoverSettings), retros)
     for gap in found["unmeasured"]:
         warn(f"{gap['repo']}: {': '.join(filter(None, (gap['reason'].replace('-', ' '), gap['detail'])))}.")
     if arguments.markdown:

@@ -7,12 +7,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core.files import Json
 from harness_retro.repos import git
 from harness_retro.repos.merges import Unmerged
 from harness_retro.repos.started import Starts, Tip
 
 MERGED, SQUASHED, GONE = "merged", "squashed-or-rebased", "upstream-gone"
+
+
+class LeftoverSettings(Struct, frozen=True):
+    """The `leftovers` group of pipeline.yaml, which explains each."""
+
+    keep: list[str]
+    started_days: int
+    fetch_timeout: int
 
 
 class Branches(Struct, frozen=True):
@@ -37,14 +44,16 @@ def _words(name: str) -> str:
     return f"-{'-'.join(words) or name}-"
 
 
-def judge_branches(repository: Path, default: str, is_in_use: Callable[[str], bool], rule: Json) -> Branches:
+def judge_branches(
+    repository: Path, default: str, is_in_use: Callable[[str], bool], settings: LeftoverSettings
+) -> Branches:
     """A branch and its twin on the remote are one task, which is finished only when both are."""
     tips, upstreams = _read_refs(repository)
-    tasks = _tasks(tips, upstreams, [default, *rule["keep"]])
+    tasks = _tasks(tips, upstreams, [default, *settings.keep])
     commits = {tips[ref].commit for refs in tasks.values() for ref in refs}
     unmerged = Unmerged(repository, tips[git.REMOTE + default].commit, commits)
     copied = unmerged.copied()
-    starts = Starts(repository, default, tips, rule["started_days"]) if tasks else None
+    starts = Starts(repository, default, tips, settings.started_days) if tasks else None
     branches = Branches({}, set(), set())
     for name, refs in tasks.items():
         reasons = {

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core.files import Json
 from harness_retro.core.text import shell_word
 from harness_retro.repos import git
-from harness_retro.repos.branches import MERGED, SQUASHED, judge_branches, merged_for_git
+from harness_retro.repos.branches import MERGED, SQUASHED, LeftoverSettings, judge_branches, merged_for_git
 from harness_retro.repos.worktrees import SDD, has_ignored_files, is_in_use, stranded_commits
 
 # In the order in which their hints work: a worktree goes after the files in it, and before its branch.
@@ -27,10 +26,10 @@ class Leftover(Struct, frozen=True):
 
 
 class Checklist:
-    def __init__(self, repository: Path, default: str, rule: Json) -> None:
+    def __init__(self, repository: Path, default: str, settings: LeftoverSettings) -> None:
         self._repository, self._default = repository, default
         self._main, *self._linked = git.worktrees(repository)
-        self._branches = judge_branches(repository, default, self._is_in_use, rule)
+        self._branches = judge_branches(repository, default, self._is_in_use, settings)
         self._finished = self._branches.finished
         self._done = [it for it in self._linked if it.branch in self._finished and "prunable" not in it.marks]
         self._with_ignored_files = {worktree.branch: worktree for worktree in self._done if has_ignored_files(worktree)}

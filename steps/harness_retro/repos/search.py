@@ -11,6 +11,7 @@ from harness_retro.core.errors import BadInputError, explain
 from harness_retro.core.files import Json
 from harness_retro.core.text import shell_word
 from harness_retro.repos import git
+from harness_retro.repos.branches import LeftoverSettings
 from harness_retro.repos.checklist import KINDS, Checklist, Leftover
 from harness_retro.repos.layout import main_checkout
 from harness_retro.repos.members import TABLE_FILE, listed_repositories, own_repository
@@ -18,9 +19,9 @@ from harness_retro.repos.members import TABLE_FILE, listed_repositories, own_rep
 _NO_HOUSEKEEPING = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
 
 
-def find_leftovers(project: str, fetch: bool, rule: Json, retros: Path) -> Json:
+def find_leftovers(project: str, fetch: bool, settings: LeftoverSettings, retros: Path) -> Json:
     """`retros` is where this retro writes, which may be inside the project."""
-    search = _Search(fetch, rule)
+    search = _Search(fetch, settings)
     repositories = search.repositories_of(project)
     for repository in repositories:
         try:
@@ -42,7 +43,7 @@ def find_leftovers(project: str, fetch: bool, rule: Json, retros: Path) -> Json:
 
 class _Search(Struct):
     fetch: bool
-    rule: Json
+    settings: LeftoverSettings
     leftovers: list[Leftover] = field(default_factory=list)
     measured: list[str] = field(default_factory=list)
     unmeasured: list[Json] = field(default_factory=list)
@@ -69,7 +70,7 @@ class _Search(Struct):
         elif "origin" not in git.read(repository, "remote").split():
             self.note(repository, "no-remote")
         elif default := self._default_branch(repository):
-            self.leftovers += Checklist(repository, default, self.rule).leftovers(not_its_own)
+            self.leftovers += Checklist(repository, default, self.settings).leftovers(not_its_own)
             self.measured.append(str(repository))
         else:
             self.note(repository, "no-default-branch")
@@ -78,7 +79,7 @@ class _Search(Struct):
         try:
             if self.fetch:
                 command = (*_NO_HOUSEKEEPING, "fetch", "--prune", "origin")
-                git.run_unattended(repository, *command, seconds=self.rule["fetch_timeout"])
+                git.run_unattended(repository, *command, seconds=self.settings.fetch_timeout)
         except git.GitError as error:
             self.note(repository, "fetch-failed", str(error))
         default = git.default_branch(repository)

@@ -3,13 +3,13 @@
 from harness_retro.core.files import write_json
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
+from harness_retro.repos.branches import LeftoverSettings
 from harness_retro.repos.search import find_leftovers
 
 
 def run(step: Step) -> str:
-    found = find_leftovers(
-        step.project.path, bool(step.params["fetch"]), step.rules["leftovers"], step.paths["draft"].parent
-    )
+    settings = step.settings.get("leftovers", LeftoverSettings)
+    found = find_leftovers(step.project.path, bool(step.params["fetch"]), settings, step.paths["draft"].parent)
     write_json(step.paths["leftovers"], found)
     reasons = ", ".join(dict.fromkeys(gap["reason"].replace("-", " ") for gap in found["unmeasured"]))
     if not found["repos"]:
