@@ -1,5 +1,6 @@
 import pytest
 
+from harness_retro.transcripts.events import Dialogue, read_events
 from harness_retro.transcripts.refusals import script_name
 
 CLASSIFIER = "Permission for this action was denied by the Claude Code auto mode classifier. Reason: "
@@ -112,3 +113,26 @@ def test_an_empty_or_another_marker_takes_more_refusals(world, setting):
 )
 def test_a_hook_is_named_by_its_scripts_file(command, name):
     assert script_name(command) == name
+
+
+@pytest.mark.parametrize(
+    ("tool", "command", "words"),
+    [
+        ("Bash", "timeout 60 git push", ("git", "push")),
+        ("Bash", "(cd a && git push)", ("git", "push")),
+        ("Bash", "\\\n  git push", ("git", "push")),
+        ("Bash", "TOKEN=hunter2hunter2 git push", ("git", "push")),
+        ("Bash", f"cd {'deep/' * 60} && git push", ("git", "push")),
+        ("Bash", "make", ("make",)),
+        ("Bash", "cd a", ("cd", "a")),
+        ("PowerShell", "Remove-Item .\\a.txt -Force", ("Remove-Item", ".\\a.txt")),
+        ("mcp__db__run", "drop table", ()),
+    ],
+)
+def test_a_denied_shell_call_names_its_program_and_first_argument(world, tool, command, words):
+    session = world.session()
+    session.denied(tool, {"command": command}, "not now")
+    session.refused_by_classifier(tool, {"command": command}, "[Risky]")
+    world.run().ok()
+    [events] = read_events(world.work / "events.jsonl", Dialogue)
+    assert [events.inputs[0].last_action.words, events.classifier_denials[0].action.words] == [words, words]

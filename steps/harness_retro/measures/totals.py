@@ -10,7 +10,7 @@ from harness_retro.measures.details import Details, Sighting
 from harness_retro.measures.session_counts import TOKENS, SessionCounts
 from harness_retro.measures.share import share
 from harness_retro.measures.variation import variation
-from harness_retro.transcripts.folders import Memory
+from harness_retro.transcripts.sources import Memory
 
 _UNITS = {
     "session": "_sessions",

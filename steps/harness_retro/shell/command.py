@@ -1,17 +1,17 @@
-"""A shell line's simple commands. Nothing is run."""
+"""One simple command of a shell line, and the shell's working folder as the line goes on."""
 
 import re
 
 from msgspec import Struct, field
 
 from harness_retro.core import paths
+from harness_retro.shell.launchers import LAUNCHERS, launch
 
-# Programs that only start the program named after their own options.
-_LAUNCHERS = {"sudo", "env", "time", "timeout", "nice", "nohup", "command", "exec", "xargs"}
-_LAUNCHER_OPTION = re.compile(r"-|\w+=|\d+[smh]?$|\{\}$")
 CHANGES_FOLDER = ("cd", "pushd", "popd")
-_LONGEST_PATH = 4096
+# These bound the work on a line that does nothing but change folders.
+_LONGEST_PATH, _DEEPEST_STACK = 4096, 100
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_STACK_POSITION = re.compile(r"[+-]\d{1,3}")
 
 
 class Command(Struct):
@@ -21,10 +21,12 @@ class Command(Struct):
     reads_pipe: bool = False
     writes_file: bool = False
     input_files: list[str] = field(default_factory=list)
-    # From its first word, which may be a launcher, to its last argument.
+    # From its first word, which may be a launcher, to its last argument. Only the grammar fills it in.
     as_typed: str = ""
     # Set by `drop_launchers`; empty if there are no words.
     program: str = ""
+    # It stands in `$(…)` or the like, so it only supplies words to another command.
+    is_substituted: bool = False
 
     def redirect(self, descriptor: str, operator: str, target: str) -> None:
         if operator == "<":
@@ -33,30 +35,70 @@ class Command(Struct):
             self.writes_file = True
 
     def drop_launchers(self) -> None:
+        """Turns `sudo -u bob env -C src cat a.py` into `cat a.py`, run in `src`."""
         words, first = self.words, 0
         while first < len(words):
-            if (program := paths.file_name(words[first]).removesuffix(".exe")) not in _LAUNCHERS:
+            program = paths.file_name(words[first]).removesuffix(".exe")
+            if program not in LAUNCHERS or (launched := launch(LAUNCHERS[program], words, first + 1)) is None:
                 self.program = program
                 break
-            first += 1
-            while first < len(words) and _LAUNCHER_OPTION.match(words[first]):
-                first += 1
+            first, folder = launched
+            if folder:
+                # The shell opens a redirection before the launcher leaves the folder.
+                self.input_files = [paths.join(self.folder, file) for file in self.input_files]
+                self.folder = paths.join(self.folder, folder)[:_LONGEST_PATH]
         del words[:first]
 
 
 class Shell(Struct):
     folder: str
+    # Where `cd -` leads.
     previous: str
+    # What `pushd` has put aside, the latest first.
+    stack: tuple[str, ...] = ()
+
+    def subshell(self) -> "Shell":
+        return Shell(self.folder, self.previous, self.stack)
 
     def follow(self, command: Command) -> None:
-        if command.program in ("cd", "pushd"):
-            target = next((word for word in command.words[1:] if word not in ("--", "-L", "-P")), "~")
-            destination = self.previous if target == "-" else paths.join(self.folder, target)
-            self.previous, self.folder = self.folder, destination[:_LONGEST_PATH]
-        elif command.program == "popd":
-            self.folder = self.previous
+        if command.program not in CHANGES_FOLDER:
+            return
+        target = next((word for word in command.words[1:] if word not in ("--", "-L", "-P", "-e")), None)
+        if command.program == "cd":
+            self._enter(self._resolve("~" if target is None else target))
+            return
+        folders = self._pushed(target) if command.program == "pushd" else self._popped(target)
+        if folders:
+            self.stack = folders[1:_DEEPEST_STACK]
+            self._enter(folders[0])
+
+    def _pushed(self, target: str | None) -> tuple[str, ...]:
+        """The working folder and the stack after a `pushd`. Without a folder it swaps or rotates them."""
+        folders = (self.folder, *self.stack)
+        if target is None:
+            return (*folders[1:2], folders[0], *folders[2:])
+        if _STACK_POSITION.fullmatch(target):
+            place = self._place(target)
+            return folders[place:] + folders[:place]
+        return (self._resolve(target), *folders)
+
+    def _popped(self, target: str | None) -> tuple[str, ...]:
+        """The same after a `popd`. Empty if there is nothing to return to."""
+        folders = (self.folder, *self.stack)
+        place = self._place(target) if target and _STACK_POSITION.fullmatch(target) else 0
+        return folders[:place] + folders[place + 1 :]
+
+    def _place(self, position: str) -> int:
+        """`+1` counts from the working folder, and `-1` from the bottom of the stack."""
+        return int(position) if position[0] == "+" else len(self.stack) + int(position)
+
+    def _resolve(self, target: str) -> str:
+        return self.previous if target == "-" else paths.join(self.folder, target)[:_LONGEST_PATH]
+
+    def _enter(self, folder: str) -> None:
+        self.previous, self.folder = self.folder, folder
 
 
 def unescaped(text: str) -> str:
-    """Of a word outside quotes. A Windows path keeps its backslashes."""
+    """A word outside quotes, without its backslashes. A Windows path keeps them."""
     return text if "\\" not in text or paths.is_windows(text) else _ESCAPE.sub(r"\1", text)

@@ -24,27 +24,26 @@ def _parse(line: str) -> Node | None:
     return _parser().parse(line.encode(errors="replace")).root_node if is_within_limits else None
 
 
-def commands(line: str, folder: str, words: tuple[str, ...] = ("",)) -> Iterator[Command]:
-    """The commands of a line that starts in `folder`, in order, each with the folder that `cd` led it to.
-
-    Those that hold none of the words may be left out.
-    """
+def commands(line: str, shell: Shell, wanted: re.Pattern[str]) -> Iterator[Command]:
+    """At least the commands in whose text `wanted` is found."""
     root, data = _parse(line), line.encode(errors="replace")
-    is_wanted = re.compile("|".join([*words, *CHANGES_FOLDER]).encode()).search
-    pending: list[tuple[Node, Shell, bool, list[Node]]] = [(root, Shell(folder, folder), False, [])] if root else []
+    is_wanted = re.compile("|".join([wanted.pattern, *CHANGES_FOLDER]).encode()).search
+    # Each node with its shell, whether it reads a pipe, whether it is substituted, and the redirections that apply.
+    pending: list[tuple[Node, Shell, bool, bool, list[Node]]] = [(root, shell, False, False, [])] if root else []
     while pending:
-        node, shell, piped, redirects = pending.pop()
+        node, shell, piped, substituted, redirects = pending.pop()
         kind = node.type
         if kind == "command":
             command = _command(node, shell.folder, piped, redirects)
             if command.words:
+                command.is_substituted = substituted
                 shell.follow(command)
                 yield command
             redirects = []
             if not any(mark in _text(node) for mark in "(`"):
                 continue
         elif kind in _SUBSHELLS:
-            shell = Shell(shell.folder, shell.previous)
+            shell, substituted = shell.subshell(), substituted or kind != "subshell"
         elif kind == "redirected_statement":
             redirects = [*redirects, *node.children_by_field_name("redirect")]
         children = node.named_children
@@ -53,10 +52,11 @@ def commands(line: str, folder: str, words: tuple[str, ...] = ("",)) -> Iterator
         is_pipeline = kind == "pipeline"
         follows_heredoc = is_pipeline and node.children[0].type == "|"
         for index in reversed(range(len(children))):
-            child = children[index]
-            if child.named_child_count and is_wanted(data, child.start_byte, child.end_byte):
+            child, own_redirects = children[index], redirects if index == last else []
+            # A redirection lies outside the command's text, and may be what makes it wanted.
+            if child.named_child_count and (own_redirects or is_wanted(data, child.start_byte, child.end_byte)):
                 after_pipe = piped or (is_pipeline and (index > 0 or follows_heredoc))
-                pending.append((child, shell, after_pipe, redirects if index == last else []))
+                pending.append((child, shell, after_pipe, substituted, own_redirects))
 
 
 def is_well_formed(line: str) -> bool:

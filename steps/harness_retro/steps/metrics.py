@@ -13,7 +13,7 @@ from harness_retro.measures.totals import Totals
 from harness_retro.repos.layout import Layout
 from harness_retro.retros.kept import SCHEMA
 from harness_retro.transcripts.events import SessionEvents, read_event_lines
-from harness_retro.transcripts.folders import Memory
+from harness_retro.transcripts.sources import Memory
 
 
 def run(step: Step) -> str:

@@ -8,8 +8,8 @@ from harness_retro.core.text import counted, size_text
 from harness_retro.transcripts.folders import read_listing
 from harness_retro.transcripts.reslicing import reslice
 from harness_retro.transcripts.sessions import no_sessions
-from harness_retro.transcripts.slicing import Piece, slice_sessions
-from harness_retro.transcripts.sources import Sources, sources_of
+from harness_retro.transcripts.slicing import Piece, slice_sessions, sources_of
+from harness_retro.transcripts.sources import Sources
 from harness_retro.transcripts.store.access import with_store
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.history import History

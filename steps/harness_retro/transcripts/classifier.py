@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from harness_retro.core.period import Period, moment_of
 from harness_retro.core.text import shorten
+from harness_retro.shell import parser
 from harness_retro.transcripts import notes
 from harness_retro.transcripts.calls import describe
 from harness_retro.transcripts.events import (
@@ -111,13 +112,19 @@ class Classifier:
         if isinstance(refusal, ByHook):
             events.refusals.append(_hook_refusal(refusal, call, events.id))
         elif isinstance(refusal, ByClassifier):
-            action = shorten(describe(call), self._excerpts["action"])
-            events.classifier_denials.append(
-                ClassifierDenial(events.id, moment_of(at), refusal.reason, _action(action))
-            )
+            action = self._denied(describe(call))
+            events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), refusal.reason, action))
         else:
-            action = describe(call) or conversation.last_action
-            self._add_input(failure, "denial", refusal.feedback, action, conversation).in_subagent = failure.in_subagent
+            text = describe(call) or conversation.last_action
+            event = self._add_input(failure, "denial", refusal.feedback, "", conversation)
+            event.last_action, event.in_subagent = self._denied(text) if text else None, failure.in_subagent
+
+    def _denied(self, text: str) -> Action:
+        whole, shown = _action(text), _action(shorten(text, self._excerpts["action"]))
+        if whole.tool == "Bash" and (command := parser.main_command(whole.subject)):
+            return Action(shown.tool, shown.subject, (command.program, *command.words[1:2]))
+        is_shell = whole.tool in ("Bash", "PowerShell")
+        return Action(shown.tool, shown.subject, parser.first_words(whole.subject) if is_shell else ())
 
     def _add_input(
         self,

@@ -9,11 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from harness_retro.core import paths
 from harness_retro.core.files import read_json, write_bytes
 from harness_retro.core.project import Project
+from harness_retro.transcripts.sources import Memory
 
 # The client cuts a longer slug here and adds a hash.
 _SLUG_LIMIT = 200
@@ -32,14 +31,6 @@ class TranscriptFile(NamedTuple):
     @property
     def path(self) -> str:
         return f"{self.folder}/{self.name}"
-
-
-class Memory(Struct, frozen=True):
-    found: bool
-    index_bytes: int
-    files: int
-    bytes: int
-    index_lines: int
 
 
 def slug(folder: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from msgspec import Struct
 
@@ -67,8 +67,11 @@ def _git(command: Command) -> list[str]:
     return _after_pattern(_parse(command.words[2:], "efmABC", _SEARCH_OPTIONS)) or ["."]
 
 
+_BEFORE_FINDS_PATHS = re.compile(r"-[HLPEXdsx]+|-O\d|--")
+
+
 def _find(command: Command) -> list[str]:
-    words = [word for word in command.words[1:] if word not in ("-L", "-H", "-P")]
+    words = list(dropwhile(_BEFORE_FINDS_PATHS.fullmatch, command.words[1:]))
     if "-delete" in words:
         return []
     return list(takewhile(lambda word: not re.match(r"[-(!]", word), words)) or ["."]

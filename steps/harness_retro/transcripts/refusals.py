@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from harness_retro.core import paths
 from harness_retro.core.files import Json
+from harness_retro.shell import parser
 from harness_retro.transcripts.notes import Failure
 
 _ERROR_PREFIX = re.compile(r"\s*(?:<tool_use_error>)?(?:Error: )?")
@@ -122,13 +123,10 @@ def _split_hook_command(text: str) -> tuple[str, str]:
 
 def script_name(command: str) -> str | None:
     """The file name of the script that a hook's command runs; None for inline shell code."""
-    # Imported only now, because most runs meet no block.
-    from harness_retro.shell import grammar
-
     # Backslashes before a name are a Windows path's, which the shell parser would drop.
     command = re.sub(r"\\(?=[\w.])", "/", command)
     programs = []
-    for simple in grammar.commands(command, "/"):
+    for simple in parser.commands(command, "/"):
         if _INTERPRETER.fullmatch(simple.program):
             arguments = [
                 word for word in simple.words[1:] if not word.startswith("-") and " " not in paths.file_name(word)

@@ -6,8 +6,8 @@ This is taken from the command as it was typed, because redaction may swallow a 
 import re
 
 from harness_retro.core import paths
+from harness_retro.shell import parser
 from harness_retro.shell.command import Command
-from harness_retro.shell.plain import plain_commands, without_heredocs
 from harness_retro.transcripts.read_commands import paths_read
 
 # A longer command reads nothing, as far as we know. Most of a long one is a here-document, which is skipped.
@@ -17,7 +17,6 @@ _WORTH_PARSING = re.compile(
     r"grep|codegraph|rg(?<!\wrg)\b|find\b|sed(?<!\wsed)\b"
     r"|cat(?<!\wcat)\b(?![ ]*+>|\s*+\))|head\b(?![ ]-(?:n[ ])?\d++[ ]*+(?:[|;\n)]|&&|\Z))"
 )
-_WORDS = ("grep", "head", "cat", "find", "sed", "rg", "codegraph")
 _PACKAGE_RUNNERS = {"npx", "bunx", "pnpm", "uvx"}
 # Folders that the shell would have expanded.
 _FOLDER = re.compile(
@@ -31,17 +30,13 @@ def examine(line: str, cwd: str, session_folder: str) -> tuple[tuple[str, ...], 
     if len(line) > LENGTH_LIMIT:
         return (), ()
     if "<<" in line:
-        line = without_heredocs(line)
+        line = parser.without_heredocs(line)
     if not _WORTH_PARSING.search(line):
         return (), ()
     if "$" in line:
         places = {"top": session_folder.replace("\\", "/"), "here": ".", None: "~"}
         line = _FOLDER.sub(lambda found: places[found.lastgroup], line)
-    if (commands := plain_commands(line, cwd, _WORTH_PARSING)) is None:
-        # Imported only now, because most runs meet no such line.
-        from harness_retro.shell import grammar
-
-        commands = list(grammar.commands(line, cwd, _WORDS))
+    commands = parser.commands(line, cwd, _WORTH_PARSING)
     reads = [paths.join(command.folder, path) for command in commands for path in paths_read(command)]
     subcommands = {"init", "explore"}.intersection(map(_codegraph_subcommand, commands)) if "codegraph" in line else ()
     return tuple(dict.fromkeys(reads)), tuple(sorted(subcommands))

@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol
 from zlib import crc32
@@ -15,14 +15,25 @@ from harness_retro.transcripts.classifier import Classifier, Conversation, ident
 from harness_retro.transcripts.events import SessionEvents
 from harness_retro.transcripts.heads import Head
 from harness_retro.transcripts.notes import Brief, Notes, Span
-from harness_retro.transcripts.sessions import SessionFiles
-from harness_retro.transcripts.sources import Coverage
+from harness_retro.transcripts.sessions import Placement, SessionFiles
+from harness_retro.transcripts.sources import Sources
 
 
 class Shelf(Protocol):
     def brief_of(self, head: Head) -> Brief | Notes | None: ...
 
     def notes_of(self, head: Head) -> Notes: ...
+
+
+class Coverage(msgspec.Struct, array_like=True, gc=False):
+    """Of a session's lines in the period, so that a closed period keeps its figures while its files grow."""
+
+    first: str
+    last: str
+    size: int
+    bad_lines: int
+    # Bytes, because a folder's name need not be text.
+    folders: list[bytes]
 
 
 class Piece(msgspec.Struct, array_like=True, gc=False):
@@ -82,4 +93,22 @@ def _coverage(spans: list[Span], folders: set[str]) -> Coverage:
         size=sum([span.size for span in spans]),
         bad_lines=sum([span.bad_lines for span in spans]),
         folders=list(map(os.fsencode, folders)),
+    )
+
+
+def sources_of(placement: Placement, coverages: Sequence[Coverage | None], gone: Container[str]) -> Sources:
+    """There is a coverage for each of the placement's sessions."""
+    mains = [session.main for session, it in zip(placement.sessions, coverages, strict=True) if it and session.main]
+    covered = list(filter(None, coverages))
+    first = min((it.first for it in covered), default=None)
+    return Sources(
+        dirs=sorted(map(os.fsdecode, {folder for it in covered for folder in it.folders})),
+        sessions=len(mains),
+        stored_only=sum(all(head.file.path in gone for head in main) for main in mains),
+        bytes=sum(it.size for it in covered),
+        bad_lines=placement.bad_lines + sum(it.bad_lines for it in covered),
+        unreadable=placement.unreadable,
+        history_starts=min(filter(None, (placement.first_record, first)), default=None),
+        first_record=first,
+        last_record=max((it.last for it in covered), default=None),
     )

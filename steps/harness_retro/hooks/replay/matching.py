@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from harness_retro.core import paths
 from harness_retro.core.files import Json
-from harness_retro.shell import grammar
+from harness_retro.shell import parser
 
 _RULE = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
 # The client renamed the tool, and still takes the old name.
@@ -56,11 +56,9 @@ def _command_matches(pattern: str, line: str) -> bool:
     """Any one subcommand is enough."""
     names_arguments = len(re.sub(r"[ :]\*$", "", pattern).split()) > 1
     is_expanded = re.search(r"\$[\w({]|`", re.sub(r"'[^']*'", "", line)) is not None
-    if not grammar.is_well_formed(line) or (names_arguments and is_expanded):
+    if not parser.is_well_formed(line) or (names_arguments and is_expanded):
         return True
-    spellings = (
-        text for command in grammar.commands(line, "/") for text in (command.as_typed, " ".join(command.words))
-    )
+    spellings = (text for command in parser.commands(line, "/") for text in (command.as_typed, " ".join(command.words)))
     return any(_wildcard_matches(pattern, text) for text in (line.strip(), *spellings))
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from harness_retro.core import paths
 from harness_retro.hooks.replay.handlers import Handler
-from harness_retro.shell import grammar
+from harness_retro.shell import parser
 from harness_retro.shell.command import Command
 
 SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".jq")
@@ -55,7 +55,7 @@ def find_scripts(handler: Handler, harness: Path) -> Scripts:
 def _words(handler: Handler) -> Iterator[tuple[str, bool]]:
     """The paths that may be scripts, each with whether the command surely runs it."""
     if handler.args is None:
-        commands = list(grammar.commands(handler.command, _SOMEWHERE))
+        commands = parser.commands(handler.command, _SOMEWHERE)
     else:
         commands = [Command([handler.command, *handler.args], _SOMEWHERE)]
     # A command that first looks whether its script is there may do without it.
@@ -68,7 +68,7 @@ def _words(handler: Handler) -> Iterator[tuple[str, bool]]:
         is_runner = _RUNS_ITS_ARGUMENT.fullmatch(paths.file_name(program)) is not None
         for before, word in zip([program, *arguments], arguments, strict=False):
             if is_runner and re.fullmatch(r"-[a-z]*c", before):
-                commands += grammar.commands(word, folder) if program.endswith("sh") else []
+                commands += parser.commands(word, folder) if program.endswith("sh") else []
             elif is_runner and re.fullmatch(r"-[A-Za-z]*m", before):
                 # It may as well be installed.
                 yield from ((_from(folder, file), False) for file in _module_files(word, handler.command))
