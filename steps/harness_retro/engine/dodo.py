@@ -1,35 +1,37 @@
-"""What dodo.py needs: doit's variables -> its configuration and tasks."""
+"""What dodo.py needs: doit's configuration and tasks for the command that was typed."""
 
 import atexit
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
 from doit import get_initial_workdir
+from doit.cmd_base import DodoTaskLoader, DoitCmdBase
+from doit.cmdparse import CmdOption, CmdParse, CmdParseError
+from doit.doit_cmd import DoitMain
 
 from harness_retro.core.console import restart_in_utf8, say
-from harness_retro.core.errors import explain
+from harness_retro.core.errors import BadInputError, explain
 from harness_retro.core.garbage import collect_garbage_seldom
+from harness_retro.core.text import suggest
 from harness_retro.engine.choice import choose_retro, require_project
-from harness_retro.engine.graph import EVERYTHING, load_graph
+from harness_retro.engine.graph import EVERYTHING, Graph, load_graph
 from harness_retro.engine.plan import check_names, make_plan
 from harness_retro.engine.reporter import Reporter
-from harness_retro.engine.runner import doit_config, typed_command
+from harness_retro.engine.runner import Dodo, dodo_for, dodo_without_a_project, typed_command
 from harness_retro.engine.settings import Given
-from harness_retro.engine.stamps import NO_STATE, state_file
-from harness_retro.engine.tasks import INTERRUPTED, Task, described_tasks, tasks
+from harness_retro.engine.targets import require_agreement, target_at
+from harness_retro.engine.tasks import INTERRUPTED
 from harness_retro.engine.workspace import last_run, taking_turns
 
-Loaded = tuple[dict[str, Any], Callable[[], Iterator[Task]]]
-
-_NEED_NO_PROJECT = {"list", "help", "tabcompletion", "demo"}
+_DEMO = "demo"
+_NEED_NO_PROJECT = ("list", "help", "tabcompletion")
 # Without `project=`, these are about the harness's last run.
-_ABOUT_A_RUN = {"info", "forget", "clean", "ignore"}
+_ABOUT_A_RUN = ("info", "forget", "clean", "ignore")
 
 
-def load() -> Loaded:
+def load() -> Dodo:
     start = Path(get_initial_workdir() or Path.cwd())
     restart_in_utf8(start)
     collect_garbage_seldom()
@@ -43,21 +45,28 @@ def load() -> Loaded:
         raise SystemExit(exit_code) from None
 
 
-def _load(arguments: list[str], start: Path) -> Loaded:
+def _load(arguments: list[str], start: Path) -> Dodo:
     graph = load_graph()
-    described: Loaded = doit_config(NO_STATE), lambda: described_tasks(graph)
     # Read here, because doit cannot list its variables, and a misspelled one must not pass in silence.
-    pairs = [argument.split("=", 1) for argument in arguments if "=" in argument and argument[0] != "-"]
+    pairs = [argument.split("=", 1) for argument in arguments if _is_a_variable(argument)]
     variables = {name: Given(text, f"the parameter '{name}'", start) for name, text in pairs}
-    if "project" not in variables and _NEED_NO_PROJECT.intersection(arguments):
-        check_names(graph, variables)
-        return described
+    check_names(graph, variables)
+    command, words = _command_and_words(arguments)
+    paths = _paths_among(words, graph) if command in ("run", *_ABOUT_A_RUN) else []
+    if "project" not in variables and not paths and (command in _NEED_NO_PROJECT or _DEMO in words):
+        return dodo_without_a_project(graph)
 
     plan = make_plan(graph, variables, start)
-    if "project" not in variables and _ABOUT_A_RUN.intersection(arguments):
+    targets = [target_at(path, start, plan) for path in paths]
+    for target in targets:
+        if command != "run":
+            raise BadInputError(f"`doit {command}` takes a step; {target.typed} is written by '{target.step}'.")
+        plan = make_plan(graph, variables := target.params | variables, start)
+        require_agreement(target, plan)
+    if "project" not in variables and command in _ABOUT_A_RUN:
         plan = make_plan(graph, last_run(plan) | variables, start)
         if plan.params["project"] is None:
-            return described
+            return dodo_without_a_project(graph)
     require_project(plan, "doit retro project=~/p")
 
     # doit writes its state after the last task, so the lock is held until the process ends.
@@ -65,10 +74,42 @@ def _load(arguments: list[str], start: Path) -> Loaded:
     held.enter_context(taking_turns(plan))
     atexit.register(held.close)
     chosen, heading = choose_retro(plan)
-    config = doit_config(state_file(chosen)) | {"reporter": Reporter(chosen, heading, typed_command())}
+    dodo = dodo_for(chosen, Reporter(chosen, heading, typed_command()), targets)
     # `retro` has no state or files of its own: to forget or clean it is to do so for every step.
-    if EVERYTHING in arguments:
-        config |= {"forget_sub": True, "cleandep": True}
-    elif "forget" in arguments:
-        config["default_tasks"] = list(graph.pipeline.steps)
-    return config, lambda: tasks(chosen)
+    if EVERYTHING in words:
+        dodo.config.update(forget_sub=True, cleandep=True)
+    elif command == "forget":
+        dodo.config["default_tasks"] = list(graph.pipeline.steps)
+    return dodo
+
+
+def _is_a_variable(argument: str) -> bool:
+    return "=" in argument and argument[0] != "-"
+
+
+def _command_and_words(arguments: list[str]) -> tuple[str, list[str]]:
+    """doit's command and what follows its options. doit tells a dodo.py neither, so its parser is asked again."""
+    with suppress(CmdParseError):
+        _, arguments = CmdParse(map(CmdOption, DodoTaskLoader.cmd_options)).parse_only(arguments)
+    words = [argument for argument in arguments if not _is_a_variable(argument)]
+    commands = {command.get_name(): command for command in DoitMain.DOIT_CMDS}
+    name = words.pop(0) if words and words[0] in commands else "run"
+    options = (*DoitCmdBase.base_options, *DodoTaskLoader.cmd_options, *getattr(commands.get(name), "cmd_options", ()))
+    try:
+        typed_options, words = CmdParse(map(CmdOption, options)).parse_only(words)
+    except CmdParseError:
+        return name, []
+    for option in DoitCmdBase.base_options:
+        if option["name"] in typed_options:
+            raise BadInputError(f"--{option['long']} cannot be chosen: each retro keeps its own state; leave it out.")
+    return name, words
+
+
+def _paths_among(words: list[str], graph: Graph) -> list[str]:
+    """A word that is neither a task nor a path is refused. Wildcards, and options after a task, are left to doit."""
+    names = [EVERYTHING, *graph.pipeline.steps, _DEMO]
+    others = [it for it in takewhile(lambda word: word[:1] != "-", words) if it not in names and "*" not in it]
+    for word in others:
+        if "/" not in word and "." not in word:
+            raise BadInputError(f"'{word}' is neither a step nor an output's path; {suggest(word, names)}")
+    return others

@@ -25,6 +25,10 @@ class Graph(Struct, frozen=True):
     # File -> the step that produces it.
     producers: dict[str, str]
 
+    def is_required(self, file: str) -> bool:
+        """Whether a step that has run must have left it."""
+        return file in self.producers and not self.pipeline.files[file].optional
+
 
 def load_graph(source: Path | None = None) -> Graph:
     pipeline = read_pipeline(source or default_source())

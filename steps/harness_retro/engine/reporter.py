@@ -2,9 +2,10 @@
 
 import os
 import sys
-from typing import Any
 
+from doit.exceptions import BaseFail
 from doit.reporter import ZeroReporter
+from doit.task import Task
 
 from harness_retro.core.console import say
 from harness_retro.core.errors import BUG, LabelsMissingError, explain
@@ -23,7 +24,10 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
         self._last_step: str | None = None
         self._failure: tuple[int, str] | None = None
 
-    def initialize(self, tasks: dict[str, Any], selected_tasks: list[str]) -> None:
+    def has_failed(self) -> bool:
+        return self._failure is not None
+
+    def initialize(self, tasks: dict[str, Task], selected_tasks: list[str]) -> None:
         needed = list(selected_tasks)
         for name in needed:
             needed += [other for other in tasks[name].task_dep if other not in needed]
@@ -37,17 +41,17 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
             # Unwinds to complete_run, which doit calls whatever happens.
             raise SystemExit from None
 
-    def add_success(self, task: Any) -> None:
+    def add_success(self, task: Task) -> None:
         if task.name in self._steps:
             self._line(".", task, f"{task.result} ({task.uptodate[0][0]!r})")
 
-    def skip_uptodate(self, task: Any) -> None:
+    def skip_uptodate(self, task: Task) -> None:
         self._line("--", task, "up to date")
 
-    def skip_ignore(self, task: Any) -> None:
+    def skip_ignore(self, task: Task) -> None:
         self._line("!!", task, "ignored; `doit forget` undoes that")
 
-    def add_failure(self, task: Any, fail: Any) -> None:
+    def add_failure(self, task: Task, fail: BaseFail) -> None:
         if isinstance(fail, Stopped):
             self._line(".", task, f"stopped ({task.uptodate[0][0]!r})")
         self._failure = self._failure or (getattr(fail, "exit_code", BUG), fail.get_msg().rstrip())
@@ -72,7 +76,7 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
                 text = os.fsdecode(path.read_bytes()) if shown else f"{file.replace('_', ' ').capitalize()}: {path}"
                 self._tell(f"\n{text}")
 
-    def _line(self, mark: str, task: Any, text: str) -> None:
+    def _line(self, mark: str, task: Task, text: str) -> None:
         if task.name in self._steps:
             self._last_step = task.name
             self._tell(f"{mark:<2} {task.name:<{max(map(len, self._steps))}}  {text}")

@@ -1,28 +1,55 @@
-"""Runs a plan through doit, for the command line and the demo."""
+"""Configures doit for a plan, and runs it for the command line and the demo."""
 
 import os
 import shlex
 import shutil
 import sys
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 from doit.cmd_base import ModuleTaskLoader
 from doit.doit_cmd import DoitMain
+from msgspec import Struct
 
 from harness_retro.core.errors import BUG
+from harness_retro.core.files import Json
 from harness_retro.engine.choice import choose_retro
-from harness_retro.engine.graph import EVERYTHING
+from harness_retro.engine.graph import EVERYTHING, Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
-from harness_retro.engine.stamps import state_file
-from harness_retro.engine.tasks import tasks
+from harness_retro.engine.staleness import ContentChecker
+from harness_retro.engine.stamps import Stamps
+from harness_retro.engine.targets import Target
+from harness_retro.engine.tasks import described_tasks, tasks
 from harness_retro.engine.workspace import taking_turns
 
 
-def doit_config(state: str) -> dict[str, Any]:
-    # doit's JSON state, if a kill leaves it empty, blocks every later run.
-    # `doit -n` takes threads, because our tasks cannot be pickled for a spawned process.
-    return {"backend": "sqlite3", "dep_file": state, "default_tasks": [EVERYTHING], "par_type": "thread"}
+class Dodo(Struct, frozen=True):
+    """The two names that doit reads from a dodo.py."""
+
+    config: Json
+    task_creator: Callable[[], Iterator[Json]]
+
+
+def dodo_for(plan: Plan, reporter: Reporter, typed_targets: Sequence[Target] = (), only: str | None = None) -> Dodo:
+    checker, stamps = ContentChecker(), Stamps(None if plan.scratch else plan.path("stamps"), reporter.has_failed)
+    # doit calls what it takes for a class, with no arguments.
+    config = _config(stamps) | {"check_file_uptodate": lambda: checker, "reporter": reporter}
+    return Dodo(config, lambda: tasks(plan, checker, typed_targets, only))
+
+
+def dodo_without_a_project(graph: Graph) -> Dodo:
+    return Dodo(_config(Stamps(None)), lambda: described_tasks(graph))
+
+
+def _config(stamps: Stamps) -> Json:
+    return {
+        "backend": "json",
+        "dep_file": os.devnull,
+        "codec_cls": lambda: stamps,
+        "default_tasks": [EVERYTHING],
+        # For `doit -n`: our tasks cannot be pickled for a spawned process.
+        "par_type": "thread",
+    }
 
 
 def run_retro(plan: Plan, target: str, command: str) -> int:
@@ -33,8 +60,8 @@ def run_retro(plan: Plan, target: str, command: str) -> int:
 
 
 def execute(plan: Plan, targets: list[str], reporter: Reporter, only: str | None = None) -> int:
-    config = doit_config(state_file(plan)) | {"reporter": reporter}
-    loader = ModuleTaskLoader({"DOIT_CONFIG": config, "task_pipeline": lambda: tasks(plan, only)})
+    dodo = dodo_for(plan, reporter, only=only)
+    loader = ModuleTaskLoader({"DOIT_CONFIG": dodo.config, "task_pipeline": dodo.task_creator})
     try:
         # With no config files, doit leaves the caller's pyproject.toml unread.
         return BUG if DoitMain(loader, config_filenames=()).run(["run", *targets]) else 0

@@ -3,22 +3,21 @@
 import contextlib
 import importlib
 import os
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from doit.exceptions import TaskFailed
 from msgspec import Struct
 
 from harness_retro.core.console import say
 from harness_retro.core.errors import BadInputError, explain
+from harness_retro.core.files import Json
 from harness_retro.engine.graph import EVERYTHING, Graph
 from harness_retro.engine.pipeline import StepSpec, function_named
 from harness_retro.engine.plan import Plan
-from harness_retro.engine.staleness import Staleness
-from harness_retro.engine.stamps import explain_failed_writes
+from harness_retro.engine.staleness import ContentChecker, Staleness, doit_name, input_files
+from harness_retro.engine.targets import Target
 
 INTERRUPTED = 130
-Task = dict[str, Any]
 
 
 class Stopped(TaskFailed):  # type: ignore[misc]
@@ -39,28 +38,40 @@ class _NoRunYet:
         return "no project is named, and this harness has had no run"
 
 
-def tasks(plan: Plan, only: str | None = None) -> Iterator[Task]:
+def tasks(
+    plan: Plan, checker: ContentChecker, typed_targets: Sequence[Target] = (), only: str | None = None
+) -> Iterator[Json]:
     """A task for each step, or for one step with nothing before it."""
-    explain_failed_writes(plan)
-    for spec in plan.graph.pipeline.steps.values():
-        if only in (None, spec.name):
-            yield {
-                "basename": spec.name,
-                "doc": spec.doc,
-                "actions": [_action(plan, spec)],
-                "task_dep": [] if only else plan.graph.needs[spec.name],
-                "uptodate": [Staleness(plan, spec)],
-                "clean": [_Cleaner(plan, spec)],
-                "meta": {"writes": [str(plan.path(file)) for file in spec.outputs]},
-                # The real stderr, for progress.
-                "io": {"capture": False},
-                "verbosity": 2,
-            }
+    graph = plan.graph
+    writers = {plan.path(file): step for file, step in graph.producers.items()}
+    for spec in graph.pipeline.steps.values():
+        if only not in (None, spec.name):
+            continue
+        # doit puts the writer of each `file_dep` first. A pattern may match what a later step wrote last time,
+        # which would make a cycle, so such a file is added only when the step is checked.
+        earlier = (None, *graph.needs[spec.name])
+        inputs = [path for path in input_files(plan, spec) if writers.get(path) in earlier]
+        targets = [doit_name(plan.path(file)) for file in spec.outputs]
+        # doit finds a target only by its exact spelling.
+        targets += [target.typed for target in typed_targets if target.step == spec.name]
+        yield {
+            "basename": spec.name,
+            "doc": spec.doc,
+            "actions": [_action(plan, spec)],
+            "file_dep": list(map(doit_name, inputs)),
+            "targets": list(dict.fromkeys(targets)),
+            "task_dep": [] if only else graph.needs[spec.name],
+            "uptodate": [Staleness(plan, spec, checker)],
+            "clean": [_Cleaner(plan, spec)],
+            # The real stderr, for progress.
+            "io": {"capture": False},
+            "verbosity": 2,
+        }
     if not only:
-        yield _everything(plan.graph)
+        yield _everything(graph)
 
 
-def described_tasks(graph: Graph) -> Iterator[Task]:
+def described_tasks(graph: Graph) -> Iterator[Json]:
     """For `doit list` and the like, which need no project."""
     for spec in graph.pipeline.steps.values():
         yield {
@@ -73,7 +84,7 @@ def described_tasks(graph: Graph) -> Iterator[Task]:
     yield _everything(graph)
 
 
-def _everything(graph: Graph) -> Task:
+def _everything(graph: Graph) -> Json:
     doc = "Run every step: doit retro project=~/p since=2026-10-11"
     return {"basename": EVERYTHING, "doc": doc, "actions": None, "task_dep": list(graph.pipeline.steps)}
 
@@ -98,7 +109,7 @@ def _action(plan: Plan, spec: StepSpec) -> Callable[[], str | Stopped]:
         except KeyboardInterrupt:
             return Stopped("Interrupted; the same command goes on from here.", INTERRUPTED)
         except Exception as error:
-            # Left in place, they would pass for this run's.
+            # Otherwise an earlier run's files would pass for this run's.
             _remove_working_files(plan, spec)
             exit_code, message = explain(error)
             return Stopped(message, exit_code)
@@ -109,8 +120,8 @@ def _action(plan: Plan, spec: StepSpec) -> Callable[[], str | Stopped]:
 
 def _require_inputs(plan: Plan, spec: StepSpec) -> None:
     for file in spec.inputs:
-        producer = plan.graph.producers.get(file)
-        if producer and not plan.graph.pipeline.files[file].optional and not plan.path(file).exists():
+        if plan.graph.is_required(file) and not plan.path(file).exists():
+            producer = plan.graph.producers[file]
             raise BadInputError(f"{plan.path(file)} is missing; run the step '{producer}' first.")
 
 
@@ -125,7 +136,7 @@ class _Cleaner(Struct, frozen=True):
             _remove_working_files(self.plan, self.spec)
 
     def __repr__(self) -> str:
-        """doit prints this, less its first character."""
+        """doit prints this without its first character."""
         return " remove working files"
 
 
