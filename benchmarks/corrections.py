@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from harness_retro.core.period import Period
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.measures.candidates import score_inputs
 from harness_retro.measures.signals import Signals
@@ -31,8 +32,8 @@ TUNED_ON = ("oh-my-posh",)
 
 def inputs_of(folder, rules, store):
     intake = Intake(store, files_in(folder), str(folder).__eq__)
-    intake.take_in(intake.heads, Recipe([]), workers=1, keep_other_recipes=False)
-    pieces = slice_sessions(group(intake.heads), Period("2000-01-01", None, "UTC"), rules, intake)
+    intake.take_in(intake.heads, Recipe([]), workers=1, keep_other_patterns=False)
+    pieces = slice_sessions(group(intake.heads), Period("2000-01-01", None, "UTC"), Settings(rules), intake)
     return [event for piece in pieces for event in msgspec.json.decode(piece.line, type=Dialogue).inputs]
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import psutil
 
-from harness_retro.transcripts.writer import TranscriptWriter
+from harness_retro.transcripts.claude.writer import TranscriptWriter
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 TOOLS = CHECKOUT.parent / "shared" / "tools"

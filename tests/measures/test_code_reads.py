@@ -43,6 +43,13 @@ def test_without_code_paths_any_src_folder_is_code(world):
     assert world.metrics()["codegraph"]["code_reads"] == 2
 
 
+def test_the_clients_variable_for_the_project_folder_is_expanded(world):
+    session = world.session()
+    session.call("Bash", {"command": 'cd /tmp && cat "$CLAUDE_PROJECT_DIR/src/a.py"'})
+    session.call("Bash", {"command": "cd src && cat ${CLAUDE_PROJECT_DIR}/README.md"})
+    assert world.metrics()["codegraph"]["code_reads"] == 1
+
+
 def test_redaction_does_not_change_the_count(world):
     world.local_project(code_paths="hooks/**\n")
     session = world.session()
@@ -82,7 +89,7 @@ def test_grep_and_glob_are_always_reads(world):
         "(cd /tmp && ls); cat src/a.py",
         "cat /home/me/src/repo/src/a.py",
         "cat ~/src/repo/src/a.py",
-        'cat "$CLAUDE_PROJECT_DIR/src/a.py"',
+        'cd /tmp && cat "$(git rev-parse --show-toplevel)/src/a.py"',
         "cat .claude/worktrees/x/src/a.py",
         "cat ../repo.wt/x/src/a.py",
         "cat < src/a.py",

@@ -2,7 +2,7 @@
 
 import os
 
-from harness_retro.transcripts.writer import TranscriptWriter
+from harness_retro.transcripts.claude.writer import TranscriptWriter
 from tests.support.world import append, write
 
 COMMANDS = ["cat src/a.py", "cd src && grep -n x b.py", "git status", "codegraph explore x", "make test"]

@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 
 from harness_retro.cli.main import main
-from harness_retro.transcripts.writer import TranscriptWriter
+from harness_retro.transcripts.claude.writer import TranscriptWriter
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 STEPS = [

@@ -7,9 +7,9 @@ import random
 
 import msgspec
 
-from harness_retro.transcripts import lenient
-from harness_retro.transcripts.lines import NoRecord, read_lines
-from harness_retro.transcripts.records import Record
+from harness_retro.transcripts.claude import lenient
+from harness_retro.transcripts.claude.lines import NoRecord, read_lines
+from harness_retro.transcripts.claude.records import Record
 from tests.support.busy import act
 from tests.support.world import append
 

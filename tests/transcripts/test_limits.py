@@ -5,7 +5,7 @@ import resource
 import sys
 
 from harness_retro.shell.grammar import LENGTH_LIMIT
-from harness_retro.transcripts.lines import LINE_LIMIT
+from harness_retro.transcripts.claude.lines import LINE_LIMIT
 from tests.support.capped import capped
 from tests.support.world import CHECKOUT, SINCE, append, process
 

@@ -1,7 +1,7 @@
 import pytest
 
+from harness_retro.shell.scripts import script_name
 from harness_retro.transcripts.events import Dialogue, read_events
-from harness_retro.transcripts.refusals import script_name
 
 CLASSIFIER = "Permission for this action was denied by the Claude Code auto mode classifier. Reason: "
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness_retro.transcripts.folders import slug
+from harness_retro.transcripts.claude.folders import slug
 from tests.support.world import git, write
 
 

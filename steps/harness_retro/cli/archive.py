@@ -14,9 +14,9 @@ from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.settings import Given
 from harness_retro.redaction.redactor import Redactor
+from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.store import archiving, forgetting
-from harness_retro.transcripts.store.access import with_store
-from harness_retro.transcripts.store.damage import copies_set_aside
+from harness_retro.transcripts.store.access import copies_set_aside, with_store
 from harness_retro.transcripts.store.reading import Recipe
 
 _EXAMPLES = ["archive", "archive --status", "archive --forget ~/p"]
@@ -24,8 +24,8 @@ _COLUMNS = ("Sessions", "Store alone", "First", "Last", "Transcripts", "Project"
 
 
 def register(commands: Commands, graph: Graph) -> None:
-    summary = "take every project's transcripts into the event store, before the client deletes them"
-    parser = add_command(commands, "archive", summary, _EXAMPLES, archive)
+    purpose = "take every project's transcripts into the event store, before the client deletes them"
+    parser = add_command(commands, "archive", purpose, _EXAMPLES, archive)
     add_params(parser, graph, "claude_dir")
     parser.add_argument(
         "--harness", metavar="DIR", help="also use this harness's settings, such as its secret patterns"
@@ -50,10 +50,11 @@ def archive(arguments: argparse.Namespace, graph: Graph) -> int:
 
 def _take_in(plan: Plan) -> None:
     path, claude_dirs, recipe = plan.path("store"), plan.params["claude_dir"], Recipe(plan.settings.secret_patterns)
-    absent = [f"{folder / 'projects'} does not exist" for folder in claude_dirs if not (folder / "projects").is_dir()]
+    roots, workers = list(map(reader().root, claude_dirs)), plan.settings.get("store.workers", int)
+    absent = [f"{root} does not exist" for root in roots if not root.is_dir()]
     if len(absent) == len(claude_dirs):
-        raise BadInputError(f"{', '.join(absent)}; point --claude-dir at the folder that holds projects/.")
-    done = with_store(path, lambda store: archiving.archive(store, claude_dirs, recipe, plan.rules["store"]["workers"]))
+        raise BadInputError(f"{', '.join(absent)}; point --claude-dir at the folder that holds {roots[0].name}/.")
+    done = with_store(path, lambda store: archiving.archive(store, claude_dirs, recipe, workers))
     for fault in absent + [f"could not read {file.path}: {reason}" for file, reason in done.unreadable.items()]:
         warn(f"{fault}; going on without it.")
     taken = f"Took in {size_text(done.read_bytes)} from {done.read_files:,} of" if done.read_files else "Nothing new in"

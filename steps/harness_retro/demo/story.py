@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from harness_retro.core.files import Json, write_bytes
-from harness_retro.transcripts.folders import slug
-from harness_retro.transcripts.writer import TranscriptWriter
+from harness_retro.transcripts.claude.folders import slug
+from harness_retro.transcripts.claude.writer import TranscriptWriter
 
 FIRST_WEEK, SECOND_WEEK, RETRO = "2026-10-04", "2026-10-11", "2026-10-18"
 

@@ -31,9 +31,8 @@ def choose_period(plan: Plan, saved: Json | None, before: str | None) -> tuple[P
 
 def _first_day(plan: Plan) -> str:
     # Imported only now, because a rerun has its period on record.
-    from harness_retro.transcripts.sessions import no_sessions
     from harness_retro.transcripts.store.access import with_store
-    from harness_retro.transcripts.store.history import History
+    from harness_retro.transcripts.store.history import History, no_sessions
 
     project, claude_dirs = plan.params["project"], plan.params["claude_dir"]
     files = list_transcripts(project, claude_dirs)

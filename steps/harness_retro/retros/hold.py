@@ -11,7 +11,7 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, check_schema, read_json, write_json
 from harness_retro.core.period import Period
 from harness_retro.core.project import Project
-from harness_retro.transcripts.folders import TranscriptFile
+from harness_retro.transcripts.files import TranscriptFile
 
 SCHEMA = 1
 

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec import Struct
+
 from harness_retro.core.console import warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import write_json
@@ -9,10 +11,19 @@ from harness_retro.core.step import Step
 from harness_retro.core.text import counted
 from harness_retro.repos.layout import survey
 from harness_retro.retros.hold import read_hold
-from harness_retro.transcripts.folders import TranscriptFile, list_transcripts, may_hold, measure_memory, write_listing
+from harness_retro.transcripts.files import TranscriptFile, write_listing
+from harness_retro.transcripts.folders import list_transcripts, may_hold, measure_memory
 from harness_retro.transcripts.store.access import with_store
 from harness_retro.transcripts.store.database import Store
 from harness_retro.watchdog.evidence import Evidence, evidence_of
+
+
+class Stored(Struct, frozen=True):
+    """What the store adds to the listing. No step reads it; it is written so that `slice` reruns when it changes."""
+
+    generation: str
+    # The path and mtime of each transcript that only the store still has.
+    gone: dict[str, int]
 
 
 def run(step: Step) -> str:
@@ -23,13 +34,14 @@ def run(step: Step) -> str:
         step.paths["hold"].unlink(missing_ok=True)
     elif hold.applies_to(step.project, step.period, claude_dirs):
         files, note = hold.held_files(files), ", held as they were at the stop for labels"
-    generation, gone = with_store(step.paths["store"], lambda store: _only_in(store, step, present + files))
+    stored = with_store(step.paths["store"], lambda store: _stored(store, step, present + files))
     write_listing(step.paths["sessions"], files)
-    write_json(step.paths["stored"], {"generation": generation, "gone": gone})
+    write_json(step.paths["stored"], stored)
     write_json(step.paths["memory"], measure_memory(step.project, claude_dirs))
     write_json(step.paths["layout"], survey(step.project))
     write_json(step.paths["watched"], _watched(step))
-    return counted(len(files), "transcript file") + (f", {len(gone):,} more in the store" if gone else "") + note
+    more = f", {len(stored.gone):,} more in the store" if stored.gone else ""
+    return counted(len(files), "transcript file") + more + note
 
 
 def _watched(step: Step) -> Evidence | None:
@@ -41,7 +53,7 @@ def _watched(step: Step) -> Evidence | None:
         return None
 
 
-def _only_in(store: Store, step: Step, files: list[TranscriptFile]) -> tuple[str, dict[str, int]]:
-    """All that the store can add to the listing, so that the slice is stale when this changes."""
+def _stored(store: Store, step: Step, files: list[TranscriptFile]) -> Stored:
     rows = store.rows(partial(may_hold, step.project, step.claude_dirs), but={file.path for file in files})
-    return store.generation, {path: row.head.file.mtime_ns for path, row in sorted(rows.items()) if row.bookmark}
+    gone = {path: row.head.file.mtime_ns for path, row in sorted(rows.items()) if row.bookmark}
+    return Stored(store.generation, gone)

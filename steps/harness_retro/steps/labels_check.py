@@ -8,7 +8,7 @@ from harness_retro.core.text import counted
 from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures, require_labels, warn_of_stray_labels
 from harness_retro.retros.hold import Hold, write_hold
-from harness_retro.transcripts.folders import read_listing
+from harness_retro.transcripts.files import read_listing
 
 
 def run(step: Step) -> str:

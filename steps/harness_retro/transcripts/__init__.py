@@ -1,1 +1,1 @@
-"""Finds and reads transcripts. The only code that knows the client's field names."""
+"""Transcripts -> notes -> events. Only `claude/` knows a client's format, and only `reader.py` reaches it."""

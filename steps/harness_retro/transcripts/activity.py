@@ -26,31 +26,31 @@ class Activity:
     def __init__(self, period: Period) -> None:
         self._period = period
         self._files: list[_File] = []
-        self._file_by_mark: dict[int, _File] = {}
+        self._file_by_checksum: dict[int, _File] = {}
         self._turns: dict[str, Turn] = {}
-        self._cold_turns: dict[str, Turn] = {}
+        self._start_turns: dict[str, Turn] = {}
         self._seen_calls: set[str] = set()
 
     def add(self, session: SessionEvents, tally: Tally, unpack: Callable[[], Notes]) -> str:
-        """Gives the session the file's calls. Returns the id of the file's cold turn, unless that is a copy."""
-        file, by_mark, period = _File(session, unpack, []), self._file_by_mark, self._period
+        """Gives the session the file's calls. Returns the id of the file's start turn, unless that is a copy."""
+        file, by_checksum, period = _File(session, unpack, []), self._file_by_checksum, self._period
         self._files.append(file)
-        shared = by_mark.keys() & tally.marks
-        for earlier in {by_mark[mark] for mark in shared}:
+        shared = by_checksum.keys() & tally.id_checksums
+        for earlier in {by_checksum[checksum] for checksum in shared}:
             if earlier.turns is None:
                 self._unpack(earlier)
-        by_mark.update(dict.fromkeys(tally.marks, file))
-        cold_id = tally.cold_turn.id if tally.cold_turn and tally.cold_turn.id not in self._turns else ""
+        by_checksum.update(dict.fromkeys(tally.id_checksums, file))
+        start_id = tally.start_turn.id if tally.start_turn and tally.start_turn.id not in self._turns else ""
         is_outside = tally.last < period.start or tally.first >= period.end
         if shared or not (is_outside or (tally.first in period and tally.last in period)):
             session.calls += self._unpack(file)
-            return cold_id
-        if tally.cold_turn:
-            self._cold_turns[cold_id] = tally.cold_turn
+            return start_id
+        if tally.start_turn:
+            self._start_turns[start_id] = tally.start_turn
         if not is_outside:
             file.tallied = tally.turns
             session.calls += tally.calls
-        return cold_id
+        return start_id
 
     def _unpack(self, file: _File) -> list[CallSum]:
         notes, start, end, seen = file.unpack(), self._period.start, self._period.end, self._seen_calls
@@ -68,8 +68,8 @@ class Activity:
         return sum_calls(calls)
 
     def context_of(self, turn_id: str) -> int | None:
-        """Final only when every file has been added: a later copy may have a larger usage."""
-        turn = self._turns.get(turn_id) or self._cold_turns.get(turn_id)
+        """The tokens that the turn began with. Ask after every file is added, as a later copy may show more."""
+        turn = self._turns.get(turn_id) or self._start_turns.get(turn_id)
         return (turn.input + turn.cache_read + turn.cache_write or None) if turn and turn.at in self._period else None
 
     def finish(self) -> None:

@@ -1,4 +1,4 @@
-"""The events of a slice: classified, redacted, each counted once. They are stored a session a line."""
+"""The events of a slice: interpreted, redacted, each counted once. events.jsonl has one line for each session."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +27,11 @@ class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def __str__(self) -> str:
         return f"{self.tool}: {self.subject}" if self.subject else self.tool
 
+    def shown_as(self, text: str) -> "Action":
+        """This action after its shown text was cut or redacted. If that reached into the tool, all of it is `tool`."""
+        subject = text.removeprefix(f"{self.tool}: ")
+        return Action(self.tool, subject, self.words) if subject not in ("", text) else Action(text, "", self.words)
+
 
 class _Event(msgspec.Struct, omit_defaults=True, gc=False):
     session: str
@@ -42,7 +47,7 @@ class OwnerInput(_Event):
     last_action: Action | None
     last_reply: str | None
     in_subagent: bool = False
-    # The client follows most denials with an interruption record of its own.
+    # It came right after a denial. The client follows most denials with an interruption that the owner never made.
     follows_denial: bool = False
     # Typed while the agent was working.
     is_queued: bool = False
@@ -80,7 +85,7 @@ class CommandFailure(_Event):
 
 
 class Setbacks(msgspec.Struct, omit_defaults=True):
-    """The part of a session's events that is quickest to read."""
+    """What went wrong in a session. Decoding only this part of its line is quicker than decoding all of it."""
 
     refusals: list[HookRefusal] = []
     classifier_denials: list[ClassifierDenial] = []
@@ -92,12 +97,15 @@ class Setbacks(msgspec.Struct, omit_defaults=True):
 
 
 class Dialogue(Setbacks):
+    """The setbacks, and what the owner did."""
+
     inputs: list[OwnerInput] = []
 
 
 class SessionEvents(Dialogue):
     id: str = ""
-    # Its first record in the period. None if it has none, or is only what its subagents left: it is not counted then.
+    # The moment of its first record in the period. None if there is none, or if only its subagents' files are left;
+    # it does not count as a session then.
     at: str | None = None
     role: str | None = None
     start_context: int | None = None
@@ -117,7 +125,7 @@ def read_events(path: Path, part: type[_Part]) -> Iterator[_Part]:
 
 
 def read_setbacks(path: Path) -> Setbacks:
-    """Of all the sessions."""
+    """The setbacks of all the sessions together."""
     whole = Setbacks()
     for part in read_events(path, Setbacks):
         whole.refusals += part.refusals

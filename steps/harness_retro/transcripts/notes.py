@@ -1,10 +1,11 @@
-"""What is kept of one transcript. No rule has been applied to it, so a new rule also holds for old history.
+"""Notes: what the store keeps of one transcript.
 
-The event store keeps these fields by position: add a field only at the end of its class, with a default.
+No setting but the secret patterns has shaped them, so a changed setting also holds for deleted transcripts.
+The store keeps the fields by position: add one only at the end of its class, with a default, and never reuse a tag.
 """
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct
 
@@ -14,6 +15,8 @@ class Note(Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 class Turn(Note, gc=False):
+    """One response of the model, with its tokens."""
+
     id: str
     at: datetime
     model: str
@@ -37,6 +40,8 @@ class Turn(Note, gc=False):
 
 
 class Call(Note, gc=False):
+    """What is kept of every tool call."""
+
     id: str
     at: datetime
     tool: str
@@ -81,19 +86,19 @@ class CallSum(Note, gc=False):
 
 
 class Tally(Note):
-    """A file's turns and calls added up. It holds for a period that has them all, if no other file has a copy."""
+    """A file's turns and calls added up, so that a slice need not unpack them one by one."""
 
     first: datetime
     last: datetime
-    # A checksum of each id, by which copies are suspected.
-    marks: list[int]
+    # A checksum of each turn's and call's id. Files with none in common hold no copies of each other's records.
+    id_checksums: list[int]
     turns: list[TurnSum]
     calls: list[CallSum]
-    cold_turn: Turn | None
+    start_turn: Turn | None
 
 
-class Attempt(Note, gc=False):
-    """A call with all that a hook could learn of it. Kept only while it is unanswered, or if it failed."""
+class FullCall(Note, gc=False):
+    """A call with its input and all else that a hook is told. Kept only while it has no result, or if it failed."""
 
     id: str
     at: datetime
@@ -103,20 +108,25 @@ class Attempt(Note, gc=False):
     branch: str = ""
     permission_mode: str = ""
     agent_id: str = ""
+    # Hooks are known to have run before it.
     met_hooks: bool = False
     is_redacted: bool = False
 
 
-class Reply(Note, tag=1):
-    """What the agent had last said, for the entries that follow."""
+class LastReply(Note, tag=1):
+    """What the agent had last said before the entries that follow."""
 
     text: str
 
 
-class Action(Note, tag=2):
-    """What the agent had last done, for the entries that follow: `Bash: git branch -m feat/x`."""
+class ActionNote(Note):
+    tool: str
+    # Its command, path, pattern or the like; empty if it has none.
+    subject: str = ""
 
-    text: str
+
+class LastAction(ActionNote, tag=2):
+    """The agent's last call before the entries that follow."""
 
 
 class Message(Note, tag=3):
@@ -128,7 +138,7 @@ class Message(Note, tag=3):
     # The names of the `<tag>…</tag>` blocks that it opens with, and what follows them.
     tags: list[str]
     text: str
-    # The slash command that those blocks name.
+    # The slash command that those blocks name, and its first argument.
     command: str
     argument: str
     is_queued: bool = False
@@ -143,18 +153,20 @@ class Failure(Note, tag=4):
     in_subagent: bool
     text: str
     # Blank but for its id when the call is not in this file.
-    call: Attempt
+    call: FullCall
+    # The client's own tag for who refused the call, and the owner's words, where it records them apart from the text.
     denial_kind: str
     feedback: str
 
 
 class FailedCommand(Note, tag=5):
-    """A shell command that ran and failed. Of its output one line is kept: the first that complains."""
+    """A shell command that ran and failed."""
 
     id: str
     at: datetime
     command: str
     exit_code: int
+    # A reader puts the whole output here. Scrubbing keeps one line of it: see complaints.py.
     complaint: str = ""
 
 
@@ -177,15 +189,15 @@ class FirstReply(Note, tag=8):
     text: str
 
 
-class FirstAction(Note, tag=9):
-    text: str
+class FirstAction(ActionNote, tag=9):
+    """The agent's first call after the last message."""
 
 
-Entry = Reply | Action | FirstReply | FirstAction | Message | Failure | FailedCommand | SkillUse | Compaction
+Entry = LastReply | LastAction | FirstReply | FirstAction | Message | Failure | FailedCommand | SkillUse | Compaction
 
 
 class Span(Note, gc=False):
-    """Lines of one quarter of an hour. No time zone's day begins inside one."""
+    """The lines of one quarter of an hour. In every time zone a day begins between two spans, never inside one."""
 
     first: datetime
     last: datetime
@@ -193,39 +205,43 @@ class Span(Note, gc=False):
     bad_lines: int = 0
 
 
-class Thread(Note):
-    """Where the reading stands: all that is needed to go on when the file grows."""
+class ReadingState(Note):
+    """Where the reading of a file stands: all that is needed to go on when the file grows."""
 
     at: datetime
     cwd: str
     permission_mode: str = ""
-    unanswered: dict[str, Attempt] = {}
-    # Of the main thread. The number grows whenever the turn changes.
+    unanswered: dict[str, FullCall] = {}
+    # The current turn of the main agent. The number grows whenever the turn changes.
     turn: str = ""
     turn_number: int = 0
+    # The turn in which it last said something.
     reply_turn: str = ""
-    is_warm: bool = False
-    # The turn whose context is the session's start context, and the session that it claims to be of.
-    cold_turn: str = ""
-    cold_session: str = ""
-    # Since the last message.
+    # A turn or a compaction has been seen, so no later turn can give the start context.
+    is_past_start: bool = False
+    # The turn whose context is the session's start context, and the session that its record names.
+    start_turn: str = ""
+    start_session: str = ""
+    # Whether the agent has said something, and made a call, since the last message.
     has_replied: bool = True
     has_acted: bool = True
 
 
 class Notes(Note):
-    thread: Thread
+    state: ReadingState
     turns: list[Turn] = []
     calls: list[Call] = []
-    # In the file's order.
+    # What the owner did and what went wrong, with the agent's words and calls around it, in the file's order.
     story: list[Entry] = []
     spans: list[Span] = []
     # None if there is neither a turn nor a call.
     tally: Tally | None = None
+    # Set when they are packed. Release 0.1.0 did not set it, and stored an action's tool and subject as one text.
+    has_subjects: bool = False
 
     def followed_by(self, later: "Notes") -> "Notes":
         return Notes(
-            later.thread,
+            later.state,
             self.turns + later.turns,
             self.calls + later.calls,
             self.story + later.story,
@@ -233,12 +249,26 @@ class Notes(Note):
         )
 
 
-class Brief(Note):
-    """The same notes with their turns and calls left packed, for the tally mostly stands in for those."""
+class BriefNotes(Note):
+    """`Notes` with the turns and calls left packed, because the tally is mostly enough."""
 
-    thread: Thread
+    state: ReadingState
     turns: Raw = Raw()
     calls: Raw = Raw()
     story: list[Entry] = []
     spans: list[Span] = []
     tally: Tally | None = None
+    has_subjects: bool = False
+
+
+# A call, with the working folder and the command or file name that its paths were worked out from.
+PathOrigin = tuple[Call, str, str]
+
+
+class TakenNotes(NamedTuple):
+    """Notes as a reader hands them over, not yet redacted."""
+
+    notes: Notes
+    # The offset after the last line that was read.
+    end: int
+    path_origins: list[PathOrigin]

@@ -8,9 +8,9 @@ import re
 from harness_retro.core import paths
 from harness_retro.shell import parser
 from harness_retro.shell.command import Command
-from harness_retro.transcripts.read_commands import paths_read
+from harness_retro.shell.reads import paths_read
 
-# A longer command reads nothing, as far as we know. Most of a long one is a here-document, which is skipped.
+# A longer command is not parsed, and counts as reading nothing.
 LENGTH_LIMIT = 1_000_000
 # A command that has none of these reads no file: `cat > file` writes one, and `head -20` reads its input.
 _WORTH_PARSING = re.compile(
@@ -18,11 +18,8 @@ _WORTH_PARSING = re.compile(
     r"|cat(?<!\wcat)\b(?![ ]*+>|\s*+\))|head\b(?![ ]-(?:n[ ])?\d++[ ]*+(?:[|;\n)]|&&|\Z))"
 )
 _PACKAGE_RUNNERS = {"npx", "bunx", "pnpm", "uvx"}
-# Folders that the shell would have expanded.
-_FOLDER = re.compile(
-    r"\$(?:(?P<top>\{?CLAUDE_PROJECT_DIR\}?|\(git rev-parse --show-toplevel\))"
-    r"|(?P<here>\{?PWD\b\}?|\(pwd\))|\{?HOME\b\}?)"
-)
+# What the shell would have expanded to the project's folder, the working folder or the home folder.
+_FOLDER = re.compile(r"\$(?:(?P<top>\(git rev-parse --show-toplevel\))|(?P<here>\{?PWD\b\}?|\(pwd\))|\{?HOME\b\}?)")
 
 
 def examine(line: str, cwd: str, session_folder: str) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -1,32 +1,33 @@
-"""The notes of some sessions -> their events in a period, with every record counted once."""
+"""Makes a slice: from the notes of some sessions, their events in a period, with every record counted once."""
 
 import os
 from array import array
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import Protocol
 from zlib import crc32
 
 import msgspec
 
 from harness_retro.core.period import Period, moment_of
+from harness_retro.core.settings import Settings
 from harness_retro.transcripts.activity import Activity
-from harness_retro.transcripts.classifier import Classifier, Conversation, identities
+from harness_retro.transcripts.event_builder import Conversation, EventBuilder, record_ids
 from harness_retro.transcripts.events import SessionEvents
-from harness_retro.transcripts.heads import Head
-from harness_retro.transcripts.notes import Brief, Notes, Span
+from harness_retro.transcripts.files import Head
+from harness_retro.transcripts.notes import BriefNotes, Notes, Span
 from harness_retro.transcripts.sessions import Placement, SessionFiles
 from harness_retro.transcripts.sources import Sources
 
 
-class Shelf(Protocol):
-    def brief_of(self, head: Head) -> Brief | Notes | None: ...
+class NoteSource(Protocol):
+    def brief_of(self, head: Head) -> BriefNotes | Notes | None: ...
 
     def notes_of(self, head: Head) -> Notes: ...
 
 
 class Coverage(msgspec.Struct, array_like=True, gc=False):
-    """Of a session's lines in the period, so that a closed period keeps its figures while its files grow."""
+    """A session's lines in the period. Whole files are not counted, or a past period would change as they grow."""
 
     first: str
     last: str
@@ -36,54 +37,54 @@ class Coverage(msgspec.Struct, array_like=True, gc=False):
     folders: list[bytes]
 
 
-class Piece(msgspec.Struct, array_like=True, gc=False):
+class SessionSlice(msgspec.Struct, array_like=True, gc=False):
     """One session's part of a slice."""
 
-    # A checksum of each of its ids, in the period or not. Sessions that have none in common are independent.
-    marks: bytes
+    # A checksum of each of its ids, in the period or not. Sessions with none in common can be sliced apart.
+    packed_checksums: bytes
     # None if it has no line in the period.
     coverage: Coverage | None
     # Its events as JSON.
     line: bytes = b""
 
     @property
-    def mark_list(self) -> Sequence[int]:
-        return array("I", self.marks)
+    def id_checksums(self) -> Sequence[int]:
+        return array("I", self.packed_checksums)
 
 
 def slice_sessions(
-    sessions: Sequence[SessionFiles], period: Period, rules: Mapping[str, Any], shelf: Shelf
-) -> list[Piece]:
+    sessions: Sequence[SessionFiles], period: Period, settings: Settings, source: NoteSource
+) -> list[SessionSlice]:
     """Notes from before the period are read too: they are context, and the originals of later copies."""
-    classifier, activity = Classifier(rules, period), Activity(period)
-    read = [_read(session, period, shelf, classifier, activity) for session in sessions]
+    builder, activity = EventBuilder(settings, period), Activity(period)
+    read = [_read(session, period, source, builder, activity) for session in sessions]
     activity.finish()
-    for piece, events, cold_turn in read:
-        events.start_context = activity.context_of(cold_turn)
-        piece.line = msgspec.json.encode(events) + b"\n"
-    return [piece for piece, _, _ in read]
+    for part, events, start_turn in read:
+        events.start_context = activity.context_of(start_turn)
+        part.line = msgspec.json.encode(events) + b"\n"
+    return [part for part, _, _ in read]
 
 
 def _read(
-    session: SessionFiles, period: Period, shelf: Shelf, classifier: Classifier, activity: Activity
-) -> tuple[Piece, SessionEvents, str]:
-    events, cold_turn, marks, start, end = SessionEvents(id=session.id), "", array("I"), period.start, period.end
+    session: SessionFiles, period: Period, source: NoteSource, builder: EventBuilder, activity: Activity
+) -> tuple[SessionSlice, SessionEvents, str]:
+    events, start_turn, checksums, start, end = SessionEvents(id=session.id), "", array("I"), period.start, period.end
     conversation, spans, folders = Conversation(events), list[Span](), set()
     for head in session.heads:
-        if (notes := shelf.brief_of(head)) is None:
+        if (notes := source.brief_of(head)) is None:
             continue
         if notes.tally:
-            own_cold_turn = activity.add(events, notes.tally, partial(shelf.notes_of, head))
-            cold_turn = cold_turn or own_cold_turn
-            marks.fromlist(notes.tally.marks)
+            own_start_turn = activity.add(events, notes.tally, partial(source.notes_of, head))
+            start_turn = start_turn or own_start_turn
+            checksums.fromlist(notes.tally.id_checksums)
         if own := [span for span in notes.spans if start <= span.first < end]:
             spans += own
             folders.add(head.file.folder)
-        marks.extend(map(crc32, map(str.encode, identities(notes.story))))
-        classifier.follow(notes.story, conversation)
+        checksums.extend(map(crc32, map(str.encode, record_ids(notes.story))))
+        builder.follow(notes.story, conversation)
     coverage = _coverage(spans, folders) if spans else None
     events.at, events.role = coverage.first if coverage and session.main else None, conversation.role or None
-    return Piece(marks.tobytes(), coverage), events, cold_turn
+    return SessionSlice(checksums.tobytes(), coverage), events, start_turn
 
 
 def _coverage(spans: list[Span], folders: set[str]) -> Coverage:
@@ -96,8 +97,37 @@ def _coverage(spans: list[Span], folders: set[str]) -> Coverage:
     )
 
 
+def reslice(
+    sessions: Mapping[bytes, SessionFiles],
+    earlier: Mapping[bytes, SessionSlice],
+    slice_anew: Callable[[Sequence[SessionFiles]], list[SessionSlice]],
+) -> dict[bytes, SessionSlice]:
+    """Slices anew only the sessions that have changed since `earlier`, and those that share a record with one.
+
+    A session's key must change with any of its files. The result keeps the order of `sessions`.
+    """
+    kept = {key: earlier[key] for key in sessions if key in earlier}
+    # A session that is gone, or was rewritten, may have held the originals of another's copies.
+    touched = {it for key in earlier.keys() - kept.keys() for it in earlier[key].id_checksums} if kept else set()
+    while True:
+        keys = [key for key in sessions if key not in kept]
+        fresh = dict(zip(keys, slice_anew([sessions[key] for key in keys]), strict=True))
+        touched.update(*(part.id_checksums for part in fresh.values() if kept))
+        if not _drop_those_sharing(touched, kept):
+            return {key: fresh.get(key) or kept[key] for key in sessions}
+
+
+def _drop_those_sharing(checksums: set[int], parts: dict[bytes, SessionSlice]) -> bool:
+    """Drops the parts that have one of the ids, then those that share an id with a dropped one. True if any were."""
+    count = len(parts)
+    while checksums and (sharing := [key for key, it in parts.items() if not checksums.isdisjoint(it.id_checksums)]):
+        for key in sharing:
+            checksums.update(parts.pop(key).id_checksums)
+    return len(parts) < count
+
+
 def sources_of(placement: Placement, coverages: Sequence[Coverage | None], gone: Container[str]) -> Sources:
-    """There is a coverage for each of the placement's sessions."""
+    """`coverages` has an item for each of the placement's sessions, and `gone` the paths of deleted transcripts."""
     mains = [session.main for session, it in zip(placement.sessions, coverages, strict=True) if it and session.main]
     covered = list(filter(None, coverages))
     first = min((it.first for it in covered), default=None)

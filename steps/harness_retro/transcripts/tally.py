@@ -20,8 +20,8 @@ def tally_of(notes: Notes) -> Tally | None:
     if not (moments := [turn.at for turn in turns.values()] + [call.at for call in calls.values()]):
         return None
     marks = list(map(crc32, map(str.encode, [*turns, *calls])))
-    cold_turn = turns.get(notes.thread.cold_turn)
-    return Tally(min(moments), max(moments), marks, sum_turns(turns.values()), sum_calls(calls.values()), cold_turn)
+    start_turn = turns.get(notes.state.start_turn)
+    return Tally(min(moments), max(moments), marks, sum_turns(turns.values()), sum_calls(calls.values()), start_turn)
 
 
 def sum_turns(turns: Iterable[Turn]) -> list[TurnSum]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness_retro.measures.session_counts import SessionCounter
-from harness_retro.transcripts.classifier import Classifier
+from harness_retro.transcripts.event_builder import EventBuilder
 from tests.support.busy import Client, fill
 from tests.support.world import NAME, append, write
 
@@ -107,7 +107,7 @@ def test_only_the_session_that_grew_is_sliced_and_counted_again(world, monkeypat
     for session in sessions:
         session.prompt("one")
     results(world)
-    sliced, counted = spy(monkeypatch, Classifier, "follow"), spy(monkeypatch, SessionCounter, "count")
+    sliced, counted = spy(monkeypatch, EventBuilder, "follow"), spy(monkeypatch, SessionCounter, "count")
     sessions[1].prompt("two")
     results(world)
     assert (len(sliced), len(counted)) == (1, 1)

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from harness_retro.transcripts.writer import TranscriptWriter
+from harness_retro.transcripts.claude.writer import TranscriptWriter
 from tests.support.busy import Client, act, fill
 from tests.support.world import ALLOW, append, everything_stored, fake_secret, rows, write
 

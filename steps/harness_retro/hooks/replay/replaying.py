@@ -27,8 +27,8 @@ from harness_retro.hooks.replay.results import Result
 from harness_retro.hooks.replay.sandbox import Sandbox
 from harness_retro.hooks.sandbox_spec import file_path
 from harness_retro.redaction.redactor import Redactor
+from harness_retro.shell.scripts import script_name
 from harness_retro.transcripts.events import Action
-from harness_retro.transcripts.refusals import script_name
 
 _SHOWN = 300
 _REMEDY = "add a hook's own file to the setting hooks.files, and a project's file to the label's sandbox"

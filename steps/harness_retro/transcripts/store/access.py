@@ -5,10 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from harness_retro.core.console import warn
+from harness_retro.core.database import is_corrupt, move_aside
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.locks import locked
-from harness_retro.transcripts.store.damage import is_damage, set_aside
+from harness_retro.core.text import counted
 from harness_retro.transcripts.store.database import DamageError, Store, opened
+from harness_retro.transcripts.store.salvage import salvage
 
 _Result = TypeVar("_Result")
 
@@ -21,9 +24,9 @@ def with_store(path: Path, work: Callable[[Store], _Result]) -> _Result:
             try:
                 return _attempt(path, work)
             except (sqlite3.DatabaseError, DamageError) as error:
-                if not is_damage(error):
+                if not _is_damage(error):
                     raise
-                set_aside(path, str(error))
+                _start_anew(path, str(error))
                 return _attempt(path, work)
         except sqlite3.OperationalError as error:
             raise BadInputError(
@@ -37,3 +40,20 @@ def _attempt(path: Path, work: Callable[[Store], _Result]) -> _Result:
         result = work(store)
         store.commit()
         return result
+
+
+def _is_damage(error: Exception) -> bool:
+    # SQLITE_ERROR is a table or a column that is not there.
+    is_malformed = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+    return isinstance(error, DamageError) or is_corrupt(error) or is_malformed
+
+
+def _start_anew(path: Path, reason: str) -> None:
+    aside = move_aside(path)
+    warn(f"the event store was damaged ({reason}) and is set aside as {aside}.")
+    saved = counted(salvage(aside, path), "transcript")
+    warn(f"a new one starts with the {saved} still whole in it and those on disk; any others no longer count.")
+
+
+def copies_set_aside(path: Path) -> list[Path]:
+    return sorted(other for other in path.parent.iterdir() if other.name.startswith(f"{path.name}.damaged-"))

@@ -9,8 +9,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness_retro.repos.layout import owner_by_place
-from harness_retro.transcripts.folders import TranscriptFile, files_in, lies_in, project_folders
-from harness_retro.transcripts.sessions import SessionFiles, group, nameless_beside
+from harness_retro.transcripts.files import TranscriptFile
+from harness_retro.transcripts.folders import files_in, lies_in, project_folders
+from harness_retro.transcripts.sessions import SessionFiles, group, without_cwd_beside
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.forgetting import not_forgotten
 from harness_retro.transcripts.store.intake import Intake
@@ -21,7 +22,7 @@ class Archived(Struct, frozen=True):
     files: int
     read_files: int
     read_bytes: int
-    # The reason for each.
+    # File -> the reason.
     unreadable: dict[TranscriptFile, str]
 
 
@@ -36,19 +37,19 @@ class Holding(Struct, frozen=True):
     transcript_bytes: int
 
 
-def archive(store: Store, claude_dirs: Sequence[Path], recipe: Recipe, workers: int) -> Archived:
-    files = [file for folder in project_folders(claude_dirs) for file in files_in(folder)]
-    intake = Intake(store, files, partial(lies_in, claude_dirs))
+def archive(store: Store, client_dirs: Sequence[Path], recipe: Recipe, workers: int) -> Archived:
+    files = [file for folder in project_folders(client_dirs) for file in files_in(folder)]
+    intake = Intake(store, files, partial(lies_in, client_dirs))
     wanted = not_forgotten(store, intake.heads)
-    intake.remember_heads(nameless_beside(wanted, intake.heads))
+    intake.remember_heads(without_cwd_beside(wanted, intake.heads))
     # Notes that a retro took with its harness's patterns are not taken again without them.
-    jobs = intake.take_in(wanted, recipe, workers, keep_other_recipes=True)
+    jobs = intake.take_in(wanted, recipe, workers, keep_other_patterns=True)
     faults = {head.file: head.fault for head in intake.heads if head.fault}
     return Archived(len(files), len(jobs), sum(job.size for job in jobs), intake.unopened | faults)
 
 
 def holdings(store: Store) -> list[Holding]:
-    """Of every claude_dir, the latest first. Reads all the notes, so damage shows."""
+    """Every project in the store, the latest first. It unpacks all the notes, so that any damage is found."""
     rows = store.rows(lambda _folder: True)
     ends = {path: row.bookmark.last_record for path, row in rows.items() if row.bookmark}
     for path in ends:

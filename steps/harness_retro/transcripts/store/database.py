@@ -1,18 +1,18 @@
-"""The store's tables."""
+"""The store's SQLite tables, and every query on them."""
 
 import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from harness_retro.core.files import check_schema
-from harness_retro.transcripts.folders import TranscriptFile
-from harness_retro.transcripts.notes import Brief, Notes
+from harness_retro.core.database import connected, format_version, has_tables
+from harness_retro.transcripts.files import TranscriptFile
+from harness_retro.transcripts.notes import BriefNotes, Notes
 from harness_retro.transcripts.store.rows import Row, pack_row, unpack_brief, unpack_notes, unpack_row
 
 SCHEMA = 1
@@ -40,9 +40,8 @@ class Store:
         # Otherwise what was forgotten or redacted would linger in free pages.
         connection.execute("pragma secure_delete = on")
         connection.text_factory = bytes
-        if (version := connection.execute("pragma user_version").fetchone()[0]) > 0:
-            check_schema(version, SCHEMA, path)
-        else:
+        # A negative version can only be damage, which shows when the tables cannot be made.
+        if format_version(connection) < 0 or not has_tables(connection, SCHEMA, path):
             connection.executescript(_TABLES)
 
     @property
@@ -64,7 +63,7 @@ class Store:
     def notes(self, file: TranscriptFile) -> Notes:
         return self._unpacked(file, unpack_notes)
 
-    def brief(self, file: TranscriptFile) -> Brief:
+    def brief(self, file: TranscriptFile) -> BriefNotes:
         return self._unpacked(file, unpack_brief)
 
     def _unpacked(self, file: TranscriptFile, unpack: Callable[[bytes], _Unpacked]) -> _Unpacked:
@@ -98,9 +97,7 @@ class Store:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Store]:
-    # SQLite gives its journal the same permissions.
-    os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
-    with closing(sqlite3.connect(path)) as connection:
+    with connected(path) as connection:
         yield Store(path, connection)
 
 

@@ -5,26 +5,26 @@ from collections.abc import Iterable
 
 from harness_retro.core import paths
 from harness_retro.core.project import WORKTREES_BESIDE, Project
+from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.folders import is_surely_of
-from harness_retro.transcripts.heads import Head
 from harness_retro.transcripts.sessions import SessionFiles, group, part_in
 from harness_retro.transcripts.store.database import Store
 
 
 def forget(store: Store, project: Project) -> list[SessionFiles]:
-    """From every claude_dir. Returns the sessions that were removed."""
+    """Removes the project's sessions, in whichever client folder they were found, and returns them."""
     rows = store.rows(lambda _folder: True)
     heads = [row.head for row in rows.values()]
     sessions = [part for session in group(heads) if (part := part_in(project.holds, session))]
-    nameless = [head for head in heads if not head.cwd and is_surely_of(project, head.file.folder)]
-    store.remove(head.file for head in [*nameless, *(head for session in sessions for head in session.heads)])
+    without_cwd = [head for head in heads if not head.cwd and is_surely_of(project, head.file.folder)]
+    store.remove(head.file for head in [*without_cwd, *(head for session in sessions for head in session.heads)])
     store.set_forgotten(store.forgotten() | set(map(_digest, project.spellings)))
     store.start_generation()
     return sessions
 
 
-def recall(store: Store, project: Project) -> bool:
-    """Undoes `forget`, for a project that is asked about again. Says whether it was forgotten."""
+def unforget(store: Store, project: Project) -> bool:
+    """Lets `archive` take the project in again. True if it had been forgotten."""
     forgotten, digests = store.forgotten(), set(map(_digest, project.spellings))
     if was_forgotten := bool(forgotten & digests):
         store.set_forgotten(forgotten - digests)
@@ -44,5 +44,5 @@ def not_forgotten(store: Store, heads: Iterable[Head]) -> list[Head]:
 
 
 def _digest(folder: str) -> bytes:
-    """Not even the project's name stays."""
+    """A forgotten project is recorded by this alone, so that not even its name stays in the store."""
     return hashlib.sha256(paths.normal(folder).encode(errors="replace")).digest()

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec.structs import replace
 
 from harness_retro.core.console import byte_progress
-from harness_retro.transcripts.folders import TranscriptFile
-from harness_retro.transcripts.heads import Head, read_head
-from harness_retro.transcripts.notes import Brief, Notes
+from harness_retro.transcripts.files import Head, TranscriptFile
+from harness_retro.transcripts.notes import BriefNotes, Notes
+from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.scrubbing import scrub
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.moves import moved_away
@@ -17,7 +17,7 @@ from harness_retro.transcripts.store.rows import Row, pack_notes
 from harness_retro.transcripts.store.workers import reading
 from harness_retro.transcripts.tally import tally_of
 
-# Of transcripts. A run that is killed loses no more work than this.
+# The store commits after this many bytes of transcripts, so a run that is killed loses no more work.
 _BYTES_A_COMMIT = 256 << 20
 
 
@@ -29,21 +29,24 @@ class Intake:
         # The reason for each file that could not be read.
         self.unopened: dict[TranscriptFile, str] = {}
         self._present = {head.file.path: head for head in map(self._head_of, files) if head}
+        # By path: the notes of files that were read only up to an old listing's size, for this run alone.
         self._unsaved: dict[str, Notes] = {}
         listed = {file.path for file in files}
         absent = [row for path, row in self._rows.items() if path not in listed and not os.path.lexists(path)]
+        # Rows without notes are worth nothing once their file is gone.
         self._stale = [row for row in absent if not row.bookmark]
         noted = {path for path, row in self._rows.items() if row.bookmark}
         self._moved = (
             list(moved_away([row for row in absent if row.bookmark], self._present.values(), noted)) if absent else []
         )
+        # By path: the deleted transcripts, of which the store has the only record.
         self.gone = {row.head.file.path: row for row in absent if row.bookmark}
         for row, _ in self._moved:
             del self.gone[row.head.file.path]
 
     @property
     def heads(self) -> list[Head]:
-        """In one order, whether or not their files are still there."""
+        """Of the listed files and the deleted ones, sorted so that deleting a file does not change the order."""
         heads = [*self._present.values(), *(row.head for row in self.gone.values())]
         return sorted(heads, key=lambda head: head.file)
 
@@ -52,7 +55,7 @@ class Intake:
         if row and row.head.file == file:
             return row.head
         try:
-            return read_head(file)
+            return reader().read_head(file)
         except OSError as error:
             self._note_fault(file, error)
             return row.head if row else None
@@ -62,9 +65,12 @@ class Intake:
         if os.path.lexists(file.path):
             self.unopened[file] = error.strerror or "cannot be read"
 
-    def take_in(self, wanted: Sequence[Head], recipe: Recipe, workers: int, keep_other_recipes: bool) -> list[Job]:
-        """Stores the notes of the wanted files, and returns the jobs that this took."""
-        jobs = [job for head in wanted if (job := self._job_for(head, recipe, keep_other_recipes))]
+    def take_in(self, wanted: Sequence[Head], recipe: Recipe, workers: int, keep_other_patterns: bool) -> list[Job]:
+        """Stores the notes of the wanted files, and returns the jobs that this took.
+
+        With `keep_other_patterns`, notes that were redacted with other secret patterns are left as they are.
+        """
+        jobs = [job for head in wanted if (job := self._job_for(head, recipe, keep_other_patterns))]
         done, uncommitted = [], 0
         with (
             reading(jobs, recipe, workers) as outcomes,
@@ -80,16 +86,16 @@ class Intake:
                 if (uncommitted := uncommitted + job.size) > _BYTES_A_COMMIT:
                     self._store.commit()
                     uncommitted = 0
-        if not keep_other_recipes:
+        if not keep_other_patterns:
             self._redact_anew(wanted, recipe)
-        # Only now, so that a transcript is never without a row.
-        replaced = [row for row, heir in self._moved if self._is_current(heir)]
+        # A moved transcript loses its old row only now that it has a new one.
+        replaced = [row for row, successor in self._moved if self._is_current(successor)]
         self._store.remove(row.head.file for row in [*self._stale, *replaced])
         self._store.commit()
         return done
 
     def remember_heads(self, heads: Iterable[Head]) -> None:
-        """Of files that are not wanted, so that they need not be opened again."""
+        """Stores the heads of other projects' files, so that they need not be opened again."""
         for head in heads:
             row = self._rows.get(head.file.path)
             if row is None or (row.head is not head and not (row.bookmark and head.opens_like(row.head))):
@@ -103,13 +109,13 @@ class Intake:
     def notes_of(self, head: Head) -> Notes:
         return self._unsaved.get(head.file.path) or self._store.notes(head.file)
 
-    def brief_of(self, head: Head) -> Brief | Notes | None:
+    def brief_of(self, head: Head) -> BriefNotes | Notes | None:
         path = head.file.path
         if path in self._unsaved:
             return self._unsaved[path]
         return self._store.brief(head.file) if path in self._rows and self._rows[path].bookmark else None
 
-    def _job_for(self, head: Head, recipe: Recipe, keep_other_recipes: bool) -> Job | None:
+    def _job_for(self, head: Head, recipe: Recipe, keep_other_patterns: bool) -> Job | None:
         file, row = head.file, self._rows.get(head.file.path)
         bookmark = row.bookmark if row else None
         if file.path in self.gone:
@@ -120,16 +126,17 @@ class Intake:
             return None
         if row is None or bookmark is None:
             return Job(head)
-        is_usable = keep_other_recipes or bookmark.recipe == recipe.digest
+        has_other_patterns = bookmark.recipe != recipe.digest and bookmark.recipe not in recipe.older_digests
+        is_usable = bookmark.recipe == recipe.digest or (keep_other_patterns and has_other_patterns)
         if row.head.file == file:
             return None if is_usable else Job(head)
-        if _is_outdated(file, row):
-            self._read_aside(head, recipe)
+        if _is_listing_outdated(file, row):
+            self._read_without_saving(head, recipe)
             return None
         has_grown = is_usable and file.size > row.head.file.size and head.opens_like(row.head)
         return Job(head, (bookmark, self._store.notes(file)) if has_grown else None)
 
-    def _read_aside(self, head: Head, recipe: Recipe) -> None:
+    def _read_without_saving(self, head: Head, recipe: Recipe) -> None:
         try:
             notes = self._unsaved[head.file.path] = read_job(recipe, Job(head))[1]
             notes.tally = tally_of(notes)
@@ -143,7 +150,7 @@ class Intake:
             if row and row.bookmark and row.bookmark.recipe != recipe.digest:
                 notes = self._store.notes(row.head.file)
                 scrub(notes, recipe.redact)
-                # Should the file come back, it is read whole.
+                # With no ctime and no inode to match, the file is read whole if it ever comes back.
                 head = replace(row.head, file=row.head.file._replace(ctime_ns=0))
                 bookmark = replace(row.bookmark, recipe=recipe.digest, inode=0)
                 self._put(Row(head, bookmark), pack_notes(notes, head.file.size))
@@ -157,7 +164,7 @@ class Intake:
         self._store.put(row, packed_notes)
 
 
-def _is_outdated(listed: TranscriptFile, row: Row) -> bool:
+def _is_listing_outdated(listed: TranscriptFile, row: Row) -> bool:
     """Whether the store has seen more than the listing, as when `archive` ran during a stop for labels."""
     try:
         return row.head.file.ctime_ns > listed.ctime_ns != os.stat(listed.path).st_ctime_ns

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
-from harness_retro.transcripts.heads import Head
+from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.store.reading import continues
 from harness_retro.transcripts.store.rows import Row
 
@@ -17,10 +17,10 @@ def moved_away(absent: Iterable[Row], present: Iterable[Head], known: Container[
         if head.file.path not in known:
             by_start[head.starts].append(head)
     for row in absent:
-        heirs = [head for head in by_name[row.head.file.name] if _is_moved(row, head, head.file.path not in known)]
-        heirs = heirs or [head for head in by_start[row.head.starts] if _is_renamed(row, head)]
-        if heirs:
-            yield row, heirs[0]
+        successors = [head for head in by_name[row.head.file.name] if _is_moved(row, head, head.file.path not in known)]
+        successors = successors or [head for head in by_start[row.head.starts] if _is_renamed(row, head)]
+        if successors:
+            yield row, successors[0]
 
 
 def _is_moved(row: Row, namesake: Head, is_new: bool) -> bool:

@@ -10,30 +10,42 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
-from harness_retro.core.code import code_digest
 from harness_retro.core.period import moment_of
 from harness_retro.redaction.redactor import Redactor
-from harness_retro.transcripts.heads import Head
-from harness_retro.transcripts.lines import read_lines
+from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.notes import Notes
-from harness_retro.transcripts.reader import Reader
+from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.scrubbing import scrub
 from harness_retro.transcripts.store.rows import Bookmark, Row, pack_notes
 
-# Any edit that changes a length moves the last sample. A checksum of every byte would add a tenth to a first run.
+# Raise this when the same transcript would give other notes, or be redacted otherwise: every transcript that still
+# exists is then read again. tests/transcripts/store/test_notes_version.py fails when that code changes.
+NOTES_VERSION = 2
+# Release 0.1.0 had no number, and used this digest of its source in the same place.
+_VERSION_1 = "2a10fe3afbf2b69b9f6a852817a75bea784dedc741d932fae3eca1b23f834baa"
+# The part of a file that was read is checked by samples, because a checksum of every byte would add a tenth to a
+# first run. An edit that changes a length shifts the last sample, so it is noticed.
 _SAMPLES, _SAMPLE_SIZE = 8, 4096
-# Notes that were taken in parts with different recipes.
+# In place of a digest, for notes whose parts were taken with different recipes.
 _MIXED = "mixed"
 
 
 class Recipe(Struct, frozen=True, dict=True):
-    """How notes are taken. Where it changes, a retro takes them again."""
+    """What decides a transcript's notes: the version of the code, and the owner's secret patterns."""
 
     secret_patterns: Sequence[str]
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps([code_digest(__name__), self.secret_patterns]).encode()).hexdigest()[:16]
+        return self._digest_at(NOTES_VERSION)
+
+    @cached_property
+    def older_digests(self) -> set[str]:
+        """Those of the same patterns with each earlier version of the code."""
+        return set(map(self._digest_at, [_VERSION_1, *range(2, NOTES_VERSION)]))
+
+    def _digest_at(self, version: int | str) -> str:
+        return hashlib.sha256(json.dumps([version, self.secret_patterns]).encode()).hexdigest()[:16]
 
     @cached_property
     def redact(self) -> Redactor:
@@ -41,6 +53,8 @@ class Recipe(Struct, frozen=True, dict=True):
 
 
 class Job(Struct, frozen=True):
+    """A file to read, whole or from its bookmark on."""
+
     head: Head
     # What the store has, if the file may only have grown since.
     earlier: tuple[Bookmark, Notes] | None = None
@@ -68,18 +82,18 @@ def read_job(recipe: Recipe, job: Job) -> tuple[Bookmark, Notes]:
         inode = os.fstat(stream.fileno()).st_ino
         goes_on = job.earlier and job.earlier[0].inode == inode and continues(stream, job.earlier[0])
         bookmark, earlier = job.earlier if job.earlier and goes_on else (None, None)
-        reader = Reader(job.head, stream.seek(bookmark.offset if bookmark else 0), earlier)
-        notes = reader.read(read_lines(stream, file.size - reader.offset))
-        checksum = _checksum(stream, reader.offset)
-    scrub(notes, recipe.redact, reader.origins)
+        stream.seek(bookmark.offset if bookmark else 0)
+        notes, end, path_origins = reader().take_notes(job.head, stream, earlier)
+        checksum = _checksum(stream, end)
+    scrub(notes, recipe.redact, path_origins)
     notes = earlier.followed_by(notes) if earlier else notes
     digest = _MIXED if bookmark and bookmark.recipe != recipe.digest else recipe.digest
-    last = max([span.last for span in notes.spans], default=notes.thread.at)
-    return Bookmark(reader.offset, inode, checksum, digest, moment_of(last)), notes
+    last = max([span.last for span in notes.spans], default=notes.state.at)
+    return Bookmark(end, inode, checksum, digest, moment_of(last)), notes
 
 
 def continues(stream: BinaryIO, bookmark: Bookmark) -> bool:
-    """Whether the file still begins with what was read, and its last line has not gone on."""
+    """Whether the file still begins with what was read, and nothing was added to the last line of that."""
     around = os.pread(stream.fileno(), 2, max(0, bookmark.offset - 1))
     return (b"\n" in around or len(around) < 2) and _checksum(stream, bookmark.offset) == bookmark.checksum
 

@@ -1,17 +1,19 @@
 """What the store has on one transcript, and how that is packed."""
 
 import zlib
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from harness_retro.transcripts.folders import TranscriptFile
-from harness_retro.transcripts.heads import Head
-from harness_retro.transcripts.notes import Brief, Notes
+from harness_retro.transcripts.files import Head, TranscriptFile
+from harness_retro.transcripts.notes import ActionNote, BriefNotes, Notes
+from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.tally import tally_of
 
-# Notes are compressed only when they are a larger part of their transcript than this, because it takes time.
+# Compressing takes time, so it is done only where the notes exceed this share of their transcript's size.
 _COMPRESS_ABOVE = 0.08
+_Unpacked = TypeVar("_Unpacked", Notes, BriefNotes)
 
 
 class Bookmark(msgspec.Struct, array_like=True):
@@ -21,12 +23,14 @@ class Bookmark(msgspec.Struct, array_like=True):
     inode: int
     # Of samples of the bytes before the offset.
     checksum: int
-    # The code and the owner's secret patterns that the notes were taken with.
+    # The digest of the recipe that the notes were taken with.
     recipe: str
     last_record: str
 
 
 class _About(msgspec.Struct, array_like=True):
+    """A row as it is stored, less the file's path. Add a field only at the end, with a default."""
+
     size: int
     mtime_ns: int
     ctime_ns: int
@@ -46,7 +50,7 @@ class Row(Struct):
 
 
 _decode_about = msgspec.msgpack.Decoder(_About).decode
-_decode_brief = msgspec.msgpack.Decoder(Brief).decode
+_decode_brief = msgspec.msgpack.Decoder(BriefNotes).decode
 _decode_notes = msgspec.msgpack.Decoder(Notes).decode
 
 
@@ -71,18 +75,31 @@ def pack_row(row: Row) -> bytes:
 def unpack_row(folder: str, name: str, packed: bytes) -> Row:
     it = _decode_about(zlib.decompress(packed))
     file = TranscriptFile(folder, name, it.size, it.mtime_ns, it.ctime_ns)
-    return Row(Head(file, it.cwd, it.session_id, it.starts, it.has_records, it.bad_lines, it.fault), it.bookmark)
+    session, is_subagent = reader().session_of(name, it.session_id)
+    head = Head(file, session, is_subagent, it.cwd, it.session_id, it.starts, it.has_records, it.bad_lines, it.fault)
+    return Row(head, it.bookmark)
 
 
 def pack_notes(notes: Notes, transcript_size: int) -> bytes:
-    notes.tally = tally_of(notes)
+    notes.tally, notes.has_subjects = tally_of(notes), True
     data = msgspec.msgpack.encode(notes)
     return zlib.compress(data, level=int(len(data) > _COMPRESS_ABOVE * transcript_size))
 
 
 def unpack_notes(packed: bytes) -> Notes:
-    return _decode_notes(zlib.decompress(packed))
+    return _with_subjects(_decode_notes(zlib.decompress(packed)))
 
 
-def unpack_brief(packed: bytes) -> Brief:
-    return _decode_brief(zlib.decompress(packed))
+def unpack_brief(packed: bytes) -> BriefNotes:
+    return _with_subjects(_decode_brief(zlib.decompress(packed)))
+
+
+def _with_subjects(notes: _Unpacked) -> _Unpacked:
+    """Release 0.1.0 stored an action as the one text `Bash: git push`, in the place that is now the tool's."""
+    if not notes.has_subjects:
+        for entry in notes.story:
+            if isinstance(entry, ActionNote):
+                tool, _, subject = entry.tool.partition(": ")
+                if subject:
+                    entry.tool, entry.subject = tool, subject
+    return notes

@@ -1,47 +1,25 @@
-"""What the first records of a file say: enough to tell whose it is, without reading the rest."""
+"""Reads only one end of a transcript: the first records to tell whose it is, or the last to tell how it stands."""
 
 import codecs
 import os
 import re
+from datetime import datetime
 from typing import BinaryIO
 
-from msgspec import Struct
-
 from harness_retro.core.period import is_believable, moment_of
-from harness_retro.transcripts.folders import TranscriptFile
-from harness_retro.transcripts.lines import LINE_LIMIT, NoRecord, read_one_by_one
+from harness_retro.transcripts.claude.folders import session_of
+from harness_retro.transcripts.claude.lines import LINE_LIMIT, NoRecord, read_lines, read_one_by_one
+from harness_retro.transcripts.claude.records import Record, text_of
+from harness_retro.transcripts.files import Head, TranscriptFile
 
+# Bytes at each end of a file that are searched for the brackets of a JSON array.
 _EDGE = 256
-
-
-class Head(Struct):
-    file: TranscriptFile
-    cwd: str | None = None
-    session_id: str | None = None
-    starts: str | None = None
-    has_records: bool = False
-    bad_lines: int = 0
-    # Why the file is no transcript that can be read.
-    fault: str | None = None
-
-    @property
-    def is_subagent(self) -> bool:
-        return "/" in self.file.name or self.file.name.startswith("agent-")
-
-    @property
-    def session(self) -> str:
-        """A session is named by its file: records copied from another keep that one's `sessionId`."""
-        first, nested, _ = self.file.name.partition("/")
-        if not nested and self.is_subagent and self.session_id:
-            return self.session_id
-        return first.removesuffix(".jsonl").encode(errors="replace").decode()
-
-    def opens_like(self, other: "Head") -> bool:
-        return (self.cwd, self.session_id, self.starts) == (other.cwd, other.session_id, other.starts)
+# Bytes at the end that are searched for the last message.
+_TAIL = 256 << 10
 
 
 def read_head(file: TranscriptFile) -> Head:
-    head = Head(file)
+    head = Head(file, *session_of(file.name, None))
     with open(file.path, "rb") as stream:
         for _, record in read_one_by_one(stream, file.size):
             if isinstance(record, NoRecord):
@@ -55,14 +33,16 @@ def read_head(file: TranscriptFile) -> Head:
             if head.cwd and head.starts:
                 break
         if (head.bad_lines or not head.has_records) and (fault := _fault_of(stream, head)):
-            return Head(file, bad_lines=head.bad_lines, fault=fault)
+            return Head(file, head.session, head.is_subagent, bad_lines=head.bad_lines, fault=fault)
+    head.session, head.is_subagent = session_of(file.name, head.session_id)
     return head
 
 
 def _fault_of(stream: BinaryIO, head: Head) -> str | None:
-    """An array with a record a line would otherwise pass for a file of broken lines and one record."""
+    """Why the file is no transcript, if it was saved in a form that we can name."""
     opening = os.pread(stream.fileno(), _EDGE, 0).removeprefix(codecs.BOM_UTF8)
     ending = os.pread(stream.fileno(), _EDGE, max(0, head.file.size - _EDGE))
+    # The last line of such an array has no comma, and so passes for a record.
     if re.match(rb"\s*\[\s*\{", opening) and ending.rstrip().endswith(b"]"):
         return "it is one JSON array (save it with a record a line, as `jq -c '.[]'` does)"
     if head.has_records:
@@ -71,3 +51,14 @@ def _fault_of(stream: BinaryIO, head: Head) -> str | None:
     if re.search(rb"\}[ \t]*+\r\s*+\{", stream.readline(LINE_LIMIT)):
         return "its lines end in CR alone (save it with LF or CRLF)"
     return "no line is JSON in UTF-8" if head.bad_lines else None
+
+
+def last_message(path: str) -> tuple[datetime, str] | None:
+    with open(path, "rb") as stream:
+        stream.seek(max(os.path.getsize(path) - _TAIL, 0))
+        records = [it for _, it in read_lines(stream, _TAIL) if isinstance(it, Record)]
+    for record in reversed(records):
+        if record.message and not record.is_sidechain and not record.is_meta:
+            at = record.timestamp
+            return (at, text_of(record.message.content)) if at and record.type == "user" else None
+    return None

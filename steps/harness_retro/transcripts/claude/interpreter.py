@@ -1,14 +1,16 @@
-"""Tells who refused a tool call: a hook, the auto mode classifier, the owner, or nobody."""
+"""Understands Claude Code's wording: what kind a message is, and who refused a tool call."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from harness_retro.core import paths
-from harness_retro.core.files import Json
+from harness_retro.core.settings import Settings
 from harness_retro.shell import parser
-from harness_retro.transcripts.notes import Failure
+from harness_retro.shell.scripts import script_name
+from harness_retro.transcripts.claude import calls
+from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner, MessageKind, Refusal
+from harness_retro.transcripts.notes import Failure, FullCall, Message
 
 _ERROR_PREFIX = re.compile(r"\s*(?:<tool_use_error>)?(?:Error: )?")
 _BEFORE_A_HOOK_COMMAND = re.compile(r"[^\[\n]{0,200} hook[ a-z]{0,30}:\s{1,9}(?:- )?(?=\[)")
@@ -23,47 +25,40 @@ _CLIENT_WORDING = re.compile(
     r"|Permission |Claude requested|This (?:Bash )?command|Shell |.{0,200}(?:approval|temporarily unavailable"
     r"|was blocked\. For security))"
 )
-_INTERPRETER = re.compile(r"(?:(?:ba|z|da)?sh|python[\d.]*|node|bun|deno|tsx|npx|uvx?|ruby|perl|php|pwsh|powershell)")
-_SCRIPT = re.compile(r".+\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|cmd|bat)")
-_SHELL_HELPERS = {
-    "cd",
-    "jq",
-    "echo",
-    "printf",
-    "test",
-    "grep",
-    "exit",
-    "cat",
-    "hook",
-    "source",
-    ".",
-    "true",
-    "false",
-}
 
 
-class ByHook(Struct, frozen=True):
-    hook: str | None
-    message: str
-    has_marker: bool
+class PromptSettings(Struct, frozen=True):
+    wrappers: list[str]
+    interruptions: tuple[str, ...]
+    generated: tuple[str, ...]
 
 
-class ByClassifier(Struct, frozen=True):
-    reason: str | None
+class DenialSettings(Struct, frozen=True):
+    hook_patterns: list[str]
+    classifier_patterns: list[str]
+    owner_patterns: list[str]
 
 
-class ByOwner(Struct, frozen=True):
-    feedback: str
+class ClaudeInterpreter:
+    def __init__(self, settings: Settings) -> None:
+        self._prompts, denials = settings.get("prompts", PromptSettings), settings.get("denials", DenialSettings)
+        self._wrappers = {name.strip("<>") for name in self._prompts.wrappers}
+        self._built_in = {name.removeprefix("/") for name in settings.get("skills.built_in", list[str])}
+        self._hook = list(map(re.compile, denials.hook_patterns))
+        self._classifier = list(map(re.compile, denials.classifier_patterns))
+        self._owner = list(map(re.compile, denials.owner_patterns))
+        self._marker = settings.get("block_marker", str)
 
+    def kind_of(self, message: Message) -> MessageKind | None:
+        if not self._wrappers.issuperset(message.tags):
+            return None
+        if message.command:
+            return None if message.command in self._built_in else "skill"
+        if message.text.startswith(self._prompts.interruptions):
+            return "interruption"
+        return None if message.text.startswith(self._prompts.generated) else "prompt"
 
-class RefusalRules:
-    def __init__(self, denials: Json, block_marker: str) -> None:
-        self._hook = list(map(re.compile, denials["hook_patterns"]))
-        self._classifier = list(map(re.compile, denials["classifier_patterns"]))
-        self._owner = list(map(re.compile, denials["owner_patterns"]))
-        self._marker = block_marker
-
-    def classify(self, failure: Failure) -> ByHook | ByClassifier | ByOwner | None:
+    def refusal_in(self, failure: Failure) -> Refusal | None:
         text = _ERROR_PREFIX.sub("", failure.text, count=1).removesuffix("</tool_use_error>")
         if found := _first_match(self._hook, text):
             command, message = _split_hook_command(text[found.end() :].strip())
@@ -78,9 +73,17 @@ class RefusalRules:
             return ByHook(None, text, self._marker in text)
         return None
 
+    def subject_of(self, call: FullCall) -> str:
+        return calls.subject_of(call)
 
-def redact_refusal(text: str, redact: Callable[[str], str]) -> str:
-    """In `hook error: [check-secret]: No commits` the message must not pass for the value of a secret."""
+    def shell_words(self, tool: str, subject: str) -> tuple[str, ...]:
+        if tool == "Bash" and (command := parser.main_command(subject)):
+            return command.program, *command.words[1:2]
+        return parser.first_words(subject) if tool in ("Bash", "PowerShell") else ()
+
+
+def redact_error(text: str, redact: Callable[[str], str]) -> str:
+    """Part by part, or in `hook error: [check-secret]: No commits` the word "No" would be taken for a secret."""
     if opening := _BEFORE_A_HOOK_COMMAND.match(text):
         command, message = _split_hook_command(text[opening.end() :])
         if command:
@@ -93,7 +96,7 @@ def _first_match(patterns: Iterable[re.Pattern[str]], text: str) -> re.Match[str
 
 
 def _is_bare_hook_reason(failure: Failure) -> bool:
-    """Some clients give a hook's JSON refusal with no prefix. Only a shell call's errors are regular enough to tell."""
+    """Some versions show a hook's reason with no prefix. Only Bash's own errors are regular enough to tell from it."""
     call = failure.call
     return (
         call.met_hooks and call.tool == "Bash" and not failure.denial_kind and not _CLIENT_WORDING.match(failure.text)
@@ -119,24 +122,3 @@ def _split_hook_command(text: str) -> tuple[str, str]:
             return "", text
     command, separator, message = text[1:].partition("]: ")
     return (command, message.strip()) if separator else ("", text)
-
-
-def script_name(command: str) -> str | None:
-    """The file name of the script that a hook's command runs; None for inline shell code."""
-    # Backslashes before a name are a Windows path's, which the shell parser would drop.
-    command = re.sub(r"\\(?=[\w.])", "/", command)
-    programs = []
-    for simple in parser.commands(command, "/"):
-        if _INTERPRETER.fullmatch(simple.program):
-            arguments = [
-                word for word in simple.words[1:] if not word.startswith("-") and " " not in paths.file_name(word)
-            ]
-            scripts = [word for word in arguments if _SCRIPT.fullmatch(word)] or [w for w in arguments if "/" in w]
-            if scripts:
-                return paths.file_name(scripts[0])
-        elif simple.program not in _SHELL_HELPERS:
-            if "/" in simple.words[0] or _SCRIPT.fullmatch(simple.program):
-                return simple.program
-            programs.append(simple.program)
-    is_one_program = len(programs) == 1 and not set(command) & set("|;&")
-    return programs[0] if is_one_program else None

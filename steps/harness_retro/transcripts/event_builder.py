@@ -1,16 +1,15 @@
-"""A file's story -> the period's events: applies the rules and drops copies."""
+"""A file's story -> the period's events. It interprets each entry, and drops copies and what lies outside."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from harness_retro.core.period import Period, moment_of
+from harness_retro.core.settings import Settings
 from harness_retro.core.text import shorten
-from harness_retro.shell import parser
 from harness_retro.transcripts import notes
-from harness_retro.transcripts.calls import describe
 from harness_retro.transcripts.events import (
     Action,
     ClassifierDenial,
@@ -19,48 +18,54 @@ from harness_retro.transcripts.events import (
     OwnerInput,
     SessionEvents,
 )
-from harness_retro.transcripts.messages import MessageRules
-from harness_retro.transcripts.refusals import ByClassifier, ByHook, ByOwner, RefusalRules
+from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner
+from harness_retro.transcripts.reader import reader
 
-# A hook that prints a whole test run should not fill the harness's repository.
+# Characters kept. A hook that prints a whole test run should not fill the harness's repository.
 _MESSAGE_LIMIT = 4000
 _COMMAND_LIMIT = 500
 
 
+class ExcerptSettings(Struct, frozen=True):
+    reply: int
+    action: int
+
+
 class Conversation(Struct):
-    """Follows one session's main thread, to know what came before and after each thing the owner did."""
+    """One session while its story is followed: what came before and after each thing that the owner did."""
 
     events: SessionEvents
-    last_action: str = ""
+    last_action: notes.LastAction | None = None
     last_reply: str = ""
-    # The number of the turn that the owner has just denied a call of.
+    # The number of the turn in which the owner has just denied a call.
     denied_turn: int | None = None
-    # Empty once the role skill has been called without an argument.
+    # The first argument of the role skill's first call. Empty if that call had none.
     role: str | None = None
-    # None if the last message was no input of this period.
+    # The event of the last message. None if that message gave no event.
     last_input: OwnerInput | None = None
 
 
-class Classifier:
-    def __init__(self, rules: Mapping[str, Any], period: Period) -> None:
+class EventBuilder:
+    """One builder follows all the sessions of a slice, oldest first, so that it meets an original before its copy."""
+
+    def __init__(self, settings: Settings, period: Period) -> None:
         self._start, self._end = period.start, period.end
-        self._messages = MessageRules(rules["prompts"], rules["skills"])
-        self._refusals = RefusalRules(rules["denials"], rules["block_marker"])
-        self._role_skill = rules["skills"]["role"]
-        self._excerpts = rules["excerpts"]
+        self._interpreter = reader().interpreter(settings)
+        self._role_skill = settings.get("skills.role", str)
+        self._excerpts = settings.get("excerpts", ExcerptSettings)
         self._seen: set[tuple[type, str]] = set()
 
     def follow(self, story: Iterable[notes.Entry], conversation: Conversation) -> None:
         for entry in story:
-            if type(entry) is notes.Reply:
+            if type(entry) is notes.LastReply:
                 conversation.last_reply = entry.text
-            elif type(entry) is notes.Action:
-                conversation.last_action = entry.text
+            elif type(entry) is notes.LastAction:
+                conversation.last_action = entry
             else:
                 _HANDLERS[type(entry)](self, entry, conversation)
 
     def _counts(self, kind: type, identity: str, at: datetime) -> bool:
-        """Whether this is the first sight of something, and in the period."""
+        """Whether it lies in the period and has not been seen before."""
         if (kind, identity) in self._seen:
             return False
         self._seen.add((kind, identity))
@@ -82,7 +87,7 @@ class Classifier:
 
     def _first_action(self, entry: notes.FirstAction, conversation: Conversation) -> None:
         if conversation.last_input:
-            conversation.last_input.next_action = _action(entry.text)
+            conversation.last_input.next_action = Action(entry.tool, entry.subject)
 
     def _skill(self, use: notes.SkillUse, conversation: Conversation) -> None:
         is_role = use.name.rpartition(":")[2] == self._role_skill and not use.in_subagent
@@ -92,18 +97,18 @@ class Classifier:
             conversation.events.skills.append(use.name)
 
     def _message(self, message: notes.Message, conversation: Conversation) -> None:
-        kind, conversation.last_input = self._messages.classify(message), None
+        kind, conversation.last_input = self._interpreter.kind_of(message), None
         if kind is None:
             return
         follows_denial, conversation.denied_turn = conversation.denied_turn == message.turn_number, None
         if kind == "skill":
             self._skill(notes.SkillUse(message.id, message.at, False, message.command, message.argument), conversation)
         elif self._counts(notes.Message, message.id, message.at):
-            event = self._add_input(message, kind, message.text, conversation.last_action, conversation)
+            event = self._add_input(message, kind, message.text, _last_action(conversation), conversation)
             event.follows_denial, event.is_queued, conversation.last_input = follows_denial, message.is_queued, event
 
     def _failure(self, failure: notes.Failure, conversation: Conversation) -> None:
-        refusal, call, events = self._refusals.classify(failure), failure.call, conversation.events
+        refusal, call, events = self._interpreter.refusal_in(failure), failure.call, conversation.events
         if isinstance(refusal, ByOwner) and not failure.in_subagent:
             conversation.denied_turn = failure.turn_number
         at = call.at if isinstance(refusal, ByHook) else failure.at
@@ -111,27 +116,22 @@ class Classifier:
             return
         if isinstance(refusal, ByHook):
             events.refusals.append(_hook_refusal(refusal, call, events.id))
-        elif isinstance(refusal, ByClassifier):
-            action = self._denied(describe(call))
-            events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), refusal.reason, action))
+            return
+        action = Action(call.tool, self._interpreter.subject_of(call))
+        if isinstance(refusal, ByClassifier):
+            shown = self._shortened(self._with_words(action))
+            events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), refusal.reason, shown))
         else:
-            text = describe(call) or conversation.last_action
-            event = self._add_input(failure, "denial", refusal.feedback, "", conversation)
-            event.last_action, event.in_subagent = self._denied(text) if text else None, failure.in_subagent
-
-    def _denied(self, text: str) -> Action:
-        whole, shown = _action(text), _action(shorten(text, self._excerpts["action"]))
-        if whole.tool == "Bash" and (command := parser.main_command(whole.subject)):
-            return Action(shown.tool, shown.subject, (command.program, *command.words[1:2]))
-        is_shell = whole.tool in ("Bash", "PowerShell")
-        return Action(shown.tool, shown.subject, parser.first_words(whole.subject) if is_shell else ())
+            # The denied call may lie in another file. The agent's last call is then the best guess.
+            action = self._with_words(action if str(action) else _last_action(conversation))
+            self._add_input(failure, "denial", refusal.feedback, action, conversation).in_subagent = failure.in_subagent
 
     def _add_input(
         self,
         entry: notes.Message | notes.Failure,
         kind: Literal["prompt", "interruption", "denial"],
         text: str,
-        action: str,
+        action: Action,
         conversation: Conversation,
     ) -> OwnerInput:
         reply = conversation.last_reply
@@ -141,25 +141,33 @@ class Classifier:
             at=moment_of(entry.at),
             kind=kind,
             text=text,
-            last_action=_action(shorten(action, self._excerpts["action"])) if action else None,
-            last_reply=reply[max(0, len(reply) - self._excerpts["reply"]) :] or None,
+            last_action=self._shortened(action) if action.tool or action.subject else None,
+            last_reply=reply[max(0, len(reply) - self._excerpts.reply) :] or None,
         )
         conversation.events.inputs.append(event)
         return event
 
+    def _with_words(self, action: Action) -> Action:
+        words = self._interpreter.shell_words(action.tool, action.subject)
+        return Action(action.tool, action.subject, tuple(shorten(word, _COMMAND_LIMIT) for word in words))
 
-def _action(text: str) -> Action:
-    tool, _, subject = text.partition(": ")
-    return Action(tool, subject)
-
-
-def identities(story: Iterable[notes.Entry]) -> list[str]:
-    """The ids by which the classifier tells a copy."""
-    wordings = (notes.Reply, notes.Action, notes.FirstReply, notes.FirstAction)
-    return [it.call.id if isinstance(it, notes.Failure) else it.id for it in story if not isinstance(it, wordings)]
+    def _shortened(self, action: Action) -> Action:
+        return action.shown_as(shorten(str(action), self._excerpts.action))
 
 
-def _hook_refusal(refusal: ByHook, call: notes.Attempt, session: str) -> HookRefusal:
+def _last_action(conversation: Conversation) -> Action:
+    """Blank if the agent has made no call."""
+    note = conversation.last_action
+    return Action(note.tool, note.subject) if note else Action("")
+
+
+def record_ids(story: Iterable[notes.Entry]) -> list[str]:
+    """The ids by which the builder recognises a copy."""
+    without_id = (notes.LastReply, notes.FirstReply, notes.ActionNote)
+    return [it.call.id if isinstance(it, notes.Failure) else it.id for it in story if not isinstance(it, without_id)]
+
+
+def _hook_refusal(refusal: ByHook, call: notes.FullCall, session: str) -> HookRefusal:
     return HookRefusal(
         session=session,
         at=moment_of(call.at),
@@ -177,12 +185,12 @@ def _hook_refusal(refusal: ByHook, call: notes.Attempt, session: str) -> HookRef
     )
 
 
-_HANDLERS: dict[type, Callable[[Classifier, Any, Conversation], None]] = {
-    notes.FirstReply: Classifier._first_reply,
-    notes.FirstAction: Classifier._first_action,
-    notes.Message: Classifier._message,
-    notes.Failure: Classifier._failure,
-    notes.FailedCommand: Classifier._failed_command,
-    notes.SkillUse: Classifier._skill,
-    notes.Compaction: Classifier._compaction,
+_HANDLERS: dict[type, Callable[[EventBuilder, Any, Conversation], None]] = {
+    notes.FirstReply: EventBuilder._first_reply,
+    notes.FirstAction: EventBuilder._first_action,
+    notes.Message: EventBuilder._message,
+    notes.Failure: EventBuilder._failure,
+    notes.FailedCommand: EventBuilder._failed_command,
+    notes.SkillUse: EventBuilder._skill,
+    notes.Compaction: EventBuilder._compaction,
 }

@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 import msgspec
 
-from harness_retro.transcripts import lenient
-from harness_retro.transcripts.records import Content, Record, text_of
+from harness_retro.transcripts.claude import lenient
+from harness_retro.transcripts.claude.records import Content, Record, text_of
 
 LINE_LIMIT = 64 << 20
 _BATCH_BYTES = 8 << 10

@@ -1,0 +1,48 @@
+"""Claude Code's side of the `Reader` interface."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import BinaryIO
+
+from harness_retro.core.settings import Settings
+from harness_retro.transcripts.claude import folders
+from harness_retro.transcripts.files import Head, TranscriptFile
+from harness_retro.transcripts.interpreting import Interpreter
+from harness_retro.transcripts.notes import Notes, TakenNotes
+
+
+class ClaudeReader:
+    """The code that opens a file is imported on first use, because a rerun with nothing new only lists files."""
+
+    root = staticmethod(folders.root)
+    folder_name = staticmethod(folders.slug)
+    may_hold = staticmethod(folders.may_hold)
+    is_surely_of = staticmethod(folders.is_surely_of)
+    transcript_names = staticmethod(folders.transcript_names)
+    measure_memory = staticmethod(folders.measure_memory)
+    session_of = staticmethod(folders.session_of)
+
+    def read_head(self, file: TranscriptFile) -> Head:
+        from harness_retro.transcripts.claude.ends import read_head
+
+        return read_head(file)
+
+    def last_message(self, path: str) -> tuple[datetime, str] | None:
+        from harness_retro.transcripts.claude.ends import last_message
+
+        return last_message(path)
+
+    def take_notes(self, head: Head, stream: BinaryIO, earlier: Notes | None) -> TakenNotes:
+        from harness_retro.transcripts.claude.note_taking import take_notes
+
+        return take_notes(head, stream, earlier)
+
+    def redact_error(self, text: str, redact: Callable[[str], str]) -> str:
+        from harness_retro.transcripts.claude.interpreter import redact_error
+
+        return redact_error(text, redact)
+
+    def interpreter(self, settings: Settings) -> Interpreter:
+        from harness_retro.transcripts.claude.interpreter import ClaudeInterpreter
+
+        return ClaudeInterpreter(settings)
