@@ -108,7 +108,7 @@ def test_a_silent_agents_command_stays_its_own_until_it_is_taken_back(world, mon
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 7200)
     assert carry_out() == []
     out = world.cli("bridge", "status").ok().out
-    assert ("The agent gone was last heard 2 hours ago" in out, "held by gone, which is silent" in out) == (True, True)
+    assert ("The agent gone was last heard 2 h ago" in out, "held by gone, which is silent" in out) == (True, True)
     world.cli("bridge", "retry", held).ok()
     with queue() as it:
         assert (it.look_up(held, "gone"), it.claim("new", 0)["type"]) == (None, "ensure_fields")

@@ -5,9 +5,8 @@ What a start may and must do is judged here from the model's own facts, never fr
 
 import math
 import random
-import sqlite3
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +15,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec.structs import replace
 
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.watchdog import database
 from harness_retro.watchdog.beat import advance
@@ -30,7 +30,7 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 # The clocks of the limit texts go back during this week.
 MONDAY = datetime(2026, 10, 20, 7, tzinfo=UTC).timestamp()
 WINDOW, CALLS_IN_A_WINDOW = 5 * HOUR, 700
-RULES = load_graph().pipeline.rules
+DEFAULTS = load_graph().pipeline.rules
 
 
 class KilledError(Exception):
@@ -63,9 +63,9 @@ class Session:
 
 
 class Week:
-    def __init__(self, seed, reads_resets=True, **rule):
+    def __init__(self, seed, reads_resets=True, **settings):
         self.chance, self.reads_resets = random.Random(seed), reads_resets
-        self.policy = read_policy(Path("/"), RULES | {"watchdog": RULES["watchdog"] | rule})
+        self.policy = read_policy(Path("/"), Settings(DEFAULTS | {"watchdog": DEFAULTS["watchdog"] | settings}))
         self.sessions = {f"s{it}": Session(f"s{it}", it == 0, self.chance.uniform(0, HOUR)) for it in range(8)}
         self.awake, self.slept = 0.0, 0.0
         self.window_ends, self.calls, self.known_limit = 0, 0, 0
@@ -83,7 +83,7 @@ class Week:
         return MONDAY + self.awake + self.slept
 
     def live(self):
-        with closing(database.prepared(sqlite3.connect(":memory:"), None)) as sql:
+        with database.writing(None) as sql:
             self.ledger = Ledger(sql, str)
             while self.now < MONDAY + 7 * DAY:
                 self._pass(self.chance.uniform(120, 121))

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.watchdog import beat, clock, dispatch, session_files
 from harness_retro.watchdog.places import Places
@@ -35,12 +36,12 @@ class Dog:
         self.folder = world.root / "work"
         self.folder.mkdir()
         self.now = self.steady = None
-        self.started, self._runs, self._rule = [], {}, {}
+        self.started, self._runs, self._settings = [], {}, {}
         self.set(folders=[str(self.folder)], dispatch=[*CLIENT, "{session}", "UserPromptSubmit", "Stop"])
 
-    def set(self, **rule):
-        self._rule |= rule
-        write(self.places.home / "settings.yaml", {"watchdog": self._rule})
+    def set(self, **settings):
+        self._settings |= settings
+        write(self.places.home / "settings.yaml", {"watchdog": self._settings})
 
     def stop_time(self):
         """From here on the clock moves only when told, and a run is only its file and its lock."""
@@ -90,7 +91,7 @@ class Dog:
 
     def watch(self):
         """Quicker than the command, which reads pipeline.yaml and the settings each time."""
-        return Watch(self.places.home, _RULES | {"watchdog": _RULES["watchdog"] | self._rule})
+        return Watch(self.places.home, Settings(_DEFAULTS | {"watchdog": _DEFAULTS["watchdog"] | self._settings}))
 
     def tick(self, after=0):
         """The sessions that it started."""
@@ -124,7 +125,7 @@ class Dog:
         return self.places.of(session, "backoff")
 
 
-_RULES = load_graph().pipeline.rules
+_DEFAULTS = load_graph().pipeline.rules
 
 
 @pytest.fixture

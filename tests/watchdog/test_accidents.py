@@ -113,7 +113,7 @@ def test_old_state_is_pruned(dog):
 
 
 @pytest.mark.parametrize(
-    ("rule", "words"),
+    ("setting", "words"),
     [
         ({"dispatch": []}, "must begin with a program"),
         ({"dispatch": ["{folder}/run.sh"]}, "must begin with a program"),
@@ -125,8 +125,8 @@ def test_old_state_is_pruned(dog):
         ({"telegram": {"token": "x"}}, "unknown setting"),
     ],
 )
-def test_a_faulty_setting(dog, rule, words):
-    dog.set(**rule)
+def test_a_faulty_setting(dog, setting, words):
+    dog.set(**setting)
     dog.cli("tick").refused(dog.places.home / "settings.yaml", words)
 
 

@@ -7,6 +7,7 @@ import pytest
 from flask import Blueprint
 
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.web import app
 from harness_retro.web.access import TOKEN_VARIABLE, access_for
@@ -21,7 +22,7 @@ ELSEWHERE = {"REMOTE_ADDR": "192.0.2.9"}
 
 def client(host="127.0.0.1", names=()):
     """In process: nothing listens, whatever the address."""
-    site = Site(Path(os.environ["HARNESS_RETRO_HOME"]), load_graph().pipeline.rules)
+    site = Site(Path(os.environ["HARNESS_RETRO_HOME"]), Settings(load_graph().pipeline.rules))
     return app.create_app(site, access_for(host, names)).test_client()
 
 

@@ -1,11 +1,12 @@
 import hmac
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness_retro.bridge.keys import jira_keys
-from harness_retro.cli.options import home_and_rules
+from harness_retro.cli.options import home_and_settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.web.access import access_for
 from harness_retro.web.app import create_app
@@ -25,7 +26,7 @@ def token(monkeypatch):
 
 
 def client():
-    return create_app(Site(*home_and_rules(load_graph())), access_for("127.0.0.1", [])).test_client()
+    return create_app(Site(*home_and_settings(load_graph())), access_for("127.0.0.1", [])).test_client()
 
 
 def add(count=1, issues=1):
@@ -158,5 +159,5 @@ def test_the_page_shows_the_queue_the_failures_the_uncertain_and_the_agent_as_te
     for number, (row, name) in enumerate(zip(commands(), ("failed", "uncertain", "queue"), strict=True), start=1):
         action = f"create in AURORA: RT-{number} {script}"
         assert tab.rows(f"#bridge-{name}") == [[row["id"], f"RT-{number}", action, row["error"] or ""]]
-    assert "The agent stand-in was last heard just now" in tab.page.inner_text("#bridge")
+    assert re.search(r"The agent stand-in was last heard \d+ s ago", tab.page.inner_text("#bridge"))
     assert tab.errors == []

@@ -1,8 +1,6 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.watchdog import database
 from harness_retro.watchdog.ledger import Ledger
@@ -14,8 +12,8 @@ from tests.support.world import write
 
 @pytest.fixture
 def history(dog):
-    rules = load_graph().pipeline.rules | {"secrets": {"patterns": [r"ACME-\d+"]}}
-    client = create_app(Site(dog.places.home, rules), access_for("127.0.0.1", [])).test_client()
+    settings = Settings(load_graph().pipeline.rules | {"secrets": {"patterns": [r"ACME-\d+"]}})
+    client = create_app(Site(dog.places.home, settings), access_for("127.0.0.1", [])).test_client()
     return lambda query="": client.get(f"/api/watchdog/history{query}")
 
 
@@ -60,7 +58,7 @@ def test_a_bad_limit_gets_400(history, limit):
 
 def test_the_work_does_not_grow_with_the_history():
     def steps(rows):
-        with closing(database.prepared(sqlite3.connect(":memory:"), None)) as sql:
+        with database.writing(None) as sql:
             add_rows(sql, rows)
             counted = []
             sql.set_progress_handler(lambda: counted.append(1), 1)

@@ -1,15 +1,14 @@
 """The hub's SQLite file, which the server, `push` and the draft share."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from harness_retro.core.database import connected, has_tables
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import check_schema
 
 SCHEMA = 1
 _BUSY_SECONDS = 30
@@ -31,7 +30,7 @@ _TABLES = f"""
     pragma user_version = {SCHEMA}
 """
 # SQLite makes a waiting writer poll, so the server's threads do better to queue here.
-_TURN = threading.Lock()
+_ONE_THREAD = threading.Lock()
 
 
 def database_file(home: Path) -> Path:
@@ -40,15 +39,13 @@ def database_file(home: Path) -> Path:
 
 @contextmanager
 def transaction(home: Path, purpose: Literal["write", "rehearse", "read"] = "write") -> Iterator[sqlite3.Connection]:
-    """Only `write` commits, or makes the file. What `rehearse` writes is undone."""
+    """Only `write` commits, or makes the file. `rehearse` is for a dry run: what it writes is undone."""
     path = database_file(home)
     if purpose == "write" and not path.exists():
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # SQLite gives its journal the same permissions.
-        os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
-    place = path if path.exists() else ":memory:"
+    file = path if purpose == "write" or path.exists() else None
     try:
-        with _TURN, closing(sqlite3.connect(place, timeout=_BUSY_SECONDS, isolation_level=None)) as sql:
+        with _ONE_THREAD, connected(file, "create", _BUSY_SECONDS, autocommit=True) as sql:
             sql.row_factory = sqlite3.Row
             sql.execute("begin" if purpose == "read" else "begin immediate")
             _prepare(sql, path)
@@ -67,9 +64,7 @@ def transaction(home: Path, purpose: Literal["write", "rehearse", "read"] = "wri
 
 
 def _prepare(sql: sqlite3.Connection, path: Path) -> None:
-    if version := sql.execute("pragma user_version").fetchone()[0]:
-        check_schema(version, SCHEMA, path)
-    else:
-        # One by one, because a script would commit.
+    if not has_tables(sql, SCHEMA, path):
+        # One by one, because `executescript` would commit the open transaction.
         for statement in _TABLES.split(";"):
             sql.execute(statement)

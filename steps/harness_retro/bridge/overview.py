@@ -9,7 +9,8 @@ from pathlib import Path
 
 from harness_retro.bridge.database import transaction
 from harness_retro.bridge.queue import IS_SUPERSEDED, SILENCE_SECONDS
-from harness_retro.core.text import counted, one_line, shorten
+from harness_retro.core.text import one_line, shorten
+from harness_retro.watchdog.clock import ago
 
 _ROWS = 25
 _GROUPS = (
@@ -56,7 +57,7 @@ class Overview:
     agents: list[Agent]
 
     @property
-    def summary(self) -> str:
+    def totals(self) -> str:
         counts = [f"{group.total:,} {group.title.lower()}" for group in reversed(self.groups)]
         return f"Commands: {', '.join(counts)}, {self.done:,} done."
 
@@ -64,7 +65,7 @@ class Overview:
 def read_overview(home: Path) -> Overview:
     with transaction(home, "read") as sql:
         heard = sql.execute("select * from agents order by heard_at desc limit ?", (_ROWS,))
-        agents = [Agent(name, f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC", _ago(at)) for name, at in heard]
+        agents = [_agent(name, at) for name, at in heard]
         return Overview([_group(sql, *group) for group in _GROUPS], _count(sql, "state = 'done'"), agents)
 
 
@@ -78,6 +79,10 @@ def action_of(kind: str, params: dict[str, object]) -> str:
     if kind == "ensure_comment":
         return f"comment: {params.get('text')}"
     return f"move to {params.get('status')}" if kind == "ensure_status" else kind
+
+
+def _agent(name: str, heard_at: float) -> Agent:
+    return Agent(name, f"{datetime.fromtimestamp(heard_at, UTC):%Y-%m-%d %H:%M} UTC", ago(heard_at, time.time()))
 
 
 def _group(sql: sqlite3.Connection, name: str, title: str, condition: str, order: str) -> Group:
@@ -97,11 +102,3 @@ def _line(row: sqlite3.Row) -> Line:
     if row["state"] == "claimed" and time.time() - row["heard_at"] >= SILENCE_SECONDS:
         note += ", which is silent; see its log, or take the command back with `bridge retry`"
     return Line(row["id"], issue, action, one_line(note))
-
-
-def _ago(then: float) -> str:
-    seconds = time.time() - then
-    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
-        if seconds >= size:
-            return f"{counted(int(seconds // size), unit)} ago"
-    return "just now"

@@ -7,15 +7,47 @@ import hashlib
 import json
 import sqlite3
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from harness_retro.bridge.agent.params import LONGEST_LINE
+from msgspec import Struct
+
+from harness_retro.bridge.agent.params import LONGEST_LINE, PROJECT, is_line
 from harness_retro.bridge.agent.rich_text import LONGEST_TEXT, length
 from harness_retro.bridge.backlog import Backlog, Item
 from harness_retro.bridge.overview import action_of
 from harness_retro.bridge.queue import CREATION, Queue
-from harness_retro.bridge.target import Target
+from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json
+from harness_retro.core.settings import Settings
 from harness_retro.core.text import shorten
+
+
+class JiraSettings(Struct, frozen=True):
+    """Where in Jira a harness's issues go."""
+
+    project: str
+    issue_type: str
+    done_status: str
+
+
+def choose_target(settings: Settings, users_settings: Settings, users_file: Path) -> JiraSettings:
+    """The agent writes with the user's credentials, so a harness chooses only among the projects that they name."""
+    given = settings.get("jira", JiraSettings)
+    target = JiraSettings(given.project.strip().upper(), given.issue_type.strip(), given.done_status.strip())
+    if not target.project:
+        raise BadInputError(f"no Jira project is set; add `jira: {{project: KEY}}` to {users_file}.")
+    if not PROJECT.fullmatch(target.project):
+        raise BadInputError(f"the setting jira.project cannot be '{given.project.strip()}'; use a key, such as AURORA.")
+    allowed = [users_settings.get("jira.project", str), *users_settings.get("bridge.projects", list[str])]
+    if target.project not in (project.strip().upper() for project in allowed):
+        raise BadInputError(
+            f"the harness's settings name the Jira project {target.project}, and yours do not; "
+            f"to allow it, add `bridge: {{projects: [{target.project}]}}` to {users_file}."
+        )
+    for name, text in (("issue_type", target.issue_type), ("done_status", target.done_status)):
+        if not is_line(text):
+            raise BadInputError(f"the setting jira.{name} must be a name as Jira shows it; mend it or leave it out.")
+    return target
 
 
 @dataclass(frozen=True)
@@ -30,7 +62,7 @@ class Push:
     sql: sqlite3.Connection
     harness: str
     retro: str
-    target: Target
+    target: JiraSettings
     # The last line of a description.
     source: str
     changes: list[Change] = field(default_factory=list)

@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from harness_retro.cli.options import Commands, add_command, add_params, file_argument, home_and_rules, plan_from
+from harness_retro.cli.options import Commands, add_command, add_params, file_argument, home_and_settings, plan_from
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import write_bytes
@@ -68,15 +68,14 @@ def _queue(plan: Plan, named_id: str | None, is_rehearsal: bool) -> "Push":
     from harness_retro.bridge import identity, wording
     from harness_retro.bridge.backlog import read_backlog
     from harness_retro.bridge.database import transaction
-    from harness_retro.bridge.push import Push
-    from harness_retro.bridge.target import choose_target
+    from harness_retro.bridge.push import Push, choose_target
 
     if named_id is not None and not identity.ID.fullmatch(named_id):
         raise BadInputError(f"--harness-id cannot be '{named_id}'; use up to 40 of a-z, 0-9, dashes and underscores.")
-    _, users_rules = home_and_rules(plan.graph)
-    target = choose_target(plan.rules, users_rules, plan.home / "settings.yaml")
+    _, users_settings = home_and_settings(plan.graph)
+    target = choose_target(plan.settings, users_settings, plan.home / "settings.yaml")
     # A harness's list replaces the user's, but what leaves the machine must pass both.
-    redact = Redactor(dict.fromkeys([*users_rules["secrets"]["patterns"], *plan.settings.secret_patterns]))
+    redact = Redactor(dict.fromkeys([*users_settings.secret_patterns, *plan.settings.secret_patterns]))
     name, language = plan.params["name"], Language(plan.path("phrases"))
     backlog = read_backlog(plan.path("draft"), [retro.draft for retro in retros_of(plan) if retro.draft], redact)
     verdicts = wording.verdict_texts(plan.path("kept_metrics"), name, language)
@@ -90,8 +89,8 @@ def _queue(plan: Plan, named_id: str | None, is_rehearsal: bool) -> "Push":
 def status(arguments: argparse.Namespace, graph: Graph) -> int:
     from harness_retro.bridge.overview import read_overview
 
-    overview = read_overview(home_and_rules(graph)[0])
-    say(overview.summary)
+    overview = read_overview(home_and_settings(graph)[0])
+    say(overview.totals)
     for heard in overview.agents:
         say(f"The agent {heard.name} was last heard {heard.ago}, at {heard.heard_at}.")
     if not overview.agents:
@@ -111,7 +110,7 @@ def retry(arguments: argparse.Namespace, graph: Graph) -> int:
     from harness_retro.bridge.database import transaction
     from harness_retro.bridge.queue import Queue
 
-    with transaction(home_and_rules(graph)[0]) as sql:
+    with transaction(home_and_settings(graph)[0]) as sql:
         new_id = Queue(sql).retry(one_line(arguments.id).lower().encode(errors="replace").decode())
     say(f"Queued again, as {new_id}.")
     return 0

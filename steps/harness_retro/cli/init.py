@@ -14,8 +14,8 @@ from harness_retro.scaffold.test_script import add_hooks_test
 
 
 def register(commands: Commands, graph: Graph) -> None:
-    summary = "install the skill, the settings and the corpus test into a harness"
-    add_params(add_command(commands, "init", summary, ["init", "init --harness ~/harness"], init), graph, "harness")
+    purpose = "install the skill, the settings and the corpus test into a harness"
+    add_params(add_command(commands, "init", purpose, ["init", "init --harness ~/harness"], init), graph, "harness")
 
 
 def init(arguments: argparse.Namespace, graph: Graph) -> int:

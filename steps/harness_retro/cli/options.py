@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn, TypeAlias
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan, make_plan
 from harness_retro.engine.settings import Given, home, user_settings
@@ -32,11 +32,11 @@ Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 Handler = Callable[[argparse.Namespace, Graph], int]
 
 
-def add_command(commands: Commands, name: str, summary: str, examples: list[str], handler: Handler | None) -> Parser:
+def add_command(commands: Commands, name: str, purpose: str, examples: list[str], handler: Handler | None) -> Parser:
     parser = commands.add_parser(
         name,
-        help=summary,
-        description=f"{summary[0].upper()}{summary[1:]}.",
+        help=purpose,
+        description=f"{purpose[0].upper()}{purpose[1:]}.",
         epilog=examples_text(examples),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
@@ -70,10 +70,10 @@ def plan_from(arguments: argparse.Namespace, graph: Graph, in_harness: bool = Tr
     return make_plan(graph, variables, Path.cwd(), in_harness=in_harness)
 
 
-def home_and_rules(graph: Graph) -> tuple[Path, Json]:
-    """For a command that belongs to no harness: the user's own folder, and the rules of their settings alone."""
+def home_and_settings(graph: Graph) -> tuple[Path, Settings]:
+    """For a command that belongs to no harness: the user's own folder, and their own settings alone."""
     own_home = home().absolute()
-    return own_home, user_settings(own_home, graph.pipeline).rules
+    return own_home, Settings(user_settings(own_home, graph.pipeline).rules)
 
 
 def flag_of(name: str) -> str:

@@ -60,11 +60,11 @@ def publish(arguments: argparse.Namespace, graph: Graph) -> int:
         publication = Publication(
             top=top,
             patterns=tuple(Path(os.path.relpath(plan.path(file), top)).as_posix() for file in _FILES),
-            remote=find_remote(top, plan.rules["publish"]["forge"]),
+            remote=find_remote(top, plan.settings.get("publish.forge", str)),
             texts=Texts(plan.params["name"], redact(_project_name(plan)), Language(plan.path("phrases"))),
             record_file=plan.path("published"),
             named_issue=arguments.issue,
-            long_lived=plan.rules["leftovers"]["keep"],
+            long_lived=plan.settings.get("leftovers.keep", list[str]),
             stand_ins=_stand_ins(plan),
             redact=redact,
         )

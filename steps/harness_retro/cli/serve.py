@@ -2,13 +2,16 @@
 
 import argparse
 
-from harness_retro.cli.options import Commands, add_command, home_and_rules
+from msgspec.structs import replace
+
+from harness_retro.cli.options import Commands, add_command, home_and_settings
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import Graph
 
 
 def register(commands: Commands, graph: Graph) -> None:
-    summary = "serve a page of sessions and their history, and the HTTP routes"
-    parser = add_command(commands, "serve", summary, ["serve", "serve --port 9000"], serve)
+    purpose = "serve a page of sessions and their history, and the HTTP routes"
+    parser = add_command(commands, "serve", purpose, ["serve", "serve --port 9000"], serve)
     parser.add_argument("--port", metavar="N", type=int, help="the port to listen on; 0 takes a free one")
     parser.add_argument("--host", metavar="ADDRESS", help="the address to listen on; beyond loopback it needs a token")
 
@@ -17,7 +20,10 @@ def serve(arguments: argparse.Namespace, graph: Graph) -> int:
     from harness_retro.web import server
     from harness_retro.web.parts import Site
 
-    home, rules = home_and_rules(graph)
-    host = (arguments.host or rules["serve"]["host"]).strip() or graph.pipeline.rules["serve"]["host"]
-    server.serve(Site(home, rules), host, rules["serve"]["port"] if arguments.port is None else arguments.port)
+    home, settings = home_and_settings(graph)
+    own, default = (it.get("serve", server.ServeSettings) for it in (settings, Settings(graph.pipeline.rules)))
+    host = (arguments.host or own.host).strip() or default.host
+    server.serve(
+        Site(home, settings), replace(own, host=host, port=own.port if arguments.port is None else arguments.port)
+    )
     return 0

@@ -6,7 +6,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from harness_retro.cli.options import Commands, Handler, Parser, add_command, file_argument, home_and_rules
+from harness_retro.cli.options import Commands, Handler, Parser, add_command, file_argument, home_and_settings
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import explain
 from harness_retro.core.text import counted, one_line
@@ -22,9 +22,9 @@ def register(commands: Commands, graph: Graph) -> None:
     group = add_command(commands, "watchdog", "bring stalled sessions back", examples, None)
     inner = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def add(handler: Handler, summary: str, example: str = "") -> Parser:
+    def add(handler: Handler, purpose: str, example: str = "") -> Parser:
         name = handler.__name__
-        return add_command(inner, name, summary, [f"watchdog {name} {example}".strip()], handler)
+        return add_command(inner, name, purpose, [f"watchdog {name} {example}".strip()], handler)
 
     setups = [
         add(install, "add the heartbeat hooks and start a two-minute timer", "--dry-run"),
@@ -117,7 +117,7 @@ def reset(arguments: argparse.Namespace, graph: Graph) -> int:
 def _watch(graph: Graph) -> "Watch":
     from harness_retro.watchdog.watch import Watch
 
-    return Watch(*home_and_rules(graph))
+    return Watch(*home_and_settings(graph))
 
 
 def _cycle(watch: "Watch", is_dry: bool) -> None:

@@ -1,19 +1,19 @@
 """The watchdog's SQLite file. A retro reads it too."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from harness_retro.core.database import connected, has_tables, is_corrupt
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import check_schema
 from harness_retro.core.period import moment_of
 
 SCHEMA = 1
-# Every time zone's days begin at a quarter of an hour.
+# `watched` has a row for each quarter of an hour in which a cycle ran. No time zone's midnight falls inside one.
 QUARTER = 900
+_BUSY_SECONDS = 30
 _TABLES = f"""
     begin immediate;
     create table history (id integer primary key, at real, session text, action text, detail text, folder text);
@@ -37,47 +37,33 @@ def moment_at(epoch: float) -> str:
     return moment_of(datetime.fromtimestamp(epoch, UTC))
 
 
-def prepared(connection: sqlite3.Connection, path: Path) -> sqlite3.Connection:
-    if not _version(connection, path):
-        connection.executescript(_TABLES)
-    return connection
-
-
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """For the holder of the cycle's lock."""
-    if not path.exists():
-        os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
-    with _connected(path) as connection:
-        yield prepared(connection, path)
+def writing(path: Path | None) -> Iterator[sqlite3.Connection]:
+    """Only for the holder of the cycle's lock. With no path, the tables are in memory."""
+    with _explained(path), connected(path, "create", _BUSY_SECONDS) as connection:
+        if not has_tables(connection, SCHEMA, path):
+            connection.executescript(_TABLES)
+        yield connection
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """Creates nothing. Where no cycle has run yet, the tables are empty."""
     if path.exists():
-        with _connected(path) as connection:
-            if _version(connection, path):
+        with _explained(path), connected(path, "existing", _BUSY_SECONDS) as connection:
+            if has_tables(connection, SCHEMA, path):
                 yield connection
                 return
-    with closing(sqlite3.connect(":memory:")) as connection:
-        yield prepared(connection, path)
-
-
-def _version(connection: sqlite3.Connection, path: Path) -> int:
-    version: int = connection.execute("pragma user_version").fetchone()[0]
-    check_schema(version or None, SCHEMA, path)
-    return version
+    with writing(None) as connection:
+        yield connection
 
 
 @contextmanager
-def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+def _explained(path: Path | None) -> Iterator[None]:
     try:
-        # Also a reader may have to roll back what a killed cycle left.
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=30)) as connection:
-            yield connection
+        yield
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if is_corrupt(error):
             raise DamagedError(f"{path} is damaged ({error}); move it away, and a new history begins.") from None
         if not isinstance(error, sqlite3.OperationalError):
             raise

@@ -49,10 +49,10 @@ def send(text: str, policy: Policy, log: Path, now: float) -> None:
 def _post(text: str, token: str, policy: Policy) -> None:
     if not re.fullmatch(r"[\w:-]+", token, re.ASCII):
         raise NotSentError(f"{TOKEN_VARIABLE} holds no bot token; put the token alone there")
-    if not policy.telegram_chat:
+    if not policy.telegram.chat:
         raise NotSentError("there is a token but no chat; set watchdog.telegram.chat")
-    body = json.dumps({"chat_id": policy.telegram_chat, "text": text}).encode()
-    address = f"{policy.telegram_api}/bot{token}/sendMessage"
+    body = json.dumps({"chat_id": policy.telegram.chat, "text": text}).encode()
+    address = f"{policy.telegram.api}/bot{token}/sendMessage"
     try:
         status, answer = _exchange(urllib.request.Request(address, body, {"Content-Type": "application/json"}))
     except (OSError, ValueError, http.client.HTTPException) as error:

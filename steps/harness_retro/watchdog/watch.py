@@ -1,15 +1,16 @@
 """What the commands and the server ask of the watchdog."""
 
-import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from harness_retro.core.console import warn
+from harness_retro.core.database import move_aside
 from harness_retro.core.files import Json
 from harness_retro.core.locks import locked
+from harness_retro.core.settings import Settings
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.watchdog import clock, database
 from harness_retro.watchdog.alerts import Outbox
@@ -24,8 +25,8 @@ from harness_retro.watchdog.reset import lift_limit, reset
 
 
 class Watch:
-    def __init__(self, home: Path, rules: Json) -> None:
-        self.places, self.policy = Places(home), read_policy(home, rules)
+    def __init__(self, home: Path, settings: Settings) -> None:
+        self.places, self.policy = Places(home), read_policy(home, settings)
         self.redact, self._machine = Redactor(self.policy.secret_patterns), Machine(self.places, self.policy)
 
     def tick(self) -> Outcome | None:
@@ -83,9 +84,5 @@ class Watch:
             yield Ledger(connection, self.redact)
 
     def _set_aside(self) -> None:
-        path = self.places.database
-        names = (Path(f"{path}.damaged-{number}") for number in itertools.count(1))
-        aside = path.rename(next(name for name in names if not name.exists()))
-        with suppress(FileNotFoundError):
-            Path(f"{path}-journal").rename(f"{aside}-journal")
+        aside = move_aside(self.places.database)
         warn(f"the watchdog's history was damaged and is set aside as {aside}; a new one begins.")

@@ -26,7 +26,7 @@ LARGEST_BODY = 64_000
 
 def bridge_part(site: Site) -> Part:
     routes, token = Blueprint("bridge", __name__, url_prefix="/bridge"), _token()
-    redact = Redactor(site.rules["secrets"]["patterns"])
+    redact, pause = Redactor(site.settings.secret_patterns), site.settings.get("bridge.pause_seconds", int)
 
     @routes.before_request
     def guard() -> None:
@@ -40,7 +40,7 @@ def bridge_part(site: Site) -> Part:
     @routes.post("/claim")
     def claim() -> Json:
         with transaction(site.home) as sql:
-            return {"command": Queue(sql).claim(request.args["agent"], site.rules["bridge"]["pause_seconds"])}
+            return {"command": Queue(sql).claim(request.args["agent"], pause)}
 
     @routes.get("/commands/<command_id>")
     def look_up(command_id: str) -> Json:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from flask import Blueprint
 
-from harness_retro.core.files import Json
+from harness_retro.core.settings import Settings
 
 
 @dataclass(frozen=True)
 class Site:
-    """The user's own folder, and the rules as their own settings give them."""
+    """The user's own folder, and their own settings, with nothing of any harness."""
 
     home: Path
-    rules: Json
+    settings: Settings
 
 
 @dataclass(frozen=True)

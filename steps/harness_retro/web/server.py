@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 
+from msgspec import Struct
 from waitress.server import create_server
 
 from harness_retro.core.console import say
@@ -18,12 +19,19 @@ from harness_retro.web.parts import Site
 LARGEST_BODY = 4 * MEGABYTE
 
 
-def serve(site: Site, host: str, port: int) -> None:
+class ServeSettings(Struct, frozen=True):
+    host: str
+    port: int
+    names: list[str]
+
+
+def serve(site: Site, settings: ServeSettings) -> None:
     """Returns on SIGTERM or an interrupt. The first line printed has the address, for port 0 too."""
-    app = create_app(site, access_for(host, site.rules["serve"]["names"]))
+    host = settings.host
+    app = create_app(site, access_for(host, settings.names))
     # It warns of every request that waits for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with _listening(host, port) as listener:
+    with _listening(host, settings.port) as listener:
         server = create_server(app, sockets=[listener], ident="harness-retro", max_request_body_size=LARGEST_BODY)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")

@@ -15,7 +15,7 @@ DEFAULT_LIMIT, LARGEST_LIMIT = 50, 1000
 
 
 def watchdog_part(site: Site) -> Part:
-    routes, watch = Blueprint("watchdog", __name__), Watch(site.home, site.rules)
+    routes, watch = Blueprint("watchdog", __name__), Watch(site.home, site.settings)
 
     @routes.get("/api/watchdog/history")
     def history() -> Response:
