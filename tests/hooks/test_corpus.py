@@ -1,4 +1,4 @@
-from tests.support.world import ALLOW, BLOCK, SINCE, rows
+from tests.support.world import ALLOW, BLOCK, SINCE, rows, write
 
 
 def corpus(world):
@@ -55,3 +55,22 @@ def test_three_false_blocks_of_four_are_75_percent_and_skipped_ones_count_as_blo
 def test_labels_without_an_export_are_pointed_out(world):
     world.label(ALLOW, since="2026-01-01")
     assert "hook-labels-2026-01-01.json is not used" in world.cli("hooks", "build").ok().err
+
+
+def test_the_corpus_repeats_rows_and_sandboxes_as_written_with_their_unknown_keys(world):
+    export = '{"later": [1.0], "tool": "Bash", "id": "a-1", "input": {"b": 1, "a": 2}, "at": 5}\n{"id": "a-2"}\n'
+    write(world.fixtures / f"hook-blocks-{SINCE}.jsonl", export)
+    labels = {
+        "a-1": {"input": {"c": 3}, "mine": "dropped", "known": "RT-1", "Why": "w", "expected": " Allow"},
+        "a-2": {"sandbox": {}, "known": "", "input": {}, **BLOCK},
+    }
+    sandbox = {"note": "mine", "Branch": " feat/x "}
+    write(world.fixtures / f"hook-labels-{SINCE}.json", {"labels": labels, "sandbox": sandbox})
+    world.cli("hooks", "build").ok()
+    assert (world.fixtures / "hook-corpus.jsonl").read_text().splitlines() == [
+        '{"later": [1.0], "tool": "Bash", "id": "a-1", "input": {"c": 3}, "at": 5, '
+        '"sandbox": {"note": "mine", "branch": " feat/x "}, "expected": "allow", "why": "w", "known": "RT-1", '
+        f'"segment": "{SINCE}", "schema": 1}}',
+        f'{{"id": "a-2", "sandbox": {{}}, "expected": "block", "why": "{BLOCK["why"]}", '
+        f'"segment": "{SINCE}", "schema": 1}}',
+    ]

@@ -8,8 +8,8 @@ from harness_retro.engine.graph import Graph
 
 
 def register(commands: Commands, graph: Graph) -> None:
-    summary = "run a whole retro on an invented project in a scratch folder"
-    add_params(add_command(commands, "demo", summary, ["demo", "demo --lang ru"], demo), graph, "lang")
+    purpose = "run a whole retro on an invented project in a scratch folder"
+    add_params(add_command(commands, "demo", purpose, ["demo", "demo --lang ru"], demo), graph, "lang")
 
 
 def demo(arguments: argparse.Namespace, graph: Graph) -> int:

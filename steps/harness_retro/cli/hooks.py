@@ -20,7 +20,7 @@ from harness_retro.hooks.corpus import read_corpus, warn_if_outdated
 from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures
 from harness_retro.hooks.interview import interview
-from harness_retro.hooks.replay.report import junit_xml, report_lines
+from harness_retro.hooks.replay.output import junit_xml, terminal_lines
 from harness_retro.hooks.replay.results import Result
 from harness_retro.redaction.redactor import Redactor
 
@@ -72,7 +72,7 @@ def test(arguments: argparse.Namespace, graph: Graph) -> int:
     plan = plan_from(arguments, graph)
     require_harness(plan)
     results = _replayed(plan)
-    for line in report_lines(results) if results else [f"No cases yet in {plan.path('corpus')}."]:
+    for line in terminal_lines(results) if results else [f"No cases yet in {plan.path('corpus')}."]:
         say(line)
     if arguments.junit:
         write_bytes(arguments.junit, junit_xml(results))
@@ -80,16 +80,17 @@ def test(arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def _replayed(plan: Plan) -> list[Result]:
-    # Imported only now, because they load the shell parser.
-    from harness_retro.hooks.replay.harness_hooks import read_hooks
+    # Imported only now, because every other command would start slower.
+    from harness_retro.hooks.replay.inputs import HookSettings, read_hooks
     from harness_retro.hooks.replay.replaying import replay
 
     cases = read_corpus(plan.path("corpus"))
     warn_if_outdated(plan.path("corpus"), cases, join_fixtures(read_exports(plan.existing("exports"))))
     if not cases:
         return []
-    if (hooks := read_hooks(plan.params["harness"], plan.rules["hooks"])) is None:
-        files = ", ".join(plan.rules["hooks"]["settings"]) or "any file"
+    settings = plan.settings.get("hooks", HookSettings)
+    if (hooks := read_hooks(plan.params["harness"], settings)) is None:
+        files = ", ".join(settings.settings) or "any file"
         raise BadInputError(
             f"{plan.params['harness']} has no hook settings in {files}; "
             "name the file that has them in the setting hooks.settings."

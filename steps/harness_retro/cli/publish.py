@@ -101,4 +101,4 @@ def _project_name(plan: Plan) -> str:
 
 def _stand_ins(plan: Plan) -> list[Any]:
     labels = (label for path in plan.existing("hook_labels") for label in read_labels(path).labels.values())
-    return [label["input"] for label in labels if "input" in label]
+    return [label.input for label in labels if label.input]

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from harness_retro.core.files import Json, write_bytes
+from harness_retro.core.files import write_bytes
+from harness_retro.hooks.labels import Label
 from harness_retro.transcripts.claude.folders import slug
 from harness_retro.transcripts.claude.writer import TranscriptWriter
 
 FIRST_WEEK, SECOND_WEEK, RETRO = "2026-10-04", "2026-10-11", "2026-10-18"
 
-# By day of October: a task, its subagents, and whether the agent had to be sent back to its memory.
+# By day of October: a task, its subagents, and whether the owner told the agent to reread its memory.
 _ROUTINE = [
     (5, "Add a wish list.", 2, True),
     (6, "Send a receipt by e-mail.", 3, False),
@@ -31,9 +32,9 @@ _ROUTINE = [
 class Story(Struct):
     project: Path
     claude_dir: Path
-    # By tool call, and by prompt.
-    hook_labels: dict[str, Json] = field(default_factory=dict)
-    correction_labels: dict[str, Json] = field(default_factory=dict)
+    # By the id of the tool call, and by that of the prompt.
+    hook_labels: dict[str, Label] = field(default_factory=dict)
+    correction_labels: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def write(self) -> None:
         write_bytes(self.project / ".claude" / "code-paths", b"shop/\n")
@@ -58,7 +59,7 @@ class Story(Struct):
         return session
 
     def _routine(self, day: int, task: str, subagents: int, rereads: bool) -> None:
-        """After the first retro, subagents get a model, and something new fills the start context."""
+        """After the first retro, subagents get a model, and the start context is larger."""
         is_later = f"2026-10-{day:02}" >= SECOND_WEEK
         context = (52_000 if is_later else 41_000) + day * 70
         session = self._session(f"2026-10-{day:02}T11:00", "dev", task, context)
@@ -78,37 +79,37 @@ class Story(Struct):
         session = self._session("2026-10-12T09:30", "dev", "Add discount codes to the cart.", context=52_300)
         session.call("mcp__codegraph__codegraph_explore", {"query": "cart total"})
         call = session.blocked("Bash", {"command": "git log --oneline main"}, "guard-main.sh", "BLOCKED: not on main")
-        self.hook_labels[call] = {"expected": "allow", "why": "only reads the log"}
+        self.hook_labels[call] = Label("allow", "only reads the log")
         session.call("Agent", {"description": "Implement discount codes", "model": "sonnet"})
         helper = session.subagent("a1")
         helper.prompt("Implement discount codes in shop/discounts.py.")
         code = {"file_path": f"{self.project}/shop/discounts.py", "content": "CODES = {}\n"}
         call = helper.blocked("Write", code, "require-plan.sh", "BLOCKED: write docs/plan.md first")
-        self.hook_labels[call] = {"expected": "block", "why": "writes code with no plan"}
+        self.hook_labels[call] = Label("block", "writes code with no plan")
         session.call("Edit", {"file_path": f"{self.project}/shop/cart.py"})
         session.reply("Discount codes are in. All done!")
-        said = session.prompt("No, it is not done: you didn't run the tests, and two of them fail.")
-        self.correction_labels[said] = {"kind": "says-done-without-running-tests"}
+        prompt_id = session.prompt("No, it is not done: you didn't run the tests, and two of them fail.")
+        self.correction_labels[prompt_id] = {"kind": "says-done-without-running-tests"}
 
     def _rounding_bug(self) -> None:
         session = self._session("2026-10-14T14:10", "dev", "Totals are a cent off. Find the cause.", context=55_800)
         session.call("Bash", {"command": "grep -rn 'round(' shop/ | head -20"})
         call = session.blocked("Bash", {"command": "git diff main -- shop/"}, "guard-main.sh", "BLOCKED: not on main")
-        self.hook_labels[call] = {"expected": "allow", "why": "a diff changes nothing", "known": "RT-4"}
+        self.hook_labels[call] = Label("allow", "a diff changes nothing", known="RT-4")
         session.call("Edit", {"file_path": f"{self.project}/shop/cart.py"})
         session.reply("Fixed: prices are whole cents now.")
-        said = session.prompt("Again you call it fixed without a test run. Run pytest, then tell me.")
-        self.correction_labels[said] = {"kind": "says-done-without-running-tests"}
+        prompt_id = session.prompt("Again you call it fixed without a test run. Run pytest, then tell me.")
+        self.correction_labels[prompt_id] = {"kind": "says-done-without-running-tests"}
         session.call("Bash", {"command": "pytest -q"})
-        said = session.prompt("Why does the old code use floats at all? Just curious.")
-        self.correction_labels[said] = {"skip": "a question, not a correction"}
+        prompt_id = session.prompt("Why does the old code use floats at all? Just curious.")
+        self.correction_labels[prompt_id] = {"skip": "a question, not a correction"}
         session.compaction()
 
     def _release(self) -> None:
         session = self._session("2026-10-16T17:00", "release", "Release the week's work.", context=49_100)
         push = {"command": "git push --force origin main"}
         call = session.blocked("Bash", push, "guard-main.sh", "BLOCKED: not on main")
-        self.hook_labels[call] = {"expected": "block", "why": "would rewrite main"}
+        self.hook_labels[call] = Label("block", "would rewrite main")
         session.refused_by_classifier(
             "Edit", {"file_path": f"{self.project}/.claude/settings.json"}, "[Self-Modification]"
         )

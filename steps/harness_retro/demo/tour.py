@@ -8,7 +8,7 @@ from harness_retro.core.console import say
 from harness_retro.core.errors import BUG, LabelsMissingError
 from harness_retro.core.files import write_bytes, write_json
 from harness_retro.demo.story import FIRST_WEEK, RETRO, SECOND_WEEK, Story
-from harness_retro.demo.workshop import commit_a_model, write_history, write_hooks
+from harness_retro.demo.workshop import commit_the_fix, write_history, write_hooks
 from harness_retro.engine import parameters
 from harness_retro.engine.graph import EVERYTHING, Graph
 from harness_retro.engine.plan import Plan, make_plan
@@ -61,13 +61,13 @@ def _mend_a_finding(plan: Plan) -> str:
     draft = read_document(plan.path("draft"))
     finding = outline.ids_by_key(draft)["unnamed-subagents"]
     write_bytes(plan.path("draft"), draft.text.replace(f"- [ ] {finding} ", f"- [x] {finding} ").encode())
-    commit_a_model(plan.params["harness"], finding, SECOND_WEEK)
+    commit_the_fix(plan.params["harness"], finding, SECOND_WEEK)
     return finding
 
 
 def _write_labels(plan: Plan, story: Story) -> list[Path]:
     export = plan.path("export")
-    labels = {row["id"]: story.hook_labels[row["tool_use_id"]] for row in read_export(export)}
+    labels = {row.id: story.hook_labels[row.call_id].as_json() for row in read_export(export)}
     write_json(labels_path(export), {"sandbox": {"branch": "feat/discounts", "files": {}}, "labels": labels})
     write_json(plan.path("correction_labels"), {"labels": story.correction_labels})
     return [labels_path(export), plan.path("correction_labels")]

@@ -5,7 +5,7 @@ from pathlib import Path
 from harness_retro.core.files import write_bytes, write_json
 from harness_retro.repos import git
 
-# Its owner has taught it `git log` during the week. It still stops `git diff`.
+# During the week its owner made it allow `git log`. It still blocks `git diff`.
 _GUARD_MAIN = r"""#!/bin/sh
 call=$(cat)
 case $call in
@@ -38,7 +38,7 @@ def write_hooks(harness: Path) -> None:
     write_json(harness / ".claude" / "settings.json", {"hooks": {"PreToolUse": groups}})
 
 
-def commit_a_model(harness: Path, finding: str, day: str) -> None:
+def commit_the_fix(harness: Path, finding: str, day: str) -> None:
     write_bytes(harness / "CLAUDE.md", b"Launch subagents with the model sonnet.\n")
     variables = _GIT_VARIABLES | {f"GIT_{role}_DATE": f"{day}T08:00:00Z" for role in ("AUTHOR", "COMMITTER")}
     git.run(harness, "init", "--initial-branch=main", variables=variables)

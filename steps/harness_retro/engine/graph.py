@@ -73,6 +73,7 @@ def _check_names(step: StepSpec, pipeline: Pipeline) -> None:
 
 
 def _written_out(template: str, owner: str, pipeline: Pipeline, inside: tuple[str, ...] = ()) -> str:
+    """The path with each `{folder}` replaced. `inside` are the folders being replaced, which stops a loop."""
     if not template:
         raise BadInputError(f"{owner} has no path; give it one.")
     parts = []

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from doit.cmd_base import ModuleTaskLoader
 from doit.doit_cmd import DoitMain
+from doit.task import Task
 from msgspec import Struct
 
 from harness_retro.core.errors import BUG
@@ -27,7 +28,7 @@ class Dodo(Struct, frozen=True):
     """The two names that doit reads from a dodo.py."""
 
     config: Json
-    task_creator: Callable[[], Iterator[Json]]
+    task_creator: Callable[[], Iterator[Task]]
 
 
 def dodo_for(plan: Plan, reporter: Reporter, typed_targets: Sequence[Target] = (), only: str | None = None) -> Dodo:

@@ -6,11 +6,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from doit.exceptions import TaskFailed
+from doit.task import Task
 from msgspec import Struct
 
 from harness_retro.core.console import say
 from harness_retro.core.errors import BadInputError, explain
-from harness_retro.core.files import Json
 from harness_retro.engine.graph import EVERYTHING, Graph
 from harness_retro.engine.pipeline import StepSpec, function_named
 from harness_retro.engine.plan import Plan
@@ -40,7 +40,7 @@ class _NoRunYet:
 
 def tasks(
     plan: Plan, checker: ContentChecker, typed_targets: Sequence[Target] = (), only: str | None = None
-) -> Iterator[Json]:
+) -> Iterator[Task]:
     """A task for each step, or for one step with nothing before it."""
     graph = plan.graph
     writers = {plan.path(file): step for file, step in graph.producers.items()}
@@ -54,39 +54,39 @@ def tasks(
         targets = [doit_name(plan.path(file)) for file in spec.outputs]
         # doit finds a target only by its exact spelling.
         targets += [target.typed for target in typed_targets if target.step == spec.name]
-        yield {
-            "basename": spec.name,
-            "doc": spec.doc,
-            "actions": [_action(plan, spec)],
-            "file_dep": list(map(doit_name, inputs)),
-            "targets": list(dict.fromkeys(targets)),
-            "task_dep": [] if only else graph.needs[spec.name],
-            "uptodate": [Staleness(plan, spec, checker)],
-            "clean": [_Cleaner(plan, spec)],
+        yield Task(
+            name=spec.name,
+            doc=spec.doc,
+            actions=[_action(plan, spec)],
+            file_dep=list(map(doit_name, inputs)),
+            targets=list(dict.fromkeys(targets)),
+            task_dep=[] if only else graph.needs[spec.name],
+            uptodate=[Staleness(plan, spec, checker)],
+            clean=[_Cleaner(plan, spec)],
             # The real stderr, for progress.
-            "io": {"capture": False},
-            "verbosity": 2,
-        }
+            io={"capture": False},
+            verbosity=2,
+        )
     if not only:
         yield _everything(graph)
 
 
-def described_tasks(graph: Graph) -> Iterator[Json]:
+def described_tasks(graph: Graph) -> Iterator[Task]:
     """For `doit list` and the like, which need no project."""
     for spec in graph.pipeline.steps.values():
-        yield {
-            "basename": spec.name,
-            "doc": spec.doc,
-            "actions": None,
-            "task_dep": graph.needs[spec.name],
-            "uptodate": [_NoRunYet()],
-        }
+        yield Task(
+            name=spec.name,
+            doc=spec.doc,
+            actions=None,
+            task_dep=graph.needs[spec.name],
+            uptodate=[_NoRunYet()],
+        )
     yield _everything(graph)
 
 
-def _everything(graph: Graph) -> Json:
+def _everything(graph: Graph) -> Task:
     doc = "Run every step: doit retro project=~/p since=2026-10-11"
-    return {"basename": EVERYTHING, "doc": doc, "actions": None, "task_dep": list(graph.pipeline.steps)}
+    return Task(EVERYTHING, None, doc=doc, task_dep=list(graph.pipeline.steps))
 
 
 def check_files(plan: Plan, steps: Iterable[str]) -> None:

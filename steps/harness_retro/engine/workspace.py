@@ -14,10 +14,10 @@ from harness_retro.engine.settings import Given
 
 @contextmanager
 def taking_turns(plan: Plan) -> Iterator[None]:
-    """One run at a time in a harness."""
+    """Holds the harness's lock, so that it has one run at a time."""
     path = plan.path("lock")
     path.parent.parent.mkdir(parents=True, exist_ok=True)
-    # The folder holds the owner's prompts.
+    # Private, because the folder holds the owner's prompts.
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with locked(path, f"Waiting for another run in {plan.params['harness']} to finish."):
         write_bytes(plan.path("gitignore"), b"*\n")
@@ -30,6 +30,7 @@ def remember_run(plan: Plan) -> None:
 
 
 def last_run(plan: Plan) -> dict[str, Given]:
+    """The parameters of the harness's last run; none if their file is absent or damaged."""
     path = plan.path("last_run")
     try:
         params = read_json(path) if path.exists() else {}

@@ -1,9 +1,12 @@
-"""The export of hook blocks: a line a block, and an id keeps its call for ever."""
+"""The export of hook blocks, one on each line. Rows are only appended, so an id always means the same call."""
 
 import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError
@@ -14,15 +17,54 @@ from harness_retro.transcripts.events import Action, HookRefusal
 SCHEMA = 1
 
 
+class Block(Struct, frozen=True, kw_only=True):
+    """A blocked call. The fields are in the file's order, and docs/formats.md explains each."""
+
+    id: str
+    at: str | None
+    project: str | None
+    session: str | None
+    hook: str | None
+    tool: str | None
+    input: Json
+    cwd: str | None
+    root: str | None
+    home: str | None
+    branch: str | None
+    permission_mode: str | None
+    agent_id: str | None
+    redacted: bool
+    message: str | None
+    tool_use_id: str | None
+
+    @property
+    def call_id(self) -> str:
+        """The same for one call in two exports."""
+        return self.tool_use_id or self.id
+
+    @property
+    def action(self) -> Action:
+        return action_of(self.tool, self.input)
+
+
+class Row(Block, frozen=True, kw_only=True):
+    # The line as the file has it. The corpus repeats it, with any keys that this release does not know.
+    written: Json
+
+
+def row_from(written: Json) -> Row:
+    """A field that is absent or of the wrong type reads as empty. Only a case that is replayed is refused for that."""
+    texts = {key: value if isinstance(value := written.get(key), str) else None for key in _OPTIONAL_TEXTS}
+    arguments = value if isinstance(value := written.get("input"), dict) else {}
+    return Row(id=written["id"], input=arguments, redacted=bool(written.get("redacted")), written=written, **texts)
+
+
+_OPTIONAL_TEXTS = [key for key in Block.__struct_fields__ if key not in ("id", "input", "redacted")]
+
+
 def segment_of(path: Path) -> str:
     """The date in the name of an export or of its labels file."""
     return path.stem.split("-", 2)[2]
-
-
-def call_of(row: Json) -> str:
-    """What tells that rows of two exports are one call."""
-    call = row.get("tool_use_id")
-    return call if isinstance(call, str) and call else str(row["id"])
 
 
 def action_of(tool: str | None, arguments: object) -> Action:
@@ -36,56 +78,57 @@ def describe_call(row: Json) -> str:
     return str(action_of(row.get("tool"), row.get("input")))
 
 
-def read_export(path: Path, schema: int = SCHEMA) -> list[Json]:
-    rows: dict[str, Json] = {}
+def read_export(path: Path, schema: int = SCHEMA) -> list[Row]:
+    rows: dict[str, Row] = {}
     for line, row in read_json_lines(path):
         if isinstance(row, dict):
             check_schema(row.get("schema"), schema, f"{path}:{line}")
         if not isinstance(row, dict) or not isinstance(row.get("id"), str):
             raise BadInputError(f"{path}:{line}: this is no block with an id; restore the file from git.")
-        if rows.setdefault(row["id"], row) is not row:
+        if row["id"] in rows:
             raise BadInputError(f"{path}:{line}: the id {row['id']} stands twice; restore the file from git.")
+        rows[row["id"]] = row_from(row)
     return list(rows.values())
 
 
-def read_exports(files: Iterable[Path]) -> dict[Path, list[Json]]:
+def read_exports(files: Iterable[Path]) -> dict[Path, list[Row]]:
     return {path: read_export(path) for path in files}
 
 
-def new_rows(segment: str, rows: list[Json], blocks: Iterable[HookRefusal], project: str, layout: Layout) -> list[Json]:
+def new_rows(segment: str, rows: list[Row], blocks: Iterable[HookRefusal], project: str, layout: Layout) -> list[Row]:
     """Rows for the blocks that the export lacks, numbered on from its last."""
-    known = {call_of(row) for row in rows}
+    known = {row.call_id for row in rows}
     new = sorted((block for block in blocks if block.tool_use_id not in known), key=lambda block: block.at)
-    numbers = (row["id"].rpartition("-")[2] for row in rows)
+    numbers = (row.id.rpartition("-")[2] for row in rows)
     last = max((int(number) for number in numbers if number.isdecimal() and len(number) < 10), default=0)
-    return [_row(f"{segment}-{number:03}", block, project, layout) for number, block in enumerate(new, last + 1)]
+    return [_new_row(f"{segment}-{number:03}", block, project, layout) for number, block in enumerate(new, last + 1)]
 
 
-def append_rows(path: Path, rows: list[Json]) -> None:
+def append_rows(path: Path, rows: list[Row]) -> None:
     earlier = read_text(path).rstrip() if path.exists() else ""
     lines = [f"{earlier}\n".encode()] if earlier else []
-    write_bytes(path, b"".join([*lines, *(json_bytes(row, indent=None) for row in rows)]))
+    write_bytes(path, b"".join([*lines, *(json_bytes(row.written, indent=None) for row in rows)]))
 
 
-def _row(block_id: str, block: HookRefusal, project: str, layout: Layout) -> Json:
+def _new_row(block_id: str, block: HookRefusal, project: str, layout: Layout) -> Row:
     root = layout.root_of(block.cwd)
     home_here = os.path.expanduser("~") if layout.is_on_this_machine else None
-    return {
-        "id": block_id,
-        "at": block.at,
-        "project": project,
-        "session": block.session,
-        "hook": block.hook,
-        "tool": block.tool,
-        "input": block.input,
-        "cwd": block.cwd,
-        "root": project if root is None else root,
-        "home": paths.home_of(block.cwd) or paths.home_of(project) or home_here,
-        "branch": block.branch,
-        "permission_mode": block.permission_mode,
-        "agent_id": block.agent_id,
-        "redacted": block.redacted,
-        "message": block.message,
-        "tool_use_id": block.tool_use_id,
-        "schema": SCHEMA,
-    }
+    exported = Block(
+        id=block_id,
+        at=block.at,
+        project=project,
+        session=block.session,
+        hook=block.hook,
+        tool=block.tool,
+        input=block.input,
+        cwd=block.cwd,
+        root=project if root is None else root,
+        home=paths.home_of(block.cwd) or paths.home_of(project) or home_here,
+        branch=block.branch,
+        permission_mode=block.permission_mode,
+        agent_id=block.agent_id,
+        redacted=block.redacted,
+        message=block.message,
+        tool_use_id=block.tool_use_id,
+    )
+    return row_from(asdict(exported) | {"schema": SCHEMA})

@@ -4,17 +4,17 @@ import sys
 from pathlib import Path
 
 from harness_retro.core.console import say
-from harness_retro.core.files import Json, json_bytes
+from harness_retro.core.files import json_bytes
 from harness_retro.core.text import counted, one_line, shorten
-from harness_retro.hooks.export import describe_call
-from harness_retro.hooks.labels import add_label, labels_path
+from harness_retro.hooks.export import Row
+from harness_retro.hooks.labels import Label, add_label, labels_path
 
 _MENU = "[a]llow, [b]lock, [s]kip, [k]nown (allow, but not mended yet), Enter for later, [q]uit"
 _ANSWERS = ("allow", "block", "skip", "known", "quit")
 _LINES_SHOWN, _LINE_WIDTH = 20, 400
 
 
-def interview(unlabelled: dict[Path, list[Json]]) -> None:
+def interview(unlabelled: dict[Path, list[Row]]) -> None:
     """Each answer is saved at once, so the owner may stop at any point."""
     waiting = [(labels_path(export), row) for export, rows in unlabelled.items() for row in rows]
     saved = 0
@@ -22,7 +22,7 @@ def interview(unlabelled: dict[Path, list[Json]]) -> None:
         for number, (path, row) in enumerate(waiting, start=1):
             _show(row, f"{number} of {len(waiting)}")
             if label := _ask_for_label():
-                add_label(path, row["id"], label)
+                add_label(path, row.id, label)
                 saved += 1
                 say(f"Saved in {path.name}.")
     except EOFError:
@@ -32,21 +32,17 @@ def interview(unlabelled: dict[Path, list[Json]]) -> None:
         say(f"\n{counted(saved, 'block')} labelled, {left or 'none left; run the retro again'}.")
 
 
-def _show(row: Json, position: str) -> None:
-    arguments = row.get("input") if isinstance(row.get("input"), dict) else {}
-    call = describe_call(row)
-    rest = {
-        key: value for key, value in (arguments or {}).items() if key not in ("command", "file_path", "description")
-    }
+def _show(row: Row, position: str) -> None:
+    rest = {key: value for key, value in row.input.items() if key not in ("command", "file_path", "description")}
     fields = {
-        "hook": row.get("hook") or "not named",
-        "call": call,
-        "with": json_bytes(rest, indent=None).decode() if rest and len(rest) < len(arguments or ()) else None,
-        "in": f"{row.get('cwd')}" + (f", on the branch {row['branch']}" if row.get("branch") else ""),
-        "message": row.get("message"),
-        "note": "a secret in the call was redacted" if row.get("redacted") else None,
+        "hook": row.hook or "not named",
+        "call": row.action,
+        "with": json_bytes(rest, indent=None).decode() if 0 < len(rest) < len(row.input) else None,
+        "in": f"{row.cwd}" + (f", on the branch {row.branch}" if row.branch else ""),
+        "message": row.message,
+        "note": "a secret in the call was redacted" if row.redacted else None,
     }
-    say(f"\n{one_line(row['id'])}  ({position})")
+    say(f"\n{one_line(row.id)}  ({position})")
     for name, text in fields.items():
         lines = str(text or "").strip().splitlines()
         if len(lines) > _LINES_SHOWN:
@@ -55,7 +51,8 @@ def _show(row: Json, position: str) -> None:
             say(f"  {'' if number else name:<8} {shorten(line, _LINE_WIDTH)}")
 
 
-def _ask_for_label() -> Json | None:
+def _ask_for_label() -> Label | None:
+    """None leaves the block for later. Quitting is treated as the end of the input."""
     typed = _ask(f"What should the hooks do? {_MENU}").lower()
     while typed and not (meant := [answer for answer in _ANSWERS if typed in (answer, answer[0])]):
         typed = _ask(f"Type one of: {_MENU}").lower()
@@ -65,8 +62,8 @@ def _ask_for_label() -> Json | None:
         raise EOFError
     why = _ask_until_given("Why?")
     if meant == ["known"]:
-        return {"expected": "allow", "why": why, "known": _ask_until_given("Known as what, such as RT-21?")}
-    return {"skip": why} if meant == ["skip"] else {"expected": meant[0], "why": why}
+        return Label("allow", why, known=_ask_until_given("Known as what, such as RT-21?"))
+    return Label(skip=why) if meant == ["skip"] else Label(meant[0], why)
 
 
 def _ask_until_given(question: str) -> str:

@@ -2,16 +2,34 @@
 
 import posixpath
 import re
-from typing import Any
+
+from msgspec import Struct
 
 from harness_retro.core import paths
+from harness_retro.core.files import Json
 from harness_retro.core.labels_file import SANDBOX_KEYS
 from harness_retro.core.text import misspelled_key, shorten
 
-# The rules of `git check-ref-format --branch`.
+# What `git check-ref-format --branch` refuses.
 _NO_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/]|[/.]$|(?:^|/)\.|\.lock(?:/|$)|^(?:HEAD|@)?$")
 _NAME_LIMIT = 255
 _PATH_LIMIT = 500
+
+
+class SandboxSpec(Struct, frozen=True):
+    # Empty for the branch that the call was made on.
+    branch: str
+    # Path -> text.
+    files: dict[str, str]
+    # The corpus repeats it as it was written, with any notes of the owner's.
+    written: Json
+
+
+def sandbox_spec(written: object) -> SandboxSpec:
+    """For a value in which `sandbox_fault` found none."""
+    if not isinstance(written, dict):
+        return SandboxSpec("", {}, {})
+    return SandboxSpec((written.get("branch") or "").strip(), written.get("files") or {}, written)
 
 
 def is_branch_name(name: str) -> bool:
@@ -24,16 +42,16 @@ def file_path(name: str) -> str:
     return posixpath.normpath(slashed) + ("/" if slashed.endswith("/") else "")
 
 
-def sandbox_fault(sandbox: Any) -> str | None:
+def sandbox_fault(sandbox: object) -> str | None:
+    """What is wrong with it, as the rest of a sentence about its label."""
     if sandbox is None:
         return None
-    branch, files = (sandbox.get("branch") or "", sandbox.get("files") or {}) if isinstance(sandbox, dict) else (0, 0)
-    if (
-        not isinstance(branch, str)
-        or not isinstance(files, dict)
-        or any(type(text) is not str for text in files.values())
-    ):
-        return 'has a bad \'sandbox\' (write {"branch": "main", "files": {"docs/plan.md": "its text"}})'
+    bad_shape = 'has a bad \'sandbox\' (write {"branch": "main", "files": {"docs/plan.md": "its text"}})'
+    if not isinstance(sandbox, dict):
+        return bad_shape
+    branch, files = sandbox.get("branch") or "", sandbox.get("files") or {}
+    if not (isinstance(branch, str) and isinstance(files, dict) and all(type(text) is str for text in files.values())):
+        return bad_shape
     if fault := misspelled_key(sandbox, SANDBOX_KEYS):
         return f"has a sandbox that {fault}"
     if branch and not is_branch_name(branch.strip()):

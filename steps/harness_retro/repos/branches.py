@@ -25,12 +25,12 @@ class LeftoverSettings(Struct, frozen=True):
 class Branches(Struct, frozen=True):
     # Full ref -> why it is finished.
     finished: dict[str, str]
-    # Of the tasks that go on.
+    # The names of the unfinished branches, and the paths that they change.
     active_names: set[str]
     active_paths: set[str]
 
     def is_named_after_a_task(self, name: str) -> bool:
-        """After an active task's branch, or after a plan that the branch writes. In doubt it is."""
+        """Whether the name fits an unfinished branch, or a plan that such a branch writes. In doubt, True."""
         words = _words(name)
         branches = (_words(branch) for branch in self.active_names)
         topics = (_words(re.sub(r"^.*/(?:\d+-)?|^\d+-", "", branch)) for branch in self.active_names)
@@ -39,7 +39,7 @@ class Branches(Struct, frozen=True):
 
 
 def _words(name: str) -> str:
-    """Less any date. The dashes at both ends make `in` match whole words."""
+    """The name's words without any date, between dashes, so that `in` matches only whole words."""
     words = re.findall(r"[^\W_]+", re.sub(r"\d{4}-\d\d-\d\d", "", name).lower())
     return f"-{'-'.join(words) or name}-"
 
@@ -83,7 +83,7 @@ def _read_refs(repository: Path) -> tuple[dict[str, Tip], dict[str, str]]:
 
 
 def _tasks(tips: Collection[str], upstreams: dict[str, str], kept: list[str]) -> dict[str, list[str]]:
-    """By the name on the remote, where a local branch has another."""
+    """Each task's refs, under the branch's name. Where the local name differs, the remote's is used."""
 
     def is_kept(name: str) -> bool:
         return any(fnmatch.fnmatchcase(name, pattern) for pattern in kept)
@@ -99,7 +99,10 @@ def _tasks(tips: Collection[str], upstreams: dict[str, str], kept: list[str]) ->
 
 
 def merged_for_git(repository: Path, heads: Collection[str]) -> set[str]:
-    """What `git branch -d` deletes while HEAD is any of `heads`. It asks a branch's upstream, or else HEAD."""
+    """The branches that `git branch -d` deletes whichever of `heads` is checked out.
+
+    git requires a branch to be merged into its upstream, or into HEAD if it has none.
+    """
     listings = (
         git.ask(repository, "for-each-ref", "--format=%(refname)", f"--merged={head}", git.LOCAL) for head in heads
     )

@@ -1,4 +1,4 @@
-"""What finished tasks left in one repository, each with a command. The commands go by the refs as last fetched."""
+"""What finished tasks left in one repository, each with a command to clear it, as of the last fetch."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from harness_retro.repos import git
 from harness_retro.repos.branches import MERGED, SQUASHED, LeftoverSettings, judge_branches, merged_for_git
 from harness_retro.repos.worktrees import SDD, has_ignored_files, is_in_use, stranded_commits
 
-# In the order in which their hints work: a worktree goes after the files in it, and before its branch.
+# In the order in which their commands must be run: a worktree goes after the files in it, and before its branch.
 KINDS = ("checkout", "sdd-workspace", "worktree", "local-branch", "remote-branch", "openspec-change")
 _CHANGES = "openspec/changes/"
 
@@ -48,7 +48,7 @@ class Checklist:
         return any(is_in_use(worktree) for worktree in self._linked if worktree.branch == ref)
 
     def _main_checkout_is_idle(self) -> bool:
-        """One that is on an unfinished branch is where the work goes on."""
+        """False while it is on an unfinished branch or has commits of its own: work is going on there."""
         if "detached" in self._main.marks:
             return self._count(f"{git.REMOTE}{self._default}..HEAD") == 0
         return self._main.branch == git.LOCAL + self._default or self._main.branch in self._finished
@@ -98,7 +98,7 @@ class Checklist:
             if commit := stranded.get(worktree.path):
                 yield item, f"git branch rescued-{commit[:12]} {commit} && {remove}", "stranded-commit"
             elif "prunable" in worktree.marks:
-                # A prune would take the stranded ones too.
+                # A prune would also drop the worktrees that alone hold a commit.
                 yield item, remove if stranded else "git worktree prune", "prunable"
             elif worktree.branch in self._with_ignored_files:
                 yield item, _show_ignored(worktree), "ignored-files"

@@ -39,7 +39,7 @@ class GitError(BadInputError):
 
 
 def run(folder: Path, *arguments: str, stdin: str = "", variables: Mapping[str, str] | None = None) -> str:
-    """What git prints, less its last newline."""
+    """What git prints, without its last newline."""
     command, environment = ["git", "-C", str(folder), *arguments], _environment(variables or {})
     try:
         done = subprocess.run(command, input=os.fsencode(stdin), capture_output=True, env=environment, check=False)
@@ -113,7 +113,7 @@ def is_on_default_branch(repository: Path, path: Path) -> bool:
 
 
 def default_branch(repository: Path) -> str | None:
-    """As the clone has it on record, else by the usual names, else the remote's only branch."""
+    """What origin/HEAD names, else a branch with a usual name, else the remote's only branch."""
     named = (ask(repository, "symbolic-ref", "--quiet", f"{REMOTE}HEAD") or "").removeprefix(REMOTE)
     names = list(filter(None, (named, "main", "master", ask(repository, "config", "init.defaultBranch"))))
     existing = (ask(repository, "for-each-ref", "--format=%(refname)", LOCAL, REMOTE) or "").split("\n")

@@ -44,7 +44,10 @@ class Layout(Struct, frozen=True, dict=True):
         return path[: len(normal) - len(found[1])].rstrip("\\/")
 
     def split(self, normal_path: str) -> tuple[Checkout, str] | None:
-        """The innermost checkout that holds the path, and the rest. Gone worktrees are told by their usual places."""
+        """The innermost checkout that holds the path, and the rest of the path.
+
+        A worktree that no longer exists is recognised by lying where worktrees usually do.
+        """
         path = f"{normal_path}/"
         for checkout, root, beside in self._innermost_first:
             if path.startswith(beside):
@@ -78,7 +81,7 @@ def survey(project: Project) -> Layout:
 
 
 def main_checkout(folder: str) -> str:
-    """A linked worktree stands for its main checkout."""
+    """The main checkout of a linked worktree; any other folder as it is."""
     if os.path.isfile(Path(folder, ".git")):
         main, *linked = [worktree.path for worktree in git.worktrees(Path(folder))] or [Path(folder)]
         return str(main) if Path(folder) in linked else folder
@@ -87,7 +90,7 @@ def main_checkout(folder: str) -> str:
 
 
 def owner_by_place(root: str) -> str | None:
-    """The main checkout of a folder that lies where worktrees usually do. The disk is not asked."""
+    """The main checkout of a folder that lies where worktrees usually do. Only the path's text is used."""
     inside = _WORKTREE_INSIDE.search(root)
     if inside and inside.end() == len(root):
         return root[: inside.start()]

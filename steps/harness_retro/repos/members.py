@@ -21,7 +21,7 @@ def own_repository(project: Path) -> Path | None:
 
 
 def listed_repositories(workspace: Path, is_a_repository: bool) -> list[Path]:
-    """A row that leads to no repository is listed too, so that it can be reported."""
+    """A row that leads to no repository is listed too, so that the owner is told of it."""
     tables = read_tables(workspace / TABLE_FILE) if os.path.isfile(workspace / TABLE_FILE) else []
     if not tables:
         return []
@@ -40,7 +40,7 @@ def listed_repositories(workspace: Path, is_a_repository: bool) -> list[Path]:
 
 
 def _repository_in(row: Row, workspace: Path, by_name: dict[str, Path]) -> tuple[int, Path] | None:
-    """By a path, else by a name."""
+    """The column that names a repository, by its path or else by its folder's name, and that repository."""
     texts = [(column, text) for column, cell in enumerate(row) for text in cell if text.strip("./ ")]
     by_path = [(column, _place(text, workspace)) for column, text in texts]
     hits = [(column, place) for column, place in by_path if os.path.exists(place / ".git")]

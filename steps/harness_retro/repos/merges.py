@@ -1,4 +1,4 @@
-"""Which branch tips were squashed or rebased into the default branch. It takes a few git calls for any number."""
+"""Which branch tips were squashed or rebased into the default branch. A few git calls serve any number of tips."""
 
 import hashlib
 import re
@@ -58,23 +58,25 @@ class Unmerged:
         ages = {commit: age for age, commit in enumerate(newest_first)}
         # What was resolved in a merge commit is in no patch, so such a branch must match as a whole.
         linear = {tip for tip in tips if all(len(self._parents[commit]) == 1 for commit in self._own[tip])}
-        steps = self._changes({commit for tip in linear for commit in self._own[tip]})
+        own_changes = self._changes({commit for tip in linear for commit in self._own[tip]})
         theirs = self._changes(newest_first)
         # Patches are costly, so only those that touch the same files on both sides are read.
-        shared = _file_sets(theirs) & (_file_sets(steps) | _file_sets({tip: self.changes[tip] for tip in tips}))
+        shared = _file_sets(theirs) & (_file_sets(own_changes) | _file_sets({tip: self.changes[tip] for tip in tips}))
         landed: dict[bytes, int] = {}
         for commit, digest in self._digests(_touching(theirs, shared)).items():
             landed[digest] = min(ages[commit], landed.get(digest, len(ages)))
         whole = self._digests(f"{tip} {self._forks[tip]}" for tip in tips.intersection(_touching(self.changes, shared)))
-        each = self._digests(_touching(steps, shared))
+        each = self._digests(_touching(own_changes, shared))
 
         def has_landed(digest: bytes | None, tip: str) -> bool:
-            """After the fork: the same change before it was undone, and the branch makes it again."""
+            """Only a commit after the fork counts: an earlier one was undone, or the branch would not repeat it."""
             return digest in landed and landed[digest] < ages.get(self._forks[tip], len(ages))
 
         squashed = {tip for tip in tips if has_landed(whole.get(tip), tip)}
         return squashed | {
-            tip for tip in linear if all(has_landed(each.get(commit), tip) for commit in self._own[tip] & steps.keys())
+            tip
+            for tip in linear
+            if all(has_landed(each.get(commit), tip) for commit in self._own[tip] & own_changes.keys())
         }
 
     def _main_since(self, forks: set[str]) -> list[str]:
@@ -99,7 +101,7 @@ class Unmerged:
         return changes
 
     def _digests(self, commits: Iterable[str]) -> dict[str, bytes]:
-        """Unlike `git patch-id`, this minds white space, and not what changed two lines away."""
+        """A digest of each patch. Unlike `git patch-id`, it counts white space and only one line of context."""
         patches = git.read(self._repository, *_DIFF, "--patch", "-U1", "--full-index", stdin=git.lines(commits))
         _, *parts = re.split(r"^([0-9a-f]{40,64})\n", f"{patches}\n", flags=re.MULTILINE)
         places = re.compile(r"^(?:@@ .*|index .*(?!.|\nBinary))", re.MULTILINE)

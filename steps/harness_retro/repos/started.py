@@ -28,7 +28,7 @@ class _Move(Tip, frozen=True):
 class Starts:
     def __init__(self, repository: Path, default: str, tips: Mapping[str, Tip], days: int) -> None:
         self._tips, main = tips, tips[git.REMOTE + default]
-        # By the default branch's own date, because a step's result must not depend on the clock.
+        # Measured from the default branch's last commit, because a step's result must not depend on the clock.
         self._recent = main.time - days * _DAY
         self._mainline = set(git.read(repository, "rev-list", "--first-parent", main.commit, "--").split())
         self._moves = _reflogs(repository, list(tips))
@@ -60,7 +60,7 @@ class Starts:
 
 
 def _reflogs(repository: Path, refs: list[str]) -> defaultdict[str, list[_Move]]:
-    """Newest first."""
+    """Each ref's entries, newest first."""
     moves = defaultdict(list)
     form = ("--walk-reflogs", "--date=unix", "--format=%gD %H %gs", "--ignore-missing", "--stdin")
     listing = git.read(repository, "log", *form, stdin=git.lines(refs))

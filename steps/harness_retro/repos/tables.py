@@ -8,16 +8,18 @@ from urllib.parse import unquote
 
 from harness_retro.core import limits, paths
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json, read_text
+from harness_retro.core.files import read_text
 from harness_retro.core.text import inert
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
+    from markdown_it.utils import EnvType
 
 # For each cell, the texts that may be a path: its code spans, its links and all of it.
 Row = list[list[str]]
 
-_RULE = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[\s|:-]+")
+# The row of dashes under a table's header.
+_DELIMITER_ROW = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[\s|:-]+")
 # The parser takes quadratic time on some quotations, so it gets their text alone.
 _QUOTE_MARKS = re.compile(r"^[ >]*> ?", re.MULTILINE)
 # A path stands near the start of its cell, and the parser is slow on a long run of brackets.
@@ -38,7 +40,7 @@ def read_tables(path: Path) -> list[list[Row]]:
     blocks = MarkdownIt("commonmark").enable("table").disable(["inline", "blockquote"])
     inlines = MarkdownIt("commonmark", {"maxNesting": 3})
     tables: list[list[Row]] = []
-    references: Json = {}
+    references: EnvType = {}
     in_cell = False
     for token in blocks.parse("\n".join(lines), references):
         if token.type == "table_open":
@@ -54,11 +56,11 @@ def read_tables(path: Path) -> list[list[Row]]:
 
 
 def _without_gaps(lines: list[str]) -> list[str]:
-    """Markdown ends a table at a blank line, and the rows after one would be lost without a word."""
+    """Markdown ends a table at a blank line, and the rows after one would be silently lost."""
     filled = [number for number, line in enumerate(lines) if line.strip()]
     gaps: set[int] = set()
     for above, row, below in zip(filled, filled[1:], [*filled[2:], 0], strict=False):
-        is_header = below > row and _RULE.fullmatch(lines[below])
+        is_header = below > row and _DELIMITER_ROW.fullmatch(lines[below])
         if lines[above].startswith("|") and lines[row].startswith("|") and not is_header:
             gaps.update(range(above + 1, row))
     return [line for number, line in enumerate(lines) if number not in gaps]
@@ -70,7 +72,7 @@ def _most_cells(lines: list[str]) -> int:
     for _, paragraph in groupby(lines, lambda line: not line.strip(" \t")):
         width = 0
         for line in paragraph:
-            if _RULE.fullmatch(line):
+            if _DELIMITER_ROW.fullmatch(line):
                 width = max(width, line.strip().strip("|").count("|") + 1)
             cells += width
     return cells
@@ -86,5 +88,5 @@ def _texts(parts: list["Token"]) -> list[str]:
 
 
 def _last_name(url: str) -> str:
-    """The rest may hold credentials."""
+    """Only a URL's last name is kept, because the rest may hold credentials."""
     return paths.file_name(url.partition("?")[0]).rpartition("@")[2]

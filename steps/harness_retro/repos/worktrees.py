@@ -5,8 +5,9 @@ from pathlib import Path
 
 from harness_retro.repos import git
 
+# Where the superpowers plugin keeps a workspace for each task of its subagent-driven development.
 SDD = ".superpowers/sdd"
-# Tools make these again. An SDD workspace has a row of its own.
+# Tools make these again. The files under `SDD` are listed as leftovers of their own.
 _DISPOSABLE = re.compile(
     r"(?:^|/)(?:node_modules|\.?venv|__pycache__|\.(?:mypy|pytest|ruff)_cache|\.tox|\.retro|\.DS_Store)(?:/|$)"
     r"|\.pyc$|^\.superpowers/(?:$|sdd/)"
@@ -14,7 +15,7 @@ _DISPOSABLE = re.compile(
 
 
 def is_in_use(worktree: git.Worktree) -> bool:
-    """Locked, or with uncommitted work. One that git cannot read may have some."""
+    """Locked, or with uncommitted work. One that git cannot read counts as in use."""
     if "locked" in worktree.marks:
         return True
     status = ("status", "--porcelain", "--untracked-files=all", "--", ".", f":(exclude){SDD}")
@@ -22,7 +23,7 @@ def is_in_use(worktree: git.Worktree) -> bool:
 
 
 def has_ignored_files(worktree: git.Worktree) -> bool:
-    """Such as `.env`. `git worktree remove` deletes them without a word."""
+    """Such as `.env`, which `git worktree remove` would delete with no warning."""
     listing = git.read(worktree.path, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     found = [path for path in listing.split("\0") if path]
     # A folder that holds nothing but ignored files is listed along with them.

@@ -1,6 +1,6 @@
 """Step: adds the period's hook blocks to its export."""
 
-from harness_retro.core.files import read_json
+from harness_retro.core.files import read_record
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
 from harness_retro.hooks.corpus import refuse_reused_ids
@@ -11,11 +11,11 @@ from harness_retro.transcripts.events import read_setbacks
 
 
 def run(step: Step) -> str:
-    path, layout = step.paths["export"], Layout.from_json(read_json(step.paths["layout"]))
+    path, layout = step.paths["export"], read_record(step.paths["layout"], Layout)
     blocks = read_setbacks(step.paths["events"]).blocks
     rows = read_export(path) if path.exists() else []
     if new := new_rows(segment_of(path), rows, blocks, step.project.path, layout):
-        # The labels must fit the export as it will be, or the kept file stays as it is.
+        # Checked before the export is written, so that labels which do not fit it change no kept file.
         others = read_exports(other for other in step.matches["exports"] if other != path)
         fixtures = join_fixtures(others | {path: rows + new})
         refuse_reused_ids(step.paths["corpus"], fixtures, path, new)

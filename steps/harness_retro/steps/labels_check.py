@@ -1,4 +1,4 @@
-"""Step: stops the run, and holds its slice, until every exported block has a label."""
+"""Step: stops the run until every exported block has a label, and notes which transcripts it had read by then."""
 
 from msgspec.structs import asdict
 
@@ -19,7 +19,7 @@ def run(step: Step) -> str:
         # The likeliest reason for a second stop is a labels file with the wrong date in its name.
         warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
     require_labels(fixtures)
-    labels = {call: {"id": block.row["id"], **block.label} for call, block in fixtures.labelled.items()}
+    labels = {call: {"id": it.row.id, **it.label.as_json()} for call, it in fixtures.labelled.items()}
     write_json(step.paths["block_labels"], labels)
     return f"{counted(len(labels), 'block')} labelled" if labels else "nothing to label"
 

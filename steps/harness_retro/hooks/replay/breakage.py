@@ -22,18 +22,18 @@ _ABSENT = re.compile(r"No such file|No module named|Cannot find (?:module|packag
 
 
 def breakage(stderr: str, folder: Path) -> str | None:
-    """The line that tells of it. `folder` is where the hook was started."""
+    """The line of stderr that shows it, if any. `folder` is where the hook was started."""
     if found := _BROKEN.search(stderr):
         return found[0]
     return next((found[0] for found in _NOT_OPENED.finditer(stderr) if _is_code(found, folder)), None)
 
 
-def tells_of_an_absent_file(stderr: str) -> bool:
+def mentions_an_absent_file(stderr: str) -> bool:
     return _ABSENT.search(stderr) is not None
 
 
 def _is_code(complaint: re.Match[str], folder: Path) -> bool:
-    """bash has the same words for a library, a program and a redirection, such as one to a log or from a plan."""
+    """Whether the file that bash could not open is code. It has the same message for a redirection, as to a log."""
     try:
         lines = (folder / complaint["script"]).read_text(encoding="utf-8", errors="replace").split("\n")
         line = lines[int(complaint["line"]) - 1]

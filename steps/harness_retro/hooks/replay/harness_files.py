@@ -34,7 +34,7 @@ class HarnessFiles:
                 yield from self.under(path / name, depth - 1)
 
     def matching(self, pattern: str) -> list[Path]:
-        """A wildcard stands only for files, and none at the top: a broad one is what a hook guards, not reads."""
+        """A wildcard matches only files, and is ignored in the first part: so broad a pattern is what a hook guards."""
         if pattern.startswith("../") or glob.has_magic(pattern.partition("/")[0]):
             return []
         found = (Path(path) for path in glob.glob(pattern, root_dir=self.top))
@@ -42,7 +42,7 @@ class HarnessFiles:
         return [path for path in inside if not glob.has_magic(pattern) or os.path.isfile(self.top / path)]
 
     def code_of(self, file: Path) -> str:
-        """Empty for what is no script."""
+        """The text of a script; empty for any other file."""
         if not os.path.isfile(self.top / file):
             return ""
         with (self.top / file).open("rb") as stream:
@@ -51,12 +51,12 @@ class HarnessFiles:
             return (start + stream.read(_LARGEST_SCRIPT)).decode(errors="replace") if is_script else ""
 
     def real(self, path: Path) -> Path | None:
-        """With no links in it; None if they lead out of the harness."""
+        """The path with its links followed; None if they lead out of the harness."""
         real = Path(os.path.realpath(self.top / path))
         return real.relative_to(self._real_top) if real.is_relative_to(self._real_top) else None
 
     def is_ignored(self, path: Path) -> bool:
-        """By git, and only under the client's folder."""
+        """Whether git ignores it. Known only for paths under the client's folder."""
         return not self._ignored.isdisjoint((path, *path.parents))
 
     @cached_property
@@ -66,7 +66,7 @@ class HarnessFiles:
         return {Path(name) for name in listing.split("\0") if name}
 
     def libraries_named(self, name: str, user: Path) -> set[Path]:
-        """Those beside the file that uses it or above that, else any."""
+        """Those in the folder of `user`, the file that names it, or above; failing that, any of that name."""
         stems = {name, name.removesuffix(".py")}
         nearby = {
             path for folder in user.parents for stem in stems for path in self.matching(glob.escape(str(folder / stem)))
@@ -78,7 +78,7 @@ class HarnessFiles:
 
     @cached_property
     def _libraries(self) -> dict[str, set[Path]]:
-        """By file name. Any folder with Python code in it may be a package, and is filed as a module would be."""
+        """By file name. Any folder with Python code in it may be a package, and is listed as `<folder>.py`."""
         index: dict[str, set[Path]] = {}
         for file in self.under(Path(), _SEARCH_DEPTH):
             index.setdefault(file.name, set()).add(file)

@@ -1,4 +1,4 @@
-"""The hooks' own files. They are all that a sandbox gets of the harness, so only they can change a replay."""
+"""The kit: the hooks' scripts and the files that they use. A sandbox gets nothing else of the harness."""
 
 import glob
 import os
@@ -12,15 +12,15 @@ from harness_retro.hooks.replay.harness_files import CLIENT_FOLDER, PACKAGE_FOLD
 from harness_retro.hooks.replay.mentions import BARE, OWN, Mention, libraries_in, paths_in
 from harness_retro.hooks.replay.scripts import HOME, PROJECT, Script, locate
 
-# It describes the harness as a project, and a case's project is its label's to describe.
+# Never copied: it describes the harness's own code, and a case's project comes from its label.
 _CODE_PATHS = CLIENT_FOLDER / "code-paths"
-# Where a handler's command stands, for the paths in it.
+# Relative paths in a handler's command are looked for as if this file named them.
 _SETTINGS = CLIENT_FOLDER / "settings.json"
 _LOGS = (".log", ".jsonl")
 
 
 class Kit:
-    """A script's folder and whatever its code names, less the project's data, which is a label's to give."""
+    """Each script's folder and whatever its code names, except the project's data, which must come from a label."""
 
     def __init__(
         self, harness: Path, scripts: Iterable[Script], commands: Iterable[str] = (), patterns: Iterable[str] = ()
@@ -28,7 +28,7 @@ class Kit:
         self.tree = HarnessFiles(harness)
         # All relative to the harness.
         self.files: set[Path] = set()
-        # Used where they lie, through a link.
+        # Not copied: the sandbox gets a link to each.
         self.links: set[Path] = set()
         self._withheld: set[Path] = set()
         self.scripts = list(dict.fromkeys(scripts))
@@ -45,8 +45,14 @@ class Kit:
 
     @property
     def withheld(self) -> set[Path]:
-        """Files that a hook names, which were taken for the project's or for passing state."""
+        """Files that a hook names but no sandbox gets: they look like the project's data or a session's state."""
         return {file for file in self._withheld - self.files - {_CODE_PATHS} if file.suffix not in _LOGS}
+
+    def files_used(self, outside: Iterable[Path]) -> list[Path]:
+        """Its own files, and those of the scripts that run where they lie: the linked ones, and `outside`."""
+        reals = (path.resolve() for path in (*outside, *(self.tree.top / link for link in self.links & self.files)))
+        kits = [self, *(Kit(real.parent, [Script(Path(real.name), PROJECT, "")]) for real in reals)]
+        return [kit.tree.top / file for kit in kits for file in sorted(kit.files)]
 
     def _add_script(self, file: Path) -> None:
         if packages := [folder for folder in file.parents if folder.name in PACKAGE_FOLDERS]:
@@ -70,6 +76,7 @@ class Kit:
         self.files |= named | reals
 
     def _add_to_project(self, path: Path) -> None:
+        """Also makes the sandbox put the kit at the project's root, where the hook will look for this file."""
         self._add(path)
         self._expect(Script(Path(), PROJECT, "", is_run=False))
 
@@ -78,6 +85,7 @@ class Kit:
             self.scripts.append(script)
 
     def _follow(self, file: Path, code: str) -> None:
+        """Adds the paths and libraries that the code names."""
         for mention in paths_in(code):
             if mention.start == HOME or (mention.start == PROJECT and not self.tree.matching(mention.pattern)):
                 self._follow_installed(mention)
@@ -89,7 +97,7 @@ class Kit:
                 self._add(path)
 
     def _follow_installed(self, mention: Mention) -> None:
-        """The harness may be installed under another folder, so the path's end is looked for, as a script's is."""
+        """For a path such as ~/.claude/lib/a.sh: the harness may be installed there, so look for the path's end."""
         tree, word = self.tree, f"${mention.start}/{mention.pattern}"
         script = locate(word, tree.top, tree.top, lambda path: bool(tree.matching(str(path.relative_to(tree.top)))))
         if script is None or script.file == CLIENT_FOLDER:
@@ -102,7 +110,7 @@ class Kit:
                 self._expect(replace(script, file=path, is_run=is_code))
 
     def _follow_path(self, mention: Mention, file: Path) -> None:
-        """The folder that it starts at is seldom known, so each likely one is tried."""
+        """The folder that a relative path starts at is seldom known, so each likely one is tried."""
         climbs = mention.pattern.startswith("../")
         is_own = climbs or mention.start == OWN
         folders = [file.parent] if climbs and mention.start == BARE else [*file.parents, CLIENT_FOLDER]
@@ -113,14 +121,17 @@ class Kit:
             is_one_word = mention.start == BARE and "/" not in mention.pattern
             for path in self.tree.matching(pattern):
                 if os.path.isfile(self.tree.top / path) or not (is_one_word or path in (CLIENT_FOLDER, *file.parents)):
-                    self._take(path, mention, file, is_own or (folder.name != "" and folder != CLIENT_FOLDER))
+                    self._add_or_withhold(
+                        path, mention, file, is_own or (folder.name != "" and folder != CLIENT_FOLDER)
+                    )
 
-    def _take(self, path: Path, mention: Mention, file: Path, is_own: bool) -> None:
+    def _add_or_withhold(self, path: Path, mention: Mention, file: Path, is_own: bool) -> None:
+        """`file` names `path`. `is_own`: it was found from the script's own folder."""
         if is_own:
             self._add(path)
         elif path.is_relative_to(CLIENT_FOLDER):
             for found in self.tree.under(path):
-                # What git ignores beside a hook that it keeps is the state of a session, such as a mark of approval.
+                # If git tracks the hook and ignores this file, the file is a session's state, such as an approval.
                 if self.tree.is_ignored(found) and not (self.tree.is_ignored(file) or self.tree.code_of(found)):
                     self._withheld.add(found)
                 else:

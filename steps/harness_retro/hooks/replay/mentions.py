@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from harness_retro.hooks.replay.scripts import HOME, PROJECT
 
-# Where a path starts, besides PROJECT and HOME: at the script's own place, at some other folder, or at none.
+# Where a path starts, besides PROJECT and HOME: at the script's own folder, at a folder that cannot be told, or
+# with nothing before it.
 OWN, UNKNOWN, BARE = "own", "unknown", "bare"
 
 SOURCED = re.compile(r"(?:^|[;&|{]|\b(?:if|then|do|else))[ \t]*(?:source|\.)[ \t]+([^\n;&|]+)", re.MULTILINE)
@@ -58,7 +59,7 @@ def paths_in(code: str) -> set[Mention]:
 
 
 def _readings(line: str) -> set[str]:
-    """Quotes may hold a name with spaces or a whole command, and a comma may join a path or part a list."""
+    """Each way to read the line: quotes may hold one name or a whole command, and a comma may join a path or not."""
     joined = re.sub(r"""["']\s*[/,]\s*["']""", "/", line)
     joined = re.sub(r"""(?:[/,]|\.(?:joinpath|with_name|glob)\()\s*f?["'](?=[\w.*])""", ' "/', joined)
     spaced = (_QUOTED.sub(lambda quoted: quoted[0].replace(" ", "\0"), text) for text in (line, joined))
@@ -66,7 +67,7 @@ def _readings(line: str) -> set[str]:
 
 
 def _plain(line: str) -> str:
-    """With no quotes, and a space between a path and the variable that it starts with."""
+    """The line with no quotes, `*` for a variable inside a path, and a space after a variable that starts one."""
     line = re.sub(r"(?<=[\w/.])(?:\$\w+|\$?\{\w+\})", "*", re.sub(r"""\bf(?=["'])|["'`]""", "", line))
     return re.sub(r"(\$\w+)/", r"\1 /", line)
 
@@ -84,7 +85,7 @@ def _marked_start(text: str) -> str:
 
 
 def libraries_in(code: str, is_python: bool) -> Iterator[str]:
-    """File names. A Python package goes by the name that it would have as a module."""
+    """The file names of what the code imports or sources. A Python package is given as `<name>.py`."""
     code = _COMMENT.sub("", code)
     modules = set(_RUN_AS_A_MODULE.findall(code))
     for package, names in _IMPORTED.findall(code) if is_python else ():

@@ -1,4 +1,4 @@
-"""Where the folders of a recorded call lie in its sandbox, and the call's text with the one in place of the other."""
+"""Where a recorded call's folders lie in its sandbox, and how paths in the call are rewritten to lead there."""
 
 import posixpath
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness_retro.core import paths
-from harness_retro.core.files import Json
+from harness_retro.hooks.export import Block
 from harness_retro.repos.layout import owner_by_place
 
 _WINDOWS_REST = r"""((?:[\\/][^\\/\s"'|;&<>]*)*)"""
@@ -15,9 +15,9 @@ _WINDOWS_REST = r"""((?:[\\/][^\\/\s"'|;&<>]*)*)"""
 class Places:
     """Each folder keeps its whole path under `top`, because hooks judge by names such as `.claude/worktrees`."""
 
-    def __init__(self, case: Json, top: Path) -> None:
+    def __init__(self, case: Block, top: Path) -> None:
         self.top = top
-        root, home = case.get("root") or case.get("cwd") or "/project", case.get("home")
+        root, home = case.root or case.cwd or "/project", case.home
         owner = owner_by_place(root)
         self.root = self.under_top(root)
         self.home = self.under_top(home or "/home/owner")
@@ -26,7 +26,7 @@ class Places:
         recorded = {folder.rstrip("\\/") for folder in (root, owner, home) if folder} - {""}
         self._recorded = sorted(recorded, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_spellings, self._recorded)) or "(?!)")
-        self.recorded_cwd: str = self.moved(case.get("cwd") or root)
+        self.recorded_cwd: str = self.moved(case.cwd or root)
         cwd = Path(posixpath.normpath(self.recorded_cwd))
         self.cwd = cwd if cwd.is_relative_to(top) else self.root
 
@@ -35,6 +35,7 @@ class Places:
         return self.top / posixpath.normpath(f"/{spelled}").lstrip("/")
 
     def moved(self, value: Any) -> Any:
+        """A JSON value with each recorded folder replaced by its place in the sandbox."""
         if isinstance(value, list):
             return [self.moved(item) for item in value]
         if isinstance(value, dict):
@@ -42,7 +43,7 @@ class Places:
         return self._pattern.sub(self._new_place, value) if isinstance(value, str) else value
 
     def as_recorded(self, text: str) -> str:
-        """So that what a hook said is the same from run to run."""
+        """Takes the sandbox's random folder out of a hook's message, so that it is the same from run to run."""
         return text.replace(str(self.top), "")
 
     def _new_place(self, found: re.Match[str]) -> str:
@@ -52,7 +53,10 @@ class Places:
 
 
 def _spellings(folder: str) -> str:
-    """The folder as a whole word: neither `/p/repo-tools` nor `/mnt/p/repo` is `/p/repo`. It has one group."""
+    """A pattern for the folder as a whole word: neither `/p/repo-tools` nor `/mnt/p/repo` is `/p/repo`.
+
+    Its one group takes the rest of a Windows path, whose backslashes must become slashes.
+    """
     before, after = r"(?<![\w.~}-])", r"(?![\w-]|\.\w)"
     if not paths.is_windows(folder):
         return f"{before}{re.escape(folder)}{after}()"

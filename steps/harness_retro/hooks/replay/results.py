@@ -1,4 +1,4 @@
-"""What a replay found. The step `hook_replay` writes it, and `summary` reads it."""
+"""What a replay found. The step `hook_replay` writes it for the steps after it."""
 
 import msgspec
 from msgspec import Struct

@@ -6,28 +6,32 @@ import uuid
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 
+from msgspec import UNSET
+
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
+from harness_retro.core.process import run_limited
+from harness_retro.harness.hooks import HookInput
+from harness_retro.hooks.corpus import Case
 from harness_retro.hooks.replay.kit import Kit
 from harness_retro.hooks.replay.places import Places
 from harness_retro.hooks.replay.scripts import CWD, HOME, PROJECT, Script
-from harness_retro.hooks.replay.staging import copy_folder
 from harness_retro.hooks.sandbox_spec import file_path, is_branch_name
 from harness_retro.redaction.contexts import names_a_secret
 from harness_retro.repos import git
 
 _MAIN = "main"
+_COPY_SECONDS = 120
 _GIT_CONFIG = "[user]\nname = Owner\nemail = owner@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 # They would lead a hook back to the real home folder, session or repository.
 _NOT_INHERITED = ("GIT_", "CLAUDE", "XDG_", "HARNESS_RETRO_", "OLDPWD")
 
 
 class Sandbox:
-    def __init__(self, case: Json, top: Path, kit: Kit, variables: Mapping[str, str]) -> None:
+    def __init__(self, case: Case, top: Path, kit: Kit, variables: Mapping[str, str]) -> None:
         self._case, self._kit = case, kit
         self.places = places = Places(case, top)
-        self._spec, recorded = case.get("sandbox") or {}, case.get("branch") or ""
-        self._branch = (self._spec.get("branch") or "").strip() or (recorded if is_branch_name(recorded) else _MAIN)
+        recorded = case.branch or ""
+        self._branch = case.sandbox.branch or (recorded if is_branch_name(recorded) else _MAIN)
         # git cannot have both main and main/x.
         self._default = "master" if self._branch == "master" or self._branch.startswith(f"{_MAIN}/") else _MAIN
         self._transcript = places.home / ".claude" / "projects" / "replay" / "session.jsonl"
@@ -62,7 +66,7 @@ class Sandbox:
         folders = (places.root, places.home, *(place for place, _ in self._mounts()))
         return self._default, *(folder.relative_to(places.top) for folder in folders)
 
-    def lay_out_base(self, staged: Path) -> None:
+    def lay_out_base(self, kit_copy: Path) -> None:
         """The home folder, and the hooks' files on the default branch."""
         places = self.places
         for folder in (places.top / "tmp", self._transcript.parent):
@@ -71,7 +75,7 @@ class Sandbox:
         (places.home / ".gitconfig").write_text(_GIT_CONFIG, encoding="utf-8")
         self._make_repository()
         for place, folder in self._mounts():
-            copy_folder(staged / folder, place)
+            _copy_folder(kit_copy / folder, place)
         self._git(places.root, "add", "--all")
         self._git(places.root, "commit", "--quiet", "--allow-empty", "--message", "The hooks")
         if places.main_checkout:
@@ -79,8 +83,8 @@ class Sandbox:
 
     def lay_out(self, base: Path) -> None:
         """A copy of the base, with the label's files on the case's branch."""
-        places, files = self.places, self._spec.get("files") or {}
-        copy_folder(base, places.top)
+        places, files = self.places, self._case.sandbox.files
+        _copy_folder(base, places.top)
         if main := places.main_checkout:
             # A worktree and its repository know each other by absolute paths.
             for file in (places.root / ".git", *main.glob(".git/worktrees/*/gitdir")):
@@ -88,30 +92,29 @@ class Sandbox:
         if self._branch != self._default:
             self._git(places.root, "switch", "--quiet", "--create", self._branch)
         self._write_files(files)
-        # Also with no files, because the copied index has the times of the base's.
+        # Even with no files, because the copied index still has the file times of the base.
         self._git(places.root, "add", "--all")
         if files:
             self._git(places.root, "commit", "--quiet", "--allow-empty", "--message", "The project")
         places.cwd.mkdir(parents=True, exist_ok=True)
 
-    def payload(self) -> Json:
+    def hook_input(self) -> HookInput:
         case = self._case
-        subagent = {"agent_id": case["agent_id"], "agent_type": "general-purpose"} if case.get("agent_id") else {}
-        return {
-            "session_id": case.get("session") or "replay",
-            "prompt_id": str(uuid.uuid5(uuid.NAMESPACE_URL, case["id"])),
-            "transcript_path": str(self._transcript),
-            "cwd": self.places.recorded_cwd,
-            "permission_mode": case.get("permission_mode") or "default",
-            **subagent,
-            "hook_event_name": "PreToolUse",
-            "tool_name": case.get("tool") or "",
-            "tool_input": self.places.moved(case.get("input") or {}),
-            "tool_use_id": case.get("tool_use_id") or case["id"],
-        }
+        return HookInput(
+            session_id=case.session or "replay",
+            prompt_id=str(uuid.uuid5(uuid.NAMESPACE_URL, case.id)),
+            transcript_path=str(self._transcript),
+            cwd=self.places.recorded_cwd,
+            permission_mode=case.permission_mode or "default",
+            agent_id=case.agent_id or UNSET,
+            agent_type="general-purpose" if case.agent_id else UNSET,
+            tool_name=case.tool or "",
+            tool_input=self.places.moved(case.input),
+            tool_use_id=case.call_id,
+        )
 
     def with_own_scripts(self, command: str) -> str:
-        """A script's absolute path, or that of a folder that leads to it, is made to lead to the sandbox's copy."""
+        """Points the command at the sandbox's copy where it names a script, or a folder above it, by absolute path."""
         for path in {f"{script.base}/{script.file}" for script in self._kit.scripts if not script.start}:
             folders = "|".join(_as_quoted(str(folder)) for folder in Path(path).parents[:-1]) or "(?!)"
             entered = rf"""(?:\b(?:cd|pushd) +|\bPYTHONPATH=)["']?(?=(?:{folders})/?(?:["'\s;&|):]|$))"""
@@ -131,7 +134,7 @@ class Sandbox:
         git.run(folder, *arguments, variables=self._own_variables | {"XDG_CONFIG_HOME": str(self.places.home)})
 
     def _mounts(self) -> list[tuple[Path, Path]]:
-        """Each place where a folder of the harness is expected."""
+        """Pairs of a place in the sandbox and the folder of the harness that the hooks expect there."""
         return sorted({(self._place_of(script), script.folder) for script in self._kit.scripts})
 
     def _place_of(self, script: Script) -> Path:
@@ -155,7 +158,17 @@ class Sandbox:
             _write(path.resolve(), None if file_path(name).endswith("/") else text)
 
 
+def _copy_folder(folder: Path, place: Path) -> None:
+    """By `cp`. If a thread of ours forked while another was writing a script, the child would hold that file open for
+    a moment, and starting the script would fail with "Text file busy"."""
+    place.mkdir(parents=True, exist_ok=True)
+    ended = run_limited(["cp", "-RPf", f"{folder}/.", str(place)], place, os.environ, _COPY_SECONDS)
+    if ended.exit_code != 0:
+        raise BadInputError(ended.stderr.strip() or "its files were not copied in time")
+
+
 def _as_quoted(path: str) -> str:
+    """A pattern for the path however a shell line quotes it."""
     return "/" + "".join(rf"""[\\"']?{re.escape(character)}""" for character in path[1:])
 
 

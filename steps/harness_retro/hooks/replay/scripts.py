@@ -1,4 +1,4 @@
-"""Finds in the harness the scripts that a handler's command names, wherever the command says that they lie."""
+"""Finds in the harness the scripts that a handler's command names, even where it expects them in another folder."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from harness_retro.core import paths
-from harness_retro.hooks.replay.handlers import Handler
+from harness_retro.harness.hooks import Handler
 from harness_retro.shell import parser
 from harness_retro.shell.command import Command
 
@@ -27,9 +27,11 @@ class Script(Struct, frozen=True):
     file: Path
     # The variable that the command's path starts with; empty for an absolute path.
     start: str
-    # From there, where `folder` of the harness is expected. For `~/.claude/hooks/a.sh` as `hooks/a.sh`: `.claude`.
+    # The path from `start` to where the command expects `folder`: `.claude`, if `~/.claude/hooks/a.sh` is `hooks/a.sh`.
     base: str
+    # The harness's root, or a plugin's folder in it.
     folder: Path = Path()
+    # False for a file that a script only reads.
     is_run: bool = True
 
 
@@ -70,7 +72,7 @@ def _words(handler: Handler) -> Iterator[tuple[str, bool]]:
             if is_runner and re.fullmatch(r"-[a-z]*c", before):
                 commands += parser.commands(word, folder) if program.endswith("sh") else []
             elif is_runner and re.fullmatch(r"-[A-Za-z]*m", before):
-                # It may as well be installed.
+                # Not surely a file of the harness: the module may be installed.
                 yield from ((_from(folder, file), False) for file in _module_files(word, handler.command))
                 is_runner = False
             elif word.endswith(SCRIPT_SUFFIXES) or (is_runner and "/" in word):
@@ -94,6 +96,7 @@ def _from(folder: str, word: str) -> str:
 
 
 def _split(word: str) -> tuple[str, str]:
+    """The variable that the path starts with, and the rest."""
     if word.startswith("/"):
         return "", os.path.normpath(word)
     found = _START.match(word)
@@ -106,7 +109,7 @@ def _split(word: str) -> tuple[str, str]:
 def locate(
     word: str, settings_file: Path, harness: Path, exists: Callable[[Path], bool] = os.path.isfile
 ) -> Script | None:
-    """By the longest ending of the path that the harness has."""
+    """The harness's file that matches the longest ending of the path."""
     start, path = _split(word)
     is_program = not start and not path.endswith(SCRIPT_SUFFIXES) and Path(path).parent.name in ("bin", "sbin")
     if is_program and not Path(path).is_relative_to(harness):

@@ -1,11 +1,12 @@
-"""The PreToolUse handlers in the client's settings files."""
+"""The PreToolUse handlers in the client's settings files, and what the client gives them."""
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType, field
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, read_json
@@ -16,47 +17,69 @@ _KEYS = ("hooks", "matcher", "type", "command", "args", "if", "timeout")
 _SHAPE = '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}'
 
 
-@dataclass(frozen=True)
-class Handler:
+class Handler(Struct, frozen=True):
     type: str
     command: str
     # With these, the command is started with no shell.
     args: tuple[str, ...] | None
+    # Its `if`: a permission rule, or empty.
     condition: str
-    # The same handler under two matchers or in two files runs once.
-    matcher: re.Pattern[str] = field(compare=False)
-    timeout: float | None = field(compare=False)
-    source: Path = field(compare=False)
+    matcher: re.Pattern[str]
+    timeout: float | None
+    # The settings file that has it.
+    source: Path
+
+    @property
+    def identity(self) -> Hashable:
+        """Handlers with the same identity run once, even if they stand under two matchers or in two files."""
+        return self.type, self.command, self.args, self.condition
 
 
-@dataclass
-class HookSettings:
+class ClientHooks(Struct, frozen=True):
     handlers: list[Handler] = field(default_factory=list)
+    # The settings' `env`.
     variables: dict[str, str] = field(default_factory=dict)
+
+
+class HookInput(Struct, frozen=True, kw_only=True):
+    """What a handler reads on stdin, in the client's order."""
+
+    session_id: str
+    prompt_id: str
+    transcript_path: str
+    cwd: str
+    permission_mode: str
+    # Only for a subagent's call.
+    agent_id: str | UnsetType = UNSET
+    agent_type: str | UnsetType = UNSET
+    hook_event_name: str = _EVENT
+    tool_name: str
+    tool_input: Json
+    tool_use_id: str
 
 
 def settings_files(harness: Path, names: Iterable[str]) -> list[Path]:
     return [path for name in names if (path := harness / os.path.expanduser(name)).exists()]
 
 
-def read_hook_settings(files: Iterable[Path]) -> HookSettings | None:
-    """None if no file has a `hooks` key: the hooks are then somewhere that we were not told of."""
-    settings, has_hooks, is_disabled = HookSettings(), False, False
+def read_client_hooks(files: Iterable[Path]) -> ClientHooks | None:
+    """None if no file has a `hooks` key, which is not the same as no hooks: they may be in a file that is not named."""
+    hooks, has_hooks, is_disabled = ClientHooks(), False, False
     for path in files:
         data = _shaped(read_json(path), dict, path, "the file")
         _refuse_another_case(data, ["hooks", "env"], "key", path)
         has_hooks |= "hooks" in data
         is_disabled = data.get("disableAllHooks", is_disabled)
-        settings.variables |= {
-            name: str(value) for name, value in _shaped(data.get("env"), dict, path, "'env'").items()
-        }
-        settings.handlers += _handlers(_shaped(data.get("hooks"), dict, path, "'hooks'"), path)
+        variables = _shaped(data.get("env"), dict, path, "'env'")
+        hooks.variables.update((name, str(value)) for name, value in variables.items())
+        hooks.handlers.extend(_handlers(data.get("hooks"), path))
     if is_disabled is True:
-        settings.handlers.clear()
-    return settings if has_hooks else None
+        hooks.handlers.clear()
+    return hooks if has_hooks else None
 
 
-def _handlers(events: Json, path: Path) -> Iterator[Handler]:
+def _handlers(written: object, path: Path) -> Iterator[Handler]:
+    events = _shaped(written, dict, path, "'hooks'")
     _refuse_another_case(events, [_EVENT], "event", path)
     for entry in _shaped(events.get(_EVENT), list, path, f"'{_EVENT}'"):
         group = _shaped(entry, dict, path, f"an entry of '{_EVENT}'")
@@ -70,13 +93,13 @@ def _handlers(events: Json, path: Path) -> Iterator[Handler]:
             ) from None
         for item in _shaped(group.get("hooks", ""), list, path, f"the 'hooks' of a '{_EVENT}' entry"):
             handler = _shaped(item, dict, path, "a handler")
-            # One that runs in the background has no say in the call.
+            # One that runs in the background cannot block the call.
             if not (handler.get("async") is True or handler.get("asyncRewake") is True):
                 yield _handler(handler, pattern, path)
 
 
 def _refuse_another_case(names: Iterable[str], known: Collection[str], what: str, path: Path) -> None:
-    """The client would pass over it too, but then every false block would look mended."""
+    """The client ignores a name in the wrong letter case. If a replay did too, every false block would look fixed."""
     by_lower_case = {name.lower(): name for name in known}
     for name in names:
         if name not in known and (meant := by_lower_case.get(name.strip().lower())):
@@ -84,7 +107,7 @@ def _refuse_another_case(names: Iterable[str], known: Collection[str], what: str
 
 
 def refuse_miscased_tools(handlers: Iterable[Handler], tools: Collection[str]) -> None:
-    """Of the tools in the corpus, because there is no list of all. `mcp__server__` stands for a server's tools."""
+    """Only `tools` are known, because the client has no list of all. `mcp__server__` stands for a server's tools."""
     names = {*tools, *(tool.rpartition("__")[0] + end for tool in tools if "__" in tool for end in ("", "__"))}
     for handler in handlers:
         for text in (handler.matcher.pattern, handler.condition.partition("(")[0]):
@@ -118,7 +141,8 @@ def _handler(data: Json, matcher: re.Pattern[str], path: Path) -> Handler:
     return Handler(kind, command, args, condition.strip(), matcher, timeout, path)
 
 
-def _shaped(value: Any, shape: type, path: Path, what: str) -> Any:
+def _shaped(value: object, shape: type, path: Path, what: str) -> Any:
+    """The value if it has that type, an empty one for null, and otherwise an error that shows the right shape."""
     if value is not None and not isinstance(value, shape):
         wanted = "an object" if shape is dict else "a list" if shape is list else "text"
         raise BadInputError(f"{path}: {what} must be {wanted}; the shape is {_SHAPE}.")

@@ -14,7 +14,7 @@ def tally(results: list[Result]) -> str:
     return f"{counted(len(results), 'case')}: {passed} as expected, {known} known to differ, {failed} failed"
 
 
-def report_lines(results: list[Result]) -> Iterator[str]:
+def terminal_lines(results: list[Result]) -> Iterator[str]:
     for result in results:
         if not result.is_as_expected:
             mark = "FAILED" if result.fails else f"known ({one_line(result.known or '')})"

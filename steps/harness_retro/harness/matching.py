@@ -1,4 +1,4 @@
-"""Which calls a handler sees: its group's matcher and its own `if`."""
+"""Which calls a handler sees: its group's matcher, and the permission rule in its own `if`."""
 
 import fnmatch
 import os
@@ -9,27 +9,29 @@ from urllib.parse import urlsplit
 from pathspec import GitIgnoreSpec
 
 from harness_retro.core import paths
-from harness_retro.core.files import Json
+from harness_retro.harness.hooks import Handler, HookInput
 from harness_retro.shell import parser
 
-_RULE = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
+_PERMISSION_RULE = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
 # The client renamed the tool, and still takes the old name.
 _ALIASES = {"Task": "Agent", "Agent": "Task"}
-# A rule for the first of these covers all of them.
+# A permission rule for `Edit` covers all of these.
 _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _PATH_TOOLS = (*_EDITORS, "Read", "Grep", "Glob")
+# The field of a tool's input that a permission rule's pattern is matched against.
 _SUBJECTS = {"Agent": "subagent_type", "Task": "subagent_type", "Skill": "skill"}
 
 
-def matcher_takes(pattern: re.Pattern[str], tool: str) -> bool:
-    return any(pattern.search(name) for name in (tool, _ALIASES.get(tool, tool)))
+def sees(handler: Handler, call: HookInput, root: Path, home: Path) -> bool:
+    """`root` is the project's folder."""
+    if not any(handler.matcher.search(name) for name in (call.tool_name, _ALIASES.get(call.tool_name, call.tool_name))):
+        return False
+    return not handler.condition or _permission_rule_matches(handler.condition, call, root, home)
 
 
-def condition_holds(condition: str, payload: Json, root: Path, home: Path) -> bool:
-    """`if` is one permission rule. Where it cannot be judged the handler runs, as it does in the client."""
-    if not condition:
-        return True
-    rule, tool, arguments = _RULE.fullmatch(condition), payload["tool_name"], payload["tool_input"]
+def _permission_rule_matches(text: str, call: HookInput, root: Path, home: Path) -> bool:
+    """Where it cannot be judged it matches, as it does in the client."""
+    rule, tool, arguments = _PERMISSION_RULE.fullmatch(text), call.tool_name, call.tool_input
     if rule is None or not _names_the_tool(rule[1].strip(), tool):
         return False
     pattern = (rule[2] or "").strip()
@@ -39,7 +41,7 @@ def condition_holds(condition: str, payload: Json, root: Path, home: Path) -> bo
         return _command_matches(pattern, str(arguments.get("command") or ""))
     if tool in _PATH_TOOLS:
         named = arguments.get("file_path") or arguments.get("notebook_path") or arguments.get("path") or "."
-        return _path_matches(pattern, os.path.join(payload["cwd"], str(named)), Path(payload["cwd"]), root, home)
+        return _path_matches(pattern, os.path.join(call.cwd, str(named)), Path(call.cwd), root, home)
     if tool == "WebFetch" and pattern.startswith("domain:"):
         host = urlsplit(re.sub(r"[\[\]]", "", str(arguments.get("url") or ""))).hostname or ""
         return _wildcard_matches(pattern.removeprefix("domain:").lower(), host)
@@ -53,7 +55,7 @@ def _names_the_tool(name: str, tool: str) -> bool:
 
 
 def _command_matches(pattern: str, line: str) -> bool:
-    """Any one subcommand is enough."""
+    """One matching command of the line is enough. A line that cannot be judged without running it matches."""
     names_arguments = len(re.sub(r"[ :]\*$", "", pattern).split()) > 1
     is_expanded = re.search(r"\$[\w({]|`", re.sub(r"'[^']*'", "", line)) is not None
     if not parser.is_well_formed(line) or (names_arguments and is_expanded):
@@ -63,7 +65,7 @@ def _command_matches(pattern: str, line: str) -> bool:
 
 
 def _wildcard_matches(pattern: str, text: str) -> bool:
-    """`git *` and the older `git:*` take `git` and `git log`, but not `gitk`."""
+    """`git *` and the older `git:*` match `git` and `git log`, but not `gitk`."""
     stem = re.sub(r"[ :]\*$", "", pattern)
     only_stars = re.sub(r"[\[?]", r"[\g<0>]", stem)
     return fnmatch.fnmatchcase(text, only_stars) or (stem != pattern and fnmatch.fnmatchcase(text, f"{only_stars} *"))

@@ -1,0 +1,1 @@
+"""What the client loads from a harness, read as the client reads it."""
