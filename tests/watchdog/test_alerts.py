@@ -3,6 +3,7 @@ import socket
 import pytest
 
 from harness_retro.watchdog.alerts import Outbox
+from tests.support.proxy import recording_proxy
 from tests.support.watched import TOKEN
 
 
@@ -89,13 +90,10 @@ def test_status_tells_of_an_alert_that_has_not_gone_out(dog, telegram):
 
 
 def test_the_token_goes_through_no_proxy_in_the_clear(dog, telegram, monkeypatch):
-    monkeypatch.delenv("no_proxy")
-    monkeypatch.delenv("NO_PROXY", raising=False)
-    # The stand-in is the proxy too, and a proxy is asked for the whole URL.
-    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{telegram.server_port}")
     dog.fail("a")
-    dog.tick()
-    assert [path for path, _ in telegram.requests] == [f"/bot{TOKEN}/sendMessage"]
+    with recording_proxy(monkeypatch) as proxy:
+        dog.tick()
+    assert (proxy.heard, [path for path, _ in telegram.requests]) == ([], [f"/bot{TOKEN}/sendMessage"])
 
 
 def test_with_no_token_it_goes_to_the_log(dog, telegram, monkeypatch):

@@ -30,11 +30,17 @@ class Origin:
         ref = git.LOCAL + branch
         self._git("push", "--quiet", "--no-follow-tags", "--set-upstream", "origin", f"{ref}:{ref}")
 
-    def _git(self, *arguments: str) -> str:
+    def _git(self, verb: str, *arguments: str) -> str:
+        # A proxy would read the token or password in a plain request. This option outranks every other proxy of git's.
+        no_proxy = ["-c", "remote.origin.proxy="] if self._is_plain_http(for_push=verb == "push") else []
         try:
-            return git.run(self._top, *arguments, variables=self._variables)
+            return git.run(self._top, *no_proxy, verb, *arguments, variables=self._variables)
         except git.GitError as error:
-            raise BadInputError(f"`git {arguments[0]}` failed ({error}); mend that and publish again.") from None
+            raise BadInputError(f"`git {verb}` failed ({error}); mend that and publish again.") from None
+
+    def _is_plain_http(self, for_push: bool) -> bool:
+        urls = git.ask(self._top, "remote", "get-url", *(("--push", "--all") if for_push else ()), "origin") or ""
+        return any(url.startswith("http://") for url in urls.split("\n"))
 
 
 def enter(checkout: Checkout, branch: str) -> bool:

@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
+
+import msgspec
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
 from harness_retro.core.process import run_limited
 from harness_retro.core.text import one_line, shorten
 from harness_retro.publishing.forge import Ticket
@@ -20,6 +21,24 @@ _ALL_OPEN = ("--state", "open", "--limit", "1000")
 _PLAIN = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1", "CLICOLOR_FORCE": "0"}
 _SECONDS = 120
 _NO_SUCH_ISSUE = "could not resolve to an issue"
+_Answer = TypeVar("_Answer")
+
+
+class _Issue(msgspec.Struct, frozen=True, rename="camel"):
+    """As `gh --json` prints it."""
+
+    number: int
+    url: str
+    body: str
+    state: str
+
+    def ticket(self, head: str = "") -> Ticket:
+        return Ticket(self.number, self.url, self.body, self.state == "OPEN", head)
+
+
+class _Pull(_Issue, frozen=True):
+    head_ref_name: str
+    is_cross_repository: bool
 
 
 class GitHub:
@@ -34,7 +53,7 @@ class GitHub:
 
     def issue(self, number: int) -> Ticket | None:
         try:
-            found = _ticket(self._json("issue", "view", str(number), "--json", _FIELDS))
+            found = self._json(_Issue, "issue", "view", str(number), "--json", _FIELDS).ticket()
         except BadInputError as error:
             if _NO_SUCH_ISSUE in str(error).lower():
                 return None
@@ -42,14 +61,14 @@ class GitHub:
         return found if found.url.endswith(f"/issues/{number}") else None
 
     def open_issues(self) -> list[Ticket]:
-        return list(map(_ticket, self._json("issue", "list", *_ALL_OPEN, "--json", _FIELDS)))
+        return [issue.ticket() for issue in self._json(list[_Issue], "issue", "list", *_ALL_OPEN, "--json", _FIELDS)]
 
     def create_issue(self, title: str, body: str) -> Ticket:
         return self._created("issue", "create", "--title", title, body=body)
 
     def open_pulls(self) -> list[Ticket]:
-        pulls = self._json("pr", "list", *_ALL_OPEN, "--json", f"{_FIELDS},headRefName,isCrossRepository")
-        return [_ticket(pull) for pull in pulls if not pull["isCrossRepository"]]
+        pulls = self._json(list[_Pull], "pr", "list", *_ALL_OPEN, "--json", f"{_FIELDS},headRefName,isCrossRepository")
+        return [pull.ticket(pull.head_ref_name) for pull in pulls if not pull.is_cross_repository]
 
     def create_pull(self, head: str, base: str, title: str, body: str) -> Ticket:
         return self._created("pr", "create", "--head", head, "--base", base, "--title", title, body=body)
@@ -63,10 +82,10 @@ class GitHub:
             raise BadInputError(f"`gh {arguments[0]} create` printed no address; publish again to go on.")
         return Ticket(int(url[1]), url[0].strip(), body)
 
-    def _json(self, *arguments: str) -> Any:
+    def _json(self, kind: type[_Answer], *arguments: str) -> _Answer:
         try:
-            return json.loads(self._gh(*arguments))
-        except ValueError:
+            return msgspec.convert(json.loads(self._gh(*arguments)), kind)
+        except (ValueError, msgspec.ValidationError):
             raise BadInputError(f"`gh {' '.join(arguments[:2])}` printed no JSON; upgrade gh.") from None
 
     def _gh(self, *arguments: str, stdin: str = "") -> str:
@@ -80,7 +99,3 @@ class GitHub:
                 f"check `gh auth status` and your access to {self._remote}, and publish again."
             )
         return ended.stdout
-
-
-def _ticket(data: Json) -> Ticket:
-    return Ticket(data["number"], data["url"], data["body"], data["state"] == "OPEN", data.get("headRefName", ""))

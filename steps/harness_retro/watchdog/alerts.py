@@ -1,14 +1,19 @@
-"""The one alert of a cycle: what it has to name, and its text."""
+"""The one alert of a cycle: the sessions that it names, its text, and its delivery."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from harness_retro.core.limits import MEGABYTE
+from harness_retro.watchdog.clock import shown
+from harness_retro.watchdog.places import private
+from harness_retro.watchdog.policy import TelegramSettings
+from harness_retro.watchdog.telegram import LONGEST_MESSAGE, TOKEN_VARIABLE, NotSentError, send_message
 from harness_retro.watchdog.verdict import Verdict
 
-# Telegram's limit, which it counts in UTF-16 units.
-LONGEST = 4096
 _SIGNS = {"redelegated": "🔄", "escalated": "🚨", "stalled": "⚠️", "deferred": "⏳"}
 
 
@@ -32,10 +37,10 @@ class Outbox(Struct, frozen=True):
 
     def text(self) -> str:
         """Empty if there is nothing to tell. Where names must go, the longest list loses them, and the counts stay."""
-        shown = {part: min(len(self.parts[part]), LONGEST // 3) for part in _SIGNS if self.parts.get(part)}
+        shown = {part: min(len(self.parts[part]), LONGEST_MESSAGE // 3) for part in _SIGNS if self.parts.get(part)}
         while shown:
             text = "[Watchdog] " + " / ".join(self._part(part, count) for part, count in shown.items())
-            if len(text.encode("utf-16-le")) <= 2 * LONGEST:
+            if len(text.encode("utf-16-le")) <= 2 * LONGEST_MESSAGE:
                 return text
             shown[max(shown, key=lambda part: shown[part])] -= 1
         return ""
@@ -44,3 +49,28 @@ class Outbox(Struct, frozen=True):
         names = self.parts[part]
         more = f" and {len(names) - count} more" if count < len(names) else ""
         return f"{_SIGNS[part]} {part} {len(names)}: {', '.join(names[:count])}{more}"
+
+
+def deliver(text: str, settings: TelegramSettings, log: Path, now: float) -> None:
+    """To Telegram if there is a token, and to the log in any case, with the reason if it did not go out."""
+    token, outcome = os.environ.get(TOKEN_VARIABLE, "").strip(), ""
+    try:
+        if token:
+            send_message(text, token, settings)
+    except NotSentError as error:
+        outcome = f" (not sent: {error})"
+        raise
+    finally:
+        try:
+            _append(log, f"{shown(now)} {text}{outcome}")
+        except OSError as error:
+            # Only where the log is all there is: an alert that Telegram has taken must not go out again.
+            if not token:
+                raise NotSentError(str(error)) from None
+
+
+def _append(log: Path, line: str) -> None:
+    if log.exists() and log.stat().st_size > MEGABYTE:
+        log.replace(f"{log}.1")
+    with private(), log.open("a", encoding="utf-8", errors="replace") as stream:
+        stream.write(f"{line}\n")

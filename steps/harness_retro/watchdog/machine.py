@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError, NewerFormatError
-from harness_retro.watchdog import dispatch, session_files, telegram
+from harness_retro.watchdog import alerts, dispatch, session_files
 from harness_retro.watchdog.beat import is_session
 from harness_retro.watchdog.database import DamagedError
 from harness_retro.watchdog.interruption import was_interrupted
@@ -77,7 +77,7 @@ class Machine:
         return dispatch.start(seen.session, again.beat, run, self._places, self._policy)
 
     def alert(self, text: str, now: float) -> None:
-        telegram.send(text, self._policy, self._places.alerts, now)
+        alerts.deliver(text, self._policy.telegram, self._places.alerts, now)
 
     def prune(self, spared: set[str], now: float) -> None:
         """Removes the files of sessions that have not changed for `keep_days`."""
