@@ -34,11 +34,15 @@ files:
   details:       {path: "{work}/details.json"}
   scores:        {path: "{work}/scores.json"}
   corrections:   {path: "{work}/corrections.json"}
+  candidates:    {path: "{work}/candidates.json"}
   block_labels:  {path: "{work}/block-labels.json"}
   replay:        {path: "{work}/replay.json"}
   leftovers:     {path: "{work}/leftovers.json"}
   earlier:       {path: "{work}/earlier.json"}
-  review:        {path: "{work}/review.json"}
+  labelled:      {path: "{work}/labelled.json"}
+  findings:      {path: "{work}/findings.json"}
+  numbering:     {path: "{work}/numbering.json"}
+  comparison:    {path: "{work}/comparison.json"}
   report:        {path: "{work}/report.html"}
   closing:       {path: "{work}/closing.txt", shown: true}
   slice_memo:    {path: "{work}/slice.memo"}
@@ -55,7 +59,7 @@ files:
   exports:           {path: "{fixtures}/hook-blocks-*.jsonl", given: true}
   hook_labels:       {path: "{fixtures}/hook-labels-*.json", given: true, check: "hooks.labels:read_labels"}
   correction_labels: {path: "{fixtures}/correction-labels-{name}.json", given: true,
-                      check: "findings.correction_labels:read_correction_labels"}
+                      check: "measures.correction_labels:read_correction_labels"}
   all_drafts:        {path: "{retros}/*.md", given: true, check: "retros.document:read_any_draft"}
   all_metrics:       {path: "{retros}/*.metrics.json", given: true}
   template:          {path: "{harness}/.claude/skills/harness-retro/template.md", given: true,
@@ -104,7 +108,7 @@ steps:
   corrections:
     doc: List the candidates for the owner's corrections
     in: [events, scores]
-    out: [corrections]
+    out: [corrections, candidates]
     rules: [excerpts]
   hook_export:
     doc: Export the period's hook blocks for labelling
@@ -138,35 +142,64 @@ steps:
     params: [project, fetch]
     rules: [leftovers]
   recall:
-    doc: Gather the earlier retros' findings, and the commits that name them
+    doc: Read the earlier retros, and the commits that name their findings
     always: true
     out: [earlier]
     side: [draft, all_drafts, all_metrics, home]
     params: [project, project_id, name, harness, since, until, timezone]
     rules: [secrets]
+  apply_labels:
+    doc: Give the candidates and the blocks their labels
+    in: [candidates, correction_labels, events, block_labels, corpus, replay]
+    out: [labelled]
+  findings:
+    doc: Run the rules, and rank what they find
+    in: [metrics, details, events, labelled, leftovers, earlier]
+    out: [findings]
+    side: [draft, kept_metrics, corpus]
+    params: [harness]
+    rules: [findings]
+  numbering:
+    doc: Give each finding its number
+    always: true
+    in: [findings, earlier]
+    out: [numbering]
+    side: [draft, kept_metrics, all_drafts, all_metrics]
   summary:
-    doc: Raise the findings, judge the earlier ones and keep the metrics
-    in: [metrics, details, corrections, correction_labels, events, block_labels, corpus, replay, leftovers, earlier]
-    out: [kept_metrics, review]
-    side: [draft, all_drafts, all_metrics, damaged_metrics]
-    rules: [findings, verdicts, draft]
+    doc: Write the kept metrics file, with the verdicts on earlier findings
+    # This step and `draft` ask for `block_labels` so that `doit -s` cannot pass the stop.
+    in: [block_labels, metrics, details, labelled, leftovers, findings, numbering, earlier]
+    out: [kept_metrics]
+    side: [damaged_metrics]
+    rules: [findings, verdicts]
+  compare:
+    doc: Set the numbers beside those of the earlier retros
+    in: [kept_metrics, earlier]
+    out: [comparison]
+    params: [name]
+    rules: [table, report, verdicts, findings]
   draft:
     doc: Write the draft, or refresh its generated blocks
-    in: [block_labels, kept_metrics, review, gaps, leftovers, earlier, all_drafts, all_metrics, template,
+    in: [block_labels, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, earlier, template,
          default_template, phrases]
     out: [draft]
-    side: [corrections, correction_labels, corpus]
+    side: [corrections, correction_labels]
     clears: [hold]
-    params: [project, project_id, name, harness, lang]
-    rules: [table, draft, block_marker, hooks]
+    params: [project, project_id, name, harness, since, until, timezone, lang]
+    rules: [draft, block_marker, hooks]
   report:
-    doc: Write report.html and the closing summary
-    in: [draft, kept_metrics, review, gaps, leftovers, earlier, details, corrections, correction_labels, phrases,
+    doc: Write report.html and the message that closes a run
+    in: [draft, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, earlier, details, phrases,
          page_parts]
     out: [report, closing]
-    side: [all_drafts, all_metrics, corpus]
-    params: [project, project_id, name, harness, lang]
-    rules: [table, draft, report, verdicts, block_marker, hooks]
+    side: [corrections, correction_labels]
+    params: [project, project_id, name, harness, since, until, timezone, lang]
+    rules: [report, draft, block_marker, hooks]
+
+# Each item of these lists must pass a function, `module:function`, that says what is wrong with it.
+checked_items:
+  table.rows: measures.catalogue:path_fault
+  report.headline: measures.catalogue:path_fault
 
 # Rules that only the user's own settings may set: a cloned repository never chooses what a timer or a server does.
 user_only: [watchdog, serve, bridge]
@@ -319,8 +352,8 @@ rules:
     telegram: {chat: "", api: "https://api.telegram.org"}
 
   findings:
-    # A finding needs `count` cases in `sessions` sessions. Findings are ranked by weight · log2(1 + sessions),
-    # and a weight of 0 turns a rule off.
+    # Each is a file in findings/rules/. A finding needs `count` cases in `sessions` sessions.
+    # Findings are ranked by weight · log2(1 + sessions), and a weight of 0 turns a rule off.
     rules:
       corrections:         {count: 2, sessions: 1, weight: 10}
       false-blocks:        {count: 1, sessions: 1, weight: 10}
@@ -362,7 +395,7 @@ rules:
     unlabelled_percent: 20
 
   report:
-    # The numbers at the top. They also get a trend each, and the closing summary says which moved most.
+    # The numbers at the top. They also get a trend each, and the end of a run says which moved most.
     headline: [metrics.corrections.candidates, metrics.interruptions, metrics.owner_denials, metrics.hook_blocks.total,
                metrics.false_blocks.false, metrics.tool_calls.total, metrics.tokens.output, metrics.start_context.median]
     # Bars in a chart; the rest are added up.
@@ -379,48 +412,5 @@ rules:
   table:
     # Rows shown of each breakdown; the rest are added up.
     top: 5
+    # A list of paths in the metrics file. Left empty, it is the choice of the catalogue of metrics.
     rows:
-      - sources.sessions
-      - metrics.roles
-      - metrics.prompts
-      - metrics.interruptions
-      - metrics.corrections.candidates
-      - metrics.corrections.confirmed
-      - metrics.reread_prompts
-      - metrics.hook_blocks.total
-      - metrics.hook_blocks.by_hook
-      - metrics.false_blocks.false
-      - metrics.false_blocks.share
-      - metrics.false_blocks.fixed
-      - metrics.false_blocks.still_false
-      - metrics.false_blocks.unacknowledged
-      - metrics.hook_blocks.unmarked
-      - metrics.classifier_denials.total
-      - metrics.classifier_denials.by_reason
-      - metrics.owner_denials
-      - metrics.turns
-      - metrics.tool_calls.total
-      - metrics.tool_calls.by_tool
-      - metrics.subagents.total
-      - metrics.subagents.by_model
-      - metrics.skills
-      - metrics.codegraph.code_reads
-      - metrics.codegraph.explore
-      - metrics.codegraph.explore_share
-      - metrics.codegraph.init
-      - metrics.start_context.median
-      - metrics.start_context.min
-      - metrics.start_context.max
-      - metrics.compactions
-      - metrics.tokens.input
-      - metrics.tokens.output
-      - metrics.tokens.cache_read
-      - metrics.tokens.cache_write
-      - metrics.memory.index_bytes
-      - metrics.memory.files
-      - metrics.memory.bytes
-      - metrics.leftovers.total
-      - metrics.watchdog.stalls
-      - metrics.watchdog.redelegations
-      - metrics.watchdog.escalations
-      - metrics.watchdog.seconds_lost_to_limits

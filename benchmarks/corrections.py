@@ -15,8 +15,7 @@ import msgspec
 from harness_retro.core.period import Period
 from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
-from harness_retro.measures.candidates import score_inputs
-from harness_retro.measures.signals import Signals
+from harness_retro.measures.signals import CorrectionSettings, Signals
 from harness_retro.transcripts.events import Dialogue
 from harness_retro.transcripts.folders import files_in, project_folders
 from harness_retro.transcripts.sessions import group
@@ -45,7 +44,7 @@ def scored(claude_dir, labels_file):
     with tempfile.TemporaryDirectory() as scratch:
         for folder in project_folders([claude_dir]):
             inputs = with_store(Path(scratch, "events.sqlite3"), partial(inputs_of, folder, rules))
-            scores = score_inputs(inputs, Signals(rules["corrections"]), rules["corrections"]["threshold"])
+            scores = Signals(msgspec.convert(rules["corrections"], CorrectionSettings)).scores(inputs)
             for event in inputs:
                 found.setdefault(event.id, (folder.name, event, labels.get(event.id), scores.get(event.id)))
     return list(found.values())

@@ -7,14 +7,17 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 
+from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
-from harness_retro.findings.verdicts import verdicts
-from harness_retro.measures.variation import variation
-from harness_retro.retros.follow_up import Followed
-from harness_retro.retros.recollection import Recollection
+from harness_retro.findings.rule import Rules
+from harness_retro.findings.verdicts import judge
+from harness_retro.measures.changes import VerdictSettings
+from harness_retro.measures.metrics_file import MetricsFile
+from harness_retro.measures.variation import Variation, dispersions, period_sizes
+from harness_retro.retros.earlier import EarlierFinding, EarlierRetros
 
 PATH = "metrics.owner_denials"
-FINDING = Followed("RT-1", "", None, PATH, "down", "2026-01-01", True)
+FINDING = EarlierFinding("RT-1", "", None, PATH, "down", "2026-01-01", True)
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,19 @@ def period(chance, population, sessions, factor=1.0):
             events[session] += 1
             # The next one follows at once, or after a wait.
             clock += 0 if chance.random() > 1 / population.burst else chance.expovariate(1)
-    return {
-        "metrics": {"owner_denials": sum(events.values())},
-        "variation": variation({PATH: events}, {"call": calls}, []),
-    }
+    exposure = {"call": calls}
+    variation = Variation(period_sizes(exposure), dispersion=dispersions({PATH: ("call", events)}, exposure))
+    return MetricsFile(values={PATH: sum(events.values())}, variation=variation)
 
 
 def shares(population, factor, trials, sessions=30):
     """Of each verdict, when the rate is multiplied by `factor`."""
-    chance, rule, found = random.Random(f"{population}{factor}"), load_graph().pipeline.rules["verdicts"], Counter()
+    chance, settings, found = random.Random(f"{population}{factor}"), Settings(load_graph().pipeline.rules), Counter()
+    rules, least = Rules(settings), settings.get("verdicts", VerdictSettings)
     for _ in range(trials):
-        earlier = Recollection([FINDING], {FINDING.retro: period(chance, population, sessions)}, {}, {})
-        [verdict] = verdicts(period(chance, population, sessions, factor), earlier, rule)
-        found[verdict["verdict"]] += 1 / trials
+        earlier = EarlierRetros({FINDING.retro: period(chance, population, sessions)}, findings=[FINDING])
+        [verdict] = judge(period(chance, population, sessions, factor), earlier, rules, least)
+        found[verdict.verdict] += 1 / trials
     return found
 
 

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from harness_retro.retros.kept import lookup
-from tests.support.world import CHECKOUT, NAME, section
+from tests.support.world import CHECKOUT, NAME, lookup, section
 
 TRANSCRIPTS = CHECKOUT.parent / "shared" / "transcripts"
 CASES = json.loads((TRANSCRIPTS / "expected.json").read_text()) if TRANSCRIPTS.exists() else []

@@ -26,7 +26,7 @@ def test_edges_follow_from_inputs_and_outputs():
             "step 'slice' needs 'sesions', which nothing produces; did you mean",
         ),
         ("out: [metrics, gaps,", "out: [metrics,", "needs 'gaps', which nothing produces"),
-        ("out: [corrections]", "out: [corrections, events]", "both 'slice' and 'corrections' produce 'events'"),
+        ("out: [corrections,", "out: [events, corrections,", "both 'slice' and 'corrections' produce 'events'"),
         ("{work}/gaps.json", "{work}/events.jsonl", "both 'slice' and 'metrics' produce 'gaps'"),
         ("steps:\n", "steps:\n  polish: {in: [draft]}\n", "step 'polish' has no module"),
         ("rules: [findings,", "rules: [finding,", "step 'summary' names the unknown rule 'finding'"),

@@ -9,6 +9,9 @@ from filelock import FileLock
 
 from tests.support.world import ALLOW, ALWAYS, BLOCK, NAME, STEPS, append, edit, write
 
+# The steps that follow from new numbers.
+LAST = ["summary", "compare", "draft", "report"]
+
 
 @pytest.fixture
 def session(world):
@@ -42,7 +45,7 @@ class TestAfterARun:
     def test_a_grown_transcript_stops_early_at_the_export_that_came_out_the_same(self, world, session):
         session.prompt("more")
         result = world.doit("retro").ok()
-        assert result.reran == ["slice", "metrics", "corrections", "hook_export", "summary", "draft", "report"]
+        assert result.reran == ["slice", "metrics", "corrections", "hook_export", "apply_labels", "findings", *LAST]
         assert "input sessions.json changed" in result.line("slice")
 
     def test_a_touched_transcript_stops_after_the_slice(self, world, session):
@@ -55,28 +58,28 @@ class TestAfterARun:
         assert "parameter lang changed" in result.line("draft")
 
     def test_a_parameter_does_not_hide_a_rule_that_changed_with_it(self, world):
-        world.settings("table: {top: 2}")
-        assert "parameter lang changed, rule table changed" in world.doit("retro", lang="ru").ok().line("draft")
+        world.settings("draft: {rows: 2}")
+        assert "parameter lang changed, rule draft changed" in world.doit("retro", lang="ru").ok().line("draft")
 
     def test_a_rule_that_changes_the_outcome_and_one_that_does_not(self, world):
         world.settings("findings: {rules: {false-blocks: {count: 2}}}")
         result = world.doit("retro").ok()
-        assert result.reran == ["summary", "draft", "report"]
-        assert "rule findings changed" in result.line("summary")
+        assert result.reran == ["findings", *LAST]
+        assert "rule findings changed" in result.line("findings")
         world.settings("findings: {rules: {false-blocks: {count: 2}}}\nsecrets: {patterns: [unseen]}\n# a comment")
         assert reran(world) == ["slice", "hook_replay"]
 
     def test_hook_labels(self, world):
         world.label(BLOCK)
-        assert reran(world) == ["labels_check", "corpus_build", "hook_replay", "summary", "draft", "report"]
+        assert reran(world) == ["labels_check", "corpus_build", "hook_replay", "apply_labels", "findings", *LAST]
 
     def test_correction_labels(self, world):
         world.label_corrections({"said": {"kind": "guesses"}})
-        assert reran(world) == ["summary", "draft", "report"]
+        assert reran(world) == ["apply_labels", "findings", *LAST]
 
     def test_memory(self, world, session):
         write(session.path.parent / "memory" / "MEMORY.md", "remember")
-        assert reran(world) == ["metrics", "summary", "draft", "report"]
+        assert reran(world) == ["metrics", "findings", *LAST]
 
     def test_a_template_that_comes_changes_and_goes(self, world):
         template = write(world.harness / ".claude/skills/harness-retro/template.md", "# One\n")
@@ -89,7 +92,7 @@ class TestAfterARun:
 
     def test_an_earlier_retro(self, world):
         write(world.retros / "2026-10-01.md", "- [ ] RT-0 Something old\n")
-        assert reran(world) == ["draft", "report"]
+        assert reran(world) == ["findings", *LAST]
 
     @pytest.mark.parametrize(
         ("path", "step"),
@@ -135,14 +138,14 @@ def test_code_reruns_the_steps_that_import_it(world, session):
     assert reran(world) == ["corrections"]
     append(package / "language" / "word_list.py", "# edited\n")
     result = world.doit("retro").ok()
-    assert result.reran == ["metrics", "corrections", "summary"]
+    assert result.reran == ["metrics", "findings", "summary", "compare", "draft", "report"]
     assert "code language/word_list.py changed" in result.line("metrics")
     append(package / "render" / "template.md", "The end.\n")
     assert reran(world) == ["draft", "report"]
     edit(package / "language" / "phrases" / "en.yaml", "title: Retro", "title: Review")
     assert reran(world) == ["draft", "report"]
     edit(world.checkout / "pipeline.yaml", "top: 5", "top: 4")
-    assert reran(world) == ["draft", "report"]
+    assert reran(world) == ["compare"]
 
 
 def during(world, step, statement):
@@ -154,11 +157,11 @@ def during(world, step, statement):
 
 def test_an_input_that_changes_while_the_step_runs_is_seen_next_time(world, session, monkeypatch):
     late = '{"labels": {"said": {"kind": "guesses"}}}'
-    during(world, "summary", f"step.paths['correction_labels'].write_text({late!r})")
+    during(world, "apply_labels", f"step.paths['correction_labels'].write_text({late!r})")
     monkeypatch.setenv("DURING", "1")
     world.doit("retro").ok()
     monkeypatch.delenv("DURING")
-    assert reran(world) == ["summary", "draft", "report"]
+    assert reran(world) == ["apply_labels", "findings", *LAST]
     assert world.kept()["metrics"]["corrections"]["confirmed"] == 1
 
 

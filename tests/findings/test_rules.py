@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from harness_retro.retros.kept import lookup
-from tests.support.world import ALLOW, BLOCK, edit, fake_secret, section, write
+from tests.support.world import ALLOW, BLOCK, edit, fake_secret, lookup, section, write
 
 FIRST = "2026-10-10"
 

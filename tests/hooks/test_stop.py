@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from tests.support.world import ALLOW, BLOCK, NAME, SINCE, STEPS, process, write
+from tests.support.world import ALLOW, ALWAYS, BLOCK, NAME, SINCE, STEPS, process, write
 
 
 def test_an_unlabelled_block_stops_the_run_and_the_printed_command_finishes_it(world):
@@ -30,7 +30,7 @@ def test_an_unlabelled_block_stops_the_run_and_the_printed_command_finishes_it(w
     world.blocks(1, session=session)
     command = shlex.split(stopped.err.splitlines()[-1])
     finished = process(command).ok()
-    assert finished.reran == ["labels_check", "corpus_build", "hook_replay", "summary", "draft", "report"]
+    assert finished.reran == [step for step in STEPS[STEPS.index("labels_check") :] if step not in ALWAYS]
     assert "waiting for labels" in finished.out
 
     again = process(command)

@@ -3,20 +3,21 @@ import pytest
 from harness_retro.core import paths
 from harness_retro.core.project import Project
 from harness_retro.engine.graph import load_graph
-from harness_retro.measures.code_reads import CodeReads
+from harness_retro.measures.code_reads import CodeReads, CodeSettings
 from harness_retro.repos.layout import survey
 from harness_retro.transcripts.notes import CallSum
 from harness_retro.transcripts.shell_calls import examine
 from tests.support.world import git, write
 
-RULE = load_graph().pipeline.rules["code"]
+SETTINGS = CodeSettings(**load_graph().pipeline.rules["code"])
 
 
 def count(command="", path="", project="/home/me/src/repo"):
-    reads = CodeReads(RULE, survey(Project(project)))
+    reads = CodeReads(SETTINGS, survey(Project(project)))
     read, codegraph = examine(command, project, project)
     calls = CallSum("Read" if path else "Bash", 1, None, [[paths.normal(path)] if path else read], [], codegraph)
-    return dict(zip(("code_reads", "explore", "init"), reads.count(calls), strict=True))
+    use = reads.count([calls])
+    return {"code_reads": use.reads, "explore": use.explores, "init": use.inits}
 
 
 def test_the_share_of_explore_among_reads(world):

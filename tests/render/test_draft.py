@@ -2,11 +2,8 @@ import re
 
 import pytest
 
-from harness_retro.core import yaml_file
-from harness_retro.language.translation import Language
-from tests.support.world import ALLOW, BLOCK, CHECKOUT, NAME, append, section, table_row, write
+from tests.support.world import ALLOW, BLOCK, NAME, append, section, table_row, write
 
-PHRASES = CHECKOUT / "steps" / "harness_retro" / "language" / "phrases"
 TEMPLATE = ".claude/skills/harness-retro/template.md"
 
 
@@ -189,21 +186,3 @@ def test_a_faulty_template_is_named_and_writes_no_draft(world, template, words):
     write(world.harness / TEMPLATE, template)
     world.run().refused(*words)
     assert not world.draft.exists()
-
-
-def test_both_languages_have_the_same_phrases_with_the_same_values():
-    def outline(lang):
-        groups = yaml_file.load(PHRASES / f"{lang}.yaml")
-        texts = {
-            (group, key): str(text) for group in groups.keys() - {"grammar"} for key, text in groups[group].items()
-        }
-        assert set(re.findall(r"\{\w+:(\w+)\}", " ".join(texts.values()))) == set(groups["grammar"]["nouns"])
-        return {key: set(re.findall(r"\{(\w+)[:}]", text)) for key, text in texts.items()}
-
-    assert outline("en") == outline("ru")
-
-
-def test_russian_plurals():
-    counted = Language(PHRASES / "ru.yaml").counted
-    endings = [counted(number, "session").split()[-1] for number in (0, 1, 2, 5, 11, 14, 21, 24, 111)]
-    assert endings == ["сессий", "сессия", "сессии", "сессий", "сессий", "сессий", "сессия", "сессии", "сессий"]

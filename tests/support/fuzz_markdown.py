@@ -12,8 +12,8 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.repos.members import listed_repositories
 from harness_retro.retros import outline
 from harness_retro.retros.document import parse, read_document
-from harness_retro.retros.follow_up import follow_up
-from harness_retro.retros.history import Previous
+from harness_retro.retros.earlier import read_earlier
+from harness_retro.retros.history import ProjectRetros
 from harness_retro.retros.merge import deleted_findings, merge
 
 NOISE = [*"\n\n\r\t\0\x0b\x85\u2028\ufeff\xa0 #*_`~|\\/[]()<>!:-=.%&²٣İя😀", "<!--", "-->", "```", "    ", "9" * 5000]
@@ -77,7 +77,7 @@ def check_draft(chance, folder):
     first, path = merge(None, rendering(1, ["- [ ] Old\n  more"]), "en", "lapsed").text, folder / "2026-10-11.md"
     try:
         path.write_bytes(mutated(first, DRAFT_LINES, chance).encode())
-        fresh = rendering(3, follow_up(Previous([path], None, {})).open_items)
+        fresh = rendering(3, read_earlier(ProjectRetros([path])).open_items)
         assert fresh.fault is None
         path.write_bytes(mutated(first, DRAFT_LINES, chance).encode())
         existing = read_document(path)

@@ -4,13 +4,13 @@ import sys
 from pathlib import Path
 
 from harness_retro.core import limits
+from harness_retro.measures.catalogue import CATALOGUE
 from harness_retro.render import markdown
 from harness_retro.repos.members import listed_repositories
 from harness_retro.retros import outline
 from harness_retro.retros.document import parse
-from harness_retro.retros.follow_up import follow_up
-from harness_retro.retros.history import Previous
-from harness_retro.retros.kept import breakdown_of
+from harness_retro.retros.earlier import read_earlier
+from harness_retro.retros.history import ProjectRetros
 from harness_retro.retros.merge import merge
 
 
@@ -40,7 +40,7 @@ def draft_parts():
     )
     items = "".join(f"## Backlog\n- [ ] RT-{n} y\n" for n in numbers)
     Path("2026-10-11.md").write_text(findings + items)
-    carried = follow_up(Previous([Path("2026-10-11.md")], None, {})).open_items
+    carried = read_earlier(ProjectRetros([Path("2026-10-11.md")])).open_items
     existing = parse(merge(None, parse(findings), "en", "").text + "## Backlog\n")
     merged = merge(existing, parse("\n".join([findings.replace("RT-", "RT-9"), "## Backlog", *carried])), "en", "")
     assert len(outline.findings(parse(merged.text))) > len(carried) == len(numbers)
@@ -55,7 +55,7 @@ def rendering():
         assert markdown.text(text).endswith("x")
         assert markdown.code(text, in_table=True).rstrip("` ").endswith("x")
     assert markdown.comment_word(long("a")) == long("a")
-    assert breakdown_of(f"metrics.by_{long('a')}") == ""
+    assert CATALOGUE.find(f"metrics.by_{long('a')}") is None
 
 
 def table():

@@ -23,9 +23,10 @@ from harness_retro.transcripts.claude.writer import TranscriptWriter
 CHECKOUT = Path(__file__).resolve().parents[2]
 STEPS = [
     *("discover", "slice", "metrics", "corrections", "hook_export", "labels_check", "corpus_build"),
-    *("hook_replay", "leftovers", "recall", "summary", "draft", "report"),
+    *("hook_replay", "leftovers", "recall", "apply_labels", "findings", "numbering", "summary", "compare"),
+    *("draft", "report"),
 ]
-ALWAYS = ["discover", "leftovers", "recall"]
+ALWAYS = ["discover", "leftovers", "recall", "numbering"]
 SINCE, NAME = "2026-11-01", "2026-11-08"
 ALLOW, BLOCK = {"expected": "allow", "why": "only reads"}, {"expected": "block", "why": "writes with no plan"}
 
@@ -199,6 +200,12 @@ def everything_stored(world):
     with closing(sqlite3.connect(world.store)) as database:
         blobs = database.execute("select about from transcripts union all select notes from transcripts").fetchall()
     return b"".join([*files, *(zlib.decompress(blob) for (blob,) in blobs if blob)]).decode(errors="replace")
+
+
+def lookup(document, path):
+    """The value at a dotted path. The last key may hold dots, as `by_hook.guard.sh` does."""
+    first, _, rest = path.partition(".")
+    return document[path] if path in document else lookup(document[first], rest)
 
 
 def section(draft, title):

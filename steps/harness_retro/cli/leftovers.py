@@ -27,8 +27,8 @@ def leftovers(arguments: argparse.Namespace, graph: Graph) -> int:
     require_project(plan, "harness-retro leftovers ~/p")
     project, retros = plan.params["project"].path, plan.path("draft").parent
     found = find_leftovers(project, plan.params["fetch"], plan.settings.get("leftovers", LeftoverSettings), retros)
-    for gap in found["unmeasured"]:
-        warn(f"{gap['repo']}: {': '.join(filter(None, (gap['reason'].replace('-', ' '), gap['detail'])))}.")
+    for gap in found.unmeasured:
+        warn(f"{gap.repo}: {': '.join(filter(None, (gap.reason.replace('-', ' '), gap.detail)))}.")
     if arguments.markdown:
         language = Language(plan.path("phrases"))
         text = markdown.paragraphs(leftovers_table(found, language), markdown.bullets(leftovers_gaps(found, language)))

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from harness_retro.cli.options import Commands, add_command, add_params, file_argument, flag_of, plan_from
 from harness_retro.core.console import emit, say
 from harness_retro.core.errors import BadInputError, NoSessionsError
-from harness_retro.core.files import Json, json_bytes, read_json, write_json
+from harness_retro.core.files import json_bytes, read_json, read_record, write_json
 from harness_retro.core.project import Project
 from harness_retro.engine.choice import require_project
 from harness_retro.engine.graph import Graph
@@ -19,10 +20,12 @@ from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.retro_period import choose_period
 from harness_retro.engine.runner import execute, typed_command
 from harness_retro.language.translation import Language
-from harness_retro.render.comparison import Comparison
+from harness_retro.measures.candidates import Candidate
+from harness_retro.measures.comparison import TableSettings, table_rows
+from harness_retro.measures.measuring import keep_review
+from harness_retro.measures.metrics_file import MetricsFile, read_metrics
 from harness_retro.render.quotes import Quoter
-from harness_retro.retros import kept
-from harness_retro.retros.recount import keep_what_labels_gave
+from harness_retro.render.table import numbers_table
 
 _EXAMPLES = [
     "metrics ~/p --since 2026-10-11",
@@ -35,29 +38,38 @@ _EXAMPLES = [
 def register(commands: Commands, graph: Graph) -> None:
     parser = add_command(commands, "metrics", "print a project's metrics as JSON or as a table", _EXAMPLES, metrics)
     add_params(parser, graph, "project", "since", "until", "harness", "claude_dir", "lang")
-    file: Json = {"metavar": "FILE", "type": file_argument}
-    parser.add_argument("--out", **file, help="write the metrics here; an existing file gives the default period")
+    add_file = partial(parser.add_argument, metavar="FILE", type=file_argument)
+    add_file("--out", help="write the metrics here; an existing file gives the default period")
     parser.add_argument("--corrections", action="store_true", help="print the candidates for corrections")
     parser.add_argument("--markdown", action="store_true", help="print Markdown in place of JSON")
-    parser.add_argument("--prev", **file, help="compare with this metrics file; implies --markdown")
-    parser.add_argument("--from", **file, dest="saved", help="take the metrics from this file and count nothing")
+    add_file("--prev", help="compare with this metrics file; implies --markdown")
+    add_file("--from", dest="saved", help="take the metrics from this file and count nothing")
 
 
 def metrics(arguments: argparse.Namespace, graph: Graph) -> int:
     plan = plan_from(arguments, graph)
-    previous = kept.read_metrics(arguments.prev) if arguments.prev else None
-    if arguments.saved:
-        _refuse_counting_flags(arguments)
-        document = kept.read_metrics(arguments.saved)
-        if document.get("project"):
-            _check_previous(arguments, previous, Project(document["project"]), document.get("project_id"))
-        _print(arguments, plan, document, previous, [])
-        return 0
+    previous = read_metrics(arguments.prev) if arguments.prev else MetricsFile()
+    return (_from_a_file if arguments.saved else _counted)(arguments, plan, previous)
 
+
+def _from_a_file(arguments: argparse.Namespace, plan: Plan, previous: MetricsFile) -> int:
+    _refuse_counting_flags(arguments)
+    saved = read_metrics(arguments.saved)
+    if saved.scope.project:
+        _check_previous(arguments, previous, Project(saved.scope.project), saved.scope.project_id)
+    if arguments.markdown or arguments.prev:
+        _print_markdown([_table(plan, saved, previous)])
+    else:
+        # As it stands, with any keys that this release does not know.
+        emit(json_bytes(read_json(arguments.saved)))
+    return 0
+
+
+def _counted(arguments: argparse.Namespace, plan: Plan, previous: MetricsFile) -> int:
     require_project(plan, "harness-retro metrics ~/p")
     _check_previous(arguments, previous, plan.params["project"], plan.params["project_id"])
-    earlier = _read_out(arguments.out, plan)
-    plan, why_period = choose_period(plan, earlier, before=None)
+    overwritten = _read_out(arguments.out, plan)
+    plan, why_period = choose_period(plan, overwritten.scope, before=None)
     with TemporaryDirectory(prefix="harness-retro-") as scratch:
         plan = replace(plan, scratch=Path(scratch))
         steps = ["metrics", "corrections"] if arguments.corrections else ["metrics"]
@@ -65,13 +77,17 @@ def metrics(arguments: argparse.Namespace, graph: Graph) -> int:
             if exit_code == NoSessionsError.exit_code and not arguments.since:
                 say(f"The period was chosen for you ({why_period}); --since sets another.", sys.stderr)
             return exit_code
-        document = read_json(plan.path("metrics"))
-        candidates = read_json(plan.path("corrections")) if arguments.corrections else []
-    if earlier:
-        keep_what_labels_gave(document, earlier)
+        counted = keep_review(read_metrics(plan.path("metrics")), overwritten)
+        candidates = read_record(plan.path("candidates"), list[Candidate]) if arguments.corrections else []
     if arguments.out:
-        write_json(arguments.out, document)
-    _print(arguments, plan, document, previous, candidates)
+        write_json(arguments.out, counted.as_json())
+    if arguments.markdown or arguments.prev:
+        table = [_table(plan, counted, previous)] if arguments.prev or not arguments.corrections else []
+        _print_markdown(table + ([_candidates(plan, candidates)] if arguments.corrections else []))
+    elif arguments.corrections:
+        emit(json_bytes([candidate.as_public() for candidate in candidates]))
+    elif not arguments.out:
+        emit(json_bytes(counted.as_json()))
     return 0
 
 
@@ -82,33 +98,32 @@ def _refuse_counting_flags(arguments: argparse.Namespace) -> None:
 
 
 def _check_previous(
-    arguments: argparse.Namespace, previous: Json | None, project: Project, project_id: str | None
+    arguments: argparse.Namespace, previous: MetricsFile, project: Project, project_id: str | None
 ) -> None:
-    if previous is not None and not kept.is_about(previous, project, project_id):
-        raise kept.another_project(arguments.prev, previous, "name a file of this project in --prev")
+    if not previous.scope.is_about(project, project_id):
+        raise previous.scope.wrong_project_error(arguments.prev, "name a file of this project in --prev")
 
 
-def _read_out(path: Path | None, plan: Plan) -> Json | None:
+def _read_out(path: Path | None, plan: Plan) -> MetricsFile:
     # An empty file is what `mktemp` leaves.
     if path is None or not path.is_file() or not path.stat().st_size:
-        return None
-    document = kept.read_metrics(path)
-    if not kept.is_about(document, plan.params["project"], plan.params["project_id"]):
-        raise kept.another_project(path, document, "choose another --out")
-    return document
+        return MetricsFile()
+    existing = read_metrics(path)
+    if not existing.scope.is_about(plan.params["project"], plan.params["project_id"]):
+        raise existing.scope.wrong_project_error(path, "choose another --out")
+    return existing
 
 
-def _print(
-    arguments: argparse.Namespace, plan: Plan, document: Json, previous: Json | None, candidates: list[Json]
-) -> None:
-    if arguments.markdown or arguments.prev:
-        language, parts = Language(plan.path("phrases")), []
-        if arguments.prev or not arguments.corrections:
-            parts.append(Comparison(document, previous, plan.rules["table"], language).render())
-        if arguments.corrections:
-            parts.append(Quoter(document, language).candidates(candidates) or language.phrase("corrections.none"))
-        emit("\n\n".join(parts).encode(errors="replace") + b"\n")
-    elif arguments.corrections:
-        emit(json_bytes(candidates))
-    elif not arguments.out:
-        emit(json_bytes(document))
+def _table(plan: Plan, now: MetricsFile, previous: MetricsFile) -> str:
+    rows = table_rows(now, previous, plan.settings.get("table", TableSettings))
+    return numbers_table(rows, Language(plan.path("phrases")))
+
+
+def _candidates(plan: Plan, candidates: list[Candidate]) -> str:
+    language = Language(plan.path("phrases"))
+    quoter = Quoter(plan.params["project"].path, plan.params["timezone"], language)
+    return quoter.candidates(candidates) or language.phrase("corrections.none")
+
+
+def _print_markdown(parts: list[str]) -> None:
+    emit("\n\n".join(parts).encode(errors="replace") + b"\n")

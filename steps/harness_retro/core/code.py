@@ -14,6 +14,9 @@ _IMPORT = re.compile(
         rf"({PACKAGE.name}(?:(?<=from {PACKAGE.name})|(?<=import {PACKAGE.name}))[\w.]*)(?: import (\([^)]*\)|.*))?"
     ).encode()
 )
+_FOR_TYPES_ONLY = re.compile(rb"\nif TYPE_CHECKING:(?:\r?\n    .*)+")
+# A module whose name is only known at run time, as a rule's is, may be any of its package.
+_IMPORT_BY_NAME = re.compile(rf'import_module\(f"({PACKAGE.name}[\w.]*)\.\{{'.encode())
 
 
 def code_digest(module: str) -> str:
@@ -43,8 +46,10 @@ def _file_of(module: str) -> Path | None:
 @cache
 def _imports(path: Path) -> list[str]:
     modules = []
-    for source, names in _IMPORT.findall(source_of(path)):
+    for source, names in _IMPORT.findall(_FOR_TYPES_ONLY.sub(b"", source_of(path))):
         modules.append(source.decode())
         # `from package import name` may name a module.
         modules += [f"{source.decode()}.{name.decode()}" for name in re.findall(rb"\b[a-z_]\w*", names)]
+    for package in map(bytes.decode, _IMPORT_BY_NAME.findall(source_of(path))):
+        modules += [f"{package}.{file.stem}" for file in PACKAGE.parent.joinpath(*package.split(".")).glob("*.py")]
     return modules

@@ -6,14 +6,18 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 import msgspec
+import orjson
 from msgspec.structs import asdict
 
 from harness_retro.core import limits
 from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.core.text import ACTIVE_CHARACTERS
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
 
 Json = dict[str, Any]
 _Record = TypeVar("_Record")
@@ -33,9 +37,9 @@ def read_json(path: Path) -> Any:
     return _parse_json(read_text(path), path, first_line=1)
 
 
-def read_record(path: Path, kind: type[_Record]) -> _Record:
-    """What an earlier step wrote with `write_json`."""
-    return msgspec.convert(json.loads(path.read_bytes()), kind)
+def read_record(path: Path, kind: "TypeForm[_Record]") -> _Record:
+    """What an earlier step wrote."""
+    return cast(_Record, msgspec.convert(json.loads(path.read_bytes()), cast(Any, kind)))
 
 
 def read_json_document(path: Path) -> Any:
@@ -152,3 +156,13 @@ def write_bytes(path: Path, data: bytes, is_durable: bool = True) -> None:
 
 def write_json(path: Path, value: object, is_durable: bool = True) -> None:
     write_bytes(path, json_bytes(value), is_durable)
+
+
+def write_long_json(path: Path, value: object) -> None:
+    """Many times quicker than `write_json`, but it cannot hold a file name that is not UTF-8."""
+    write_bytes(path, printable(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()) + b"\n", is_durable=False)
+
+
+def write_record(path: Path, record: object) -> None:
+    """For a later step to read, and no person."""
+    write_bytes(path, json.dumps(msgspec.to_builtins(record)).encode(), is_durable=False)

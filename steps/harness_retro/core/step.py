@@ -1,5 +1,6 @@
 """What a step module is handed: only the files, parameters and settings that pipeline.yaml declares for it."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
@@ -21,6 +22,10 @@ class Step(Struct, frozen=True):
     @property
     def rules(self) -> Any:
         return self.settings.tree
+
+    def in_harness(self, file: str) -> str:
+        """The file's path as a draft names it."""
+        return Path(os.path.relpath(self.paths[file], self.harness)).as_posix()
 
     @property
     def project(self) -> Project:

@@ -5,9 +5,9 @@ from harness_retro.core.period import Period
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.retro_name import default_name, free_name
 from harness_retro.engine.retro_period import choose_period
-from harness_retro.engine.saved import is_ours, retros_of, saved_as, saved_period
+from harness_retro.engine.saved import is_ours, retros_of, saved_as
 from harness_retro.engine.workspace import last_run
-from harness_retro.retros import kept
+from harness_retro.measures.metrics_file import Scope, read_metrics
 from harness_retro.retros.document import read_any_draft
 from harness_retro.retros.history import is_retro_name
 from harness_retro.retros.merge import is_edited
@@ -29,15 +29,15 @@ def choose_retro(plan: Plan) -> tuple[Plan, str]:
     name, why_name = (plan.params["name"], "as named") if plan.params["name"] else default_name(plan)
     plan = plan.with_params(name=name)
     saved = saved_as(plan, name)
-    if saved and not is_ours(plan, saved.document):
-        raise kept.another_project(saved.path, saved.document, f"choose another name, such as {free_name(plan, name)}")
+    if saved and not is_ours(plan, saved.scope):
+        raise saved.scope.wrong_project_error(saved.path, f"choose another name, such as {free_name(plan, name)}")
     for other in retros_of(plan):
         # Read now, so that a broken one is named before anything is written.
         if other.metrics and other.name != name:
-            kept.read_metrics(other.metrics)
-    plan, why_period = choose_period(plan, saved.document if saved else None, before=name)
+            read_metrics(other.metrics)
+    plan, why_period = choose_period(plan, saved.scope if saved else Scope(), before=name)
     period = Period(plan.params["since"], plan.params["until"], plan.params["timezone"])
-    if saved and (before := saved_period(saved.document)) and before != period:
+    if saved and (before := saved.scope.period) and before != period:
         why_period += f"; it was {before}"
     plan = _in_the_language_of_its_draft(plan)
     heading = f"Retro {name} of {plan.params['project'].path}: {why_name}\nPeriod {period}: {why_period}"
@@ -48,8 +48,8 @@ def choose_drafted_retro(plan: Plan) -> Plan:
     """For a command that works on what a run wrote: the named retro, the project's, the last run's or the newest."""
     name = plan.params["name"] or (default_name(plan)[0] if plan.params["project"] else _last_name(plan))
     plan = plan.with_params(name=name)
-    if plan.params["project"] and (saved := saved_as(plan, name)) and not is_ours(plan, saved.document):
-        raise kept.another_project(saved.path, saved.document, "name another retro")
+    if plan.params["project"] and (saved := saved_as(plan, name)) and not is_ours(plan, saved.scope):
+        raise saved.scope.wrong_project_error(saved.path, "name another retro")
     return _in_the_language_of_its_draft(plan, even_if_unedited=True)
 
 

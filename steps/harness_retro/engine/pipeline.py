@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from harness_retro.core import yaml_file
 from harness_retro.core.code import PACKAGE
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json, check_schema
+from harness_retro.core.files import check_schema
 from harness_retro.core.settings import SettingsTree
 from harness_retro.core.text import suggest
 
@@ -82,6 +82,8 @@ class Pipeline(Struct, frozen=True):
     rules: SettingsTree
     # Rules that a harness's settings cannot set.
     user_only: list[str]
+    # By the path of a list in `rules`: `module:function` that says what is wrong with an item, if anything.
+    checked_items: dict[str, str]
 
 
 def function_named(reference: str) -> Any:
@@ -102,7 +104,7 @@ def read_pipeline(source: Path) -> Pipeline:
         if not isinstance(data, dict) or not isinstance(data.get(section), dict):
             raise BadInputError(f"{source}: the section '{section}' is missing or is no mapping; restore it.")
     check_schema(data.get("schema"), SCHEMA, source)
-    for unknown in data.keys() - {"schema", "user_only", "word_lists", *sections}:
+    for unknown in data.keys() - {"schema", "user_only", "word_lists", "checked_items", *sections}:
         raise BadInputError(f"{source}: unknown section '{unknown}'; {suggest(unknown, sections)}")
     return Pipeline(
         source,
@@ -112,6 +114,7 @@ def read_pipeline(source: Path) -> Pipeline:
         _declared(StepSpec, data["steps"], f"{source}: step"),
         _with_word_lists(data["rules"], data.get("word_lists")),
         data.get("user_only", []),
+        data.get("checked_items", {}),
     )
 
 
@@ -131,7 +134,7 @@ def _add_lists(tree: SettingsTree, lists: object, path: Path) -> None:
             _add_lists(tree.setdefault(key, {}), value, path)
 
 
-def _declared(kind: type[_Declared], entries: Json, place: str) -> dict[str, _Declared]:
+def _declared(kind: type[_Declared], entries: SettingsTree, place: str) -> dict[str, _Declared]:
     blank: Any = kind
     keys = {key: key for key in blank.__struct_fields__ if key not in ("name", *_FIELD_NAMES.values())}
     keys |= _FIELD_NAMES if kind is StepSpec else {}

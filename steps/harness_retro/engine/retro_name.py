@@ -8,7 +8,6 @@ from harness_retro.core.period import today
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.saved import Saved, is_ours, retros_of, saved_as
 from harness_retro.repos import git
-from harness_retro.retros import kept
 from harness_retro.retros.history import is_retro_name
 
 
@@ -18,7 +17,7 @@ def default_name(plan: Plan) -> tuple[str, str]:
         saved = saved_as(plan, name)
         if saved is None and not plan.with_params(name=name).path("draft").exists():
             continue
-        if saved and not is_ours(plan, saved.document):
+        if saved and not is_ours(plan, saved.scope):
             continue
         if saved and is_retro_name(name) and (why := _why_unfinished(plan.with_params(name=name), saved)):
             return name, why
@@ -29,7 +28,7 @@ def default_name(plan: Plan) -> tuple[str, str]:
 
 
 def _why_unfinished(plan: Plan, saved: Saved) -> str | None:
-    since = kept.lookup(saved.document, "period.since")
+    since = saved.since
     if since is None or plan.params["since"] not in (None, since):
         return None
     if saved.is_waiting:
@@ -49,8 +48,8 @@ def _is_free(plan: Plan, name: str) -> bool:
     saved = saved_as(plan, name)
     if saved is None:
         return True
-    is_another_period = plan.params["since"] not in (None, kept.lookup(saved.document, "period.since"))
-    return is_ours(plan, saved.document) and not (is_another_period and _is_merged(plan.with_params(name=name)))
+    is_another_period = plan.params["since"] not in (None, saved.since)
+    return is_ours(plan, saved.scope) and not (is_another_period and _is_merged(plan.with_params(name=name)))
 
 
 def free_name(plan: Plan, wanted: str) -> str:

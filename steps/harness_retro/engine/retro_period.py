@@ -1,26 +1,25 @@
 """The period of a retro, where the command does not say."""
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
 from harness_retro.core.period import local_day
 from harness_retro.engine.plan import Plan
-from harness_retro.engine.saved import retros_of, saved_period
-from harness_retro.retros import kept
-from harness_retro.retros.history import previous_retros
+from harness_retro.engine.saved import retros_of
+from harness_retro.measures.metrics_file import Scope
+from harness_retro.retros.history import retros_before
 from harness_retro.transcripts.folders import list_transcripts
 
 
-def choose_period(plan: Plan, saved: Json | None, before: str | None) -> tuple[Plan, str]:
+def choose_period(plan: Plan, saved: Scope, before: str | None) -> tuple[Plan, str]:
     since, until = plan.params["since"], plan.params["until"]
-    period = saved_period(saved)
+    period = saved.period
     if period and "timezone" not in plan.chosen:
         plan = plan.with_params(timezone=period.timezone)
-    plan = plan.with_params(project_id=plan.params["project_id"] or kept.lookup(saved, "project_id"))
+    plan = plan.with_params(project_id=plan.params["project_id"] or saved.project_id)
     if since:
         why = "as given"
     elif period:
         since, until, why = period.since, until or period.until, "the saved period"
-    elif drafts := previous_retros(retros_of(plan), before, plan.params["project"], plan.params["project_id"]).drafts:
+    elif drafts := retros_before(retros_of(plan), before, plan.params["project"], plan.params["project_id"]).drafts:
         since, why = drafts[-1].name[:10], f"from the last retro, {drafts[-1].name}"
     else:
         since, why = _first_day(plan), "from the first record"

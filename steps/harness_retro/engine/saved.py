@@ -5,10 +5,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness_retro.core.errors import BadInputError, NewerFormatError
-from harness_retro.core.files import Json
-from harness_retro.core.period import Period, is_timezone
 from harness_retro.engine.plan import Plan
-from harness_retro.retros import kept
+from harness_retro.measures.metrics_file import Scope, read_metrics
 from harness_retro.retros.history import Retro, list_retros
 from harness_retro.retros.hold import read_hold
 
@@ -17,24 +15,28 @@ class Saved(Struct, frozen=True):
     """The project and period on record for one retro name."""
 
     path: Path
-    document: Json
+    scope: Scope
     is_waiting: bool = False
 
     @property
     def project(self) -> str | None:
-        return self.document.get("project")
+        return self.scope.project
 
     @property
     def project_id(self) -> str | None:
-        return self.document.get("project_id")
+        return self.scope.project_id
+
+    @property
+    def since(self) -> str | None:
+        return self.scope.period.since if self.scope.period else None
 
 
 def retros_of(plan: Plan) -> list[Retro]:
     return list_retros(plan.existing("all_drafts"), plan.existing("all_metrics"))
 
 
-def is_ours(plan: Plan, document: Json) -> bool:
-    return kept.is_about(document, plan.params["project"], plan.params["project_id"])
+def is_ours(plan: Plan, scope: Scope) -> bool:
+    return scope.is_about(plan.params["project"], plan.params["project_id"])
 
 
 def saved_as(plan: Plan, name: str) -> Saved | None:
@@ -44,14 +46,9 @@ def saved_as(plan: Plan, name: str) -> Saved | None:
     if not (path := plan.path("kept_metrics")).exists():
         return None
     try:
-        return Saved(path, kept.read_metrics(path))
+        return Saved(path, read_metrics(path).scope)
     except BadInputError as error:
         # A damaged kept file is written anew if its working copy still tells whose it is.
         if isinstance(error, NewerFormatError) or not plan.path("metrics").exists():
             raise
-        return Saved(path, kept.read_metrics(plan.path("metrics")))
-
-
-def saved_period(saved: Json | None) -> Period | None:
-    since, until, timezone = (kept.lookup(saved, f"period.{key}") for key in ("since", "until", "timezone"))
-    return Period(since, until, timezone if is_timezone(str(timezone)) else "UTC") if since else None
+        return Saved(path, read_metrics(plan.path("metrics")).scope)

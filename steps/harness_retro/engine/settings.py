@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import check_schema
 from harness_retro.core.settings import SettingsTree
 from harness_retro.core.text import suggest
-from harness_retro.engine.pipeline import Pipeline
+from harness_retro.engine.pipeline import Pipeline, function_named
 
 SCHEMA = 1
 
@@ -60,7 +60,7 @@ def apply_file(settings: Overrides, path: Path, base: Path, pipeline: Pipeline, 
                 f"move it to your own {home() / 'settings.yaml'}."
             )
         if name in pipeline.rules:
-            settings.rules[name] = _override(settings.rules[name], node, name, path)
+            settings.rules[name] = _override(settings.rules[name], node, name, path, pipeline.checked_items)
         elif name not in pipeline.params:
             known = [*pipeline.params, *pipeline.rules, "params", "rules", "schema"]
             raise BadInputError(f"{place}: unknown setting '{name}'; {suggest(name, known)}")
@@ -99,7 +99,7 @@ def _mapping(path: Path, node: yaml.Node, name: str) -> Iterator[tuple[yaml.Scal
     )
 
 
-def _override(default: Any, node: yaml.Node, name: str, path: Path) -> Any:
+def _override(default: Any, node: yaml.Node, name: str, path: Path, checks: Mapping[str, str] | None = None) -> Any:
     """The default's type says how to read the node, so `no` in a word list stays a word."""
     place = yaml_file.place(path, node)
     if isinstance(default, dict):
@@ -110,12 +110,15 @@ def _override(default: Any, node: yaml.Node, name: str, path: Path) -> Any:
                 raise BadInputError(
                     f"{yaml_file.place(path, key)}: unknown setting '{inner}'; {suggest(key.value, default)}"
                 )
-            merged[key.value] = _override(default[key.value], value, inner, path)
+            merged[key.value] = _override(default[key.value], value, inner, path, checks)
         return merged
-    if isinstance(default, list):
+    if default is None and yaml_file.is_null(node):
+        return None
+    # A default of nothing stands for a list that the code chooses.
+    if default is None or isinstance(default, list):
         if not isinstance(node, yaml.SequenceNode):
             raise BadInputError(f"{place}: '{name}' must be a list; write it as [one, two], or [] for none.")
-        return [_item(item, name, path) for item in node.value]
+        return [_item(item, name, path, (checks or {}).get(name)) for item in node.value]
     if not isinstance(node, yaml.ScalarNode):
         raise BadInputError(f"{place}: '{name}' must be a single value; put it in single quotes.")
     text = "" if yaml_file.is_null(node) else str(node.value)
@@ -126,11 +129,13 @@ def _override(default: Any, node: yaml.Node, name: str, path: Path) -> Any:
     return text
 
 
-def _item(node: yaml.Node, name: str, path: Path) -> str:
+def _item(node: yaml.Node, name: str, path: Path, check: str | None) -> str:
     place = yaml_file.place(path, node)
     if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
         raise BadInputError(f"{place}: each item of '{name}' must be text; put it in single quotes.")
     text: str = node.value
+    if check and (fault := function_named(check)(text)):
+        raise BadInputError(f"{place}: '{name}': {fault}")
     if name.endswith("patterns"):
         try:
             matches_nothing = re.compile(text).fullmatch("")

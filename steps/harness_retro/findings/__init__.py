@@ -1,1 +1,1 @@
-"""Events and labels -> ranked, numbered findings, and verdicts on earlier ones."""
+"""Runs the rules, ranks and numbers what they find, and judges earlier findings."""

@@ -1,57 +1,100 @@
-"""A finding, as a rule proposes it."""
+"""A finding and its cases, as a rule hands them to the draft."""
 
-import re
-from collections.abc import Sequence
-from typing import Any
+from msgspec import Struct
 
-from msgspec import Struct, field
-
-from harness_retro.core.files import Json
-
-# Where a metrics file counts what has no metric of its own, by the finding's key.
-REPEATS = "metrics.repeats.by_key"
+from harness_retro.measures.candidates import Candidate
+from harness_retro.measures.metrics_file import Direction
+from harness_retro.transcripts.events import Action
 
 
-class Finding(Struct):
-    rule: str
+class Text(Struct, frozen=True, tag=True):
+    text: str
+
+
+class Code(Struct, frozen=True, tag=True):
+    text: str
+
+
+class Call(Struct, frozen=True, tag=True):
+    action: Action
+
+
+class Size(Struct, frozen=True, tag=True):
+    bytes: int
+
+
+class Phrase(Struct, frozen=True, tag=True):
+    """The name of another phrase of the rule, or `group.name` for one of the phrase table."""
+
+    key: str
+
+
+# What fills the places of a rule's phrases, by name. The type says how it is escaped and shown.
+Values = dict[str, int | Text | Code | Call | Size | Phrase]
+
+
+class Case(Struct, frozen=True, omit_defaults=True):
+    """One time that something went wrong, or several in one session."""
+
+    # Empty for what belongs to no session, such as a leftover branch.
+    session: str = ""
+    at: str = ""
+    count: int = 1
+    # For the rule's phrase `example`, besides `when` and `count`.
+    values: Values = {}
+    # What a hook, a command or the owner said. It is quoted under the example.
+    quote: str = ""
+    # If there is one, it is shown in place of all that.
+    candidate: Candidate | None = None
+
+    @classmethod
+    def of(cls, candidate: Candidate) -> "Case":
+        return cls(candidate.session, candidate.at, candidate=candidate)
+
+
+class Proposal(Struct, frozen=True):
+    """What a rule has seen, however slight. The thresholds decide whether it becomes a finding."""
+
+    # The best examples first.
+    cases: list[Case]
     # What tells it from the rule's other findings; empty if the rule has but one.
+    subject: str = ""
+    # For the rule's phrases, besides `count` and `sessions`.
+    values: Values = {}
+    # Where the rule has a phrase `<name>/<variant>`, that takes the place of `<name>`.
+    variant: str = ""
+    # Only if it is not what the rule usually watches.
+    watch: str = ""
+
+
+class Finding(Struct, frozen=True):
+    rule: str
     subject: str
     count: int
     sessions: int
+    examples: list[Case]
+    values: Values
+    variant: str
+    # The path of the metric that the next retro judges it by.
     watch: str
-    # Each has `session` and `at`, unless it is a leftover.
-    examples: list[Json]
-    # The subject as a reader is shown it.
-    name: str = ""
-    # Further numbers that its text names.
-    figures: dict[str, int] = field(default_factory=dict)
-    direction: str = "down"
-    # Picks phrases of its own, where the rule has them.
-    variant: str = ""
-    # What its count in `REPEATS` is of, if not its examples.
-    measured: list[Json] | None = None
-    id: str = ""
-    # The retro that raised it, if it is still open from there.
-    open_since: str | None = None
-    # Its number in an earlier retro that closed it.
-    closed_as: str | None = None
+    direction: Direction
 
     @property
     def key(self) -> str:
-        return f"{self.rule}/{self.subject}".removesuffix("/")
+        return key_of(self.rule, self.subject)
 
 
-def key_word(name: str) -> str:
-    """A hook's name in a form that can stand in a `Watch:` line."""
-    return re.sub(r"[^\w.-]+", "_", name)
+class Raised(Struct, frozen=True):
+    """What the step `findings` hands on."""
+
+    # The weightiest first.
+    findings: list[Finding]
+    # By key, then by session: the cases of each finding, new or earlier, that has no metric of its own.
+    repeats: dict[str, dict[str, int]]
+    # The fingerprints of those counts.
+    counting: dict[str, str]
 
 
-def finding_from(rule: str, subject: str, cases: Sequence[Json], watch: str = "", **more: Any) -> Finding:
-    """Every case is an example for now. One of each session comes first, to show that it was no accident."""
-    seen: set[str] = set()
-    first, further = list[Json](), list[Json]()
-    for case in cases:
-        (further if case["session"] in seen else first).append(case)
-        seen.add(case["session"])
-    count = sum([case.get("count", 1) for case in cases])
-    return Finding(rule, subject, count, len(seen), watch or f"{REPEATS}.{rule}/{subject}", first + further, **more)
+def key_of(rule: str, subject: str) -> str:
+    """What a finding is known by from one run and one retro to the next."""
+    return f"{rule}/{subject}".removesuffix("/")

@@ -1,48 +1,104 @@
-"""`RT-n` numbers. They run through the whole harness, and a number never moves or is given twice."""
+"""The `RT-n` numbers. They run through the whole harness, and a number never moves or is given twice."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from harness_retro.core.files import Json
-from harness_retro.findings.finding import Finding
+from msgspec import Struct
+
+from harness_retro.core.errors import BadInputError, NewerFormatError
+from harness_retro.measures.metrics_file import GivenNumber, read_metrics
 from harness_retro.retros import outline
-from harness_retro.retros.document import read_any_draft
-from harness_retro.retros.follow_up import Followed
+from harness_retro.retros.document import Document, parse, read_any_draft
+from harness_retro.retros.earlier import EarlierFinding, EarlierRetros
 from harness_retro.retros.history import list_retros
-from harness_retro.retros.kept import read_metrics
+from harness_retro.retros.merge import deleted_findings, is_edited
 
 
-def known_ids(kept_metrics: Json, draft: Path) -> dict[str, str]:
-    """Key -> id. The draft's headings win, since the owner may renumber; the metrics remember deleted findings."""
-    written = outline.ids_by_key(read_any_draft(draft)) if draft.exists() else {}
-    known = {entry["key"]: entry["id"] for entry in kept_metrics.get("findings") or [] if "open_since" not in entry}
-    return known | written
+class FindingNumber(Struct, frozen=True, omit_defaults=True):
+    id: str
+    # The earlier finding that it is, if that is still open. It then gets no heading in this draft.
+    still_open: EarlierFinding | None = None
+    # Its number in an earlier retro that closed it.
+    closed_as: str | None = None
+    # The owner has removed it from this draft.
+    is_deleted: bool = False
 
 
-def highest_number(drafts: Iterable[Path], metrics: Iterable[Path]) -> int:
-    documents = [read_metrics(retro.metrics) for retro in list_retros([], metrics) if retro.metrics]
-    in_metrics = (int(entry["id"][3:]) for document in documents for entry in document.get("findings") or [])
-    return max((*(outline.highest_number(read_any_draft(path)) for path in drafts), *in_metrics), default=0)
+class Numbering(Struct, frozen=True):
+    # For each of the period's findings.
+    by_key: dict[str, FindingNumber]
+    # For the metrics file: every number that this retro has given, lapsed ones too, then those still open.
+    given: list[GivenNumber]
+    # For a finding that the owner wants to add. None when the draft has findings already.
+    next_free: int | None
+    # Of the findings and backlog items that this draft has or follows up.
+    jira_keys: dict[str, str]
 
 
-def number(
-    findings: list[Finding], known: Mapping[str, str], earlier: Iterable[Followed], highest: Callable[[], int]
-) -> list[Json]:
-    """Gives each finding its id, in their order. Returns the entries for the metrics file, lapsed ones included."""
-    ids, followed = dict(known), {finding.key: finding for finding in earlier}
-    new = []
-    for finding in findings:
-        before = followed.get(finding.key)
-        finding.closed_as = before.id if before and before.is_done else None
-        if finding.key in ids:
-            finding.id = ids[finding.key]
-        elif before and not before.is_done:
-            finding.id, finding.open_since = before.id, before.retro
-        else:
-            new.append(finding)
-    if new:
-        start = max(highest(), *(int(known_id[3:]) for known_id in ids.values()), 0) + 1
-        for n, finding in enumerate(new, start):
-            finding.id = ids[finding.key] = f"RT-{n}"
-    still_open = [{"id": it.id, "key": it.key, "open_since": it.open_since} for it in findings if it.open_since]
-    return [{"id": finding_id, "key": key} for key, finding_id in ids.items()] + still_open
+def read_own_draft(path: Path) -> Document:
+    return read_any_draft(path) if path.exists() else parse("")
+
+
+def ids_given(kept_metrics: Path, draft: Document) -> dict[str, str]:
+    """By key. The draft's headings win, since the owner may renumber; the metrics file remembers deleted findings."""
+    try:
+        given = read_metrics(kept_metrics).findings if kept_metrics.exists() else None
+    except NewerFormatError:
+        raise
+    except BadInputError:
+        # `summary` sets a damaged file aside, and says so.
+        given = None
+    written = outline.ids_by_key(draft)
+    taken = set(written.values())
+    remembered = {
+        it.key: it.id for it in given or () if not it.open_since and (it.key in written or it.id not in taken)
+    }
+    return remembered | written
+
+
+def number_findings(
+    keys: Sequence[str],
+    given: dict[str, str],
+    draft: Document,
+    earlier: EarlierRetros,
+    drafts: Iterable[Path],
+    other_metrics: Iterable[Path],
+) -> Numbering:
+    """`keys` are in the order of rank. Writing the draft changes nothing in the result, so a rerun is up to date."""
+    if not is_edited(draft):
+        # It is about to be replaced whole, so what it holds now must not count.
+        draft = parse("")
+    before = {finding.key: finding for finding in earlier.findings}
+    still_open = {key: before[key] for key in keys if key not in given and key in before and not before[key].is_done}
+    new = [key for key in keys if key not in given and key not in still_open]
+    has_headings = len(keys) > len(still_open) or bool(outline.findings(draft))
+    # Looked for only when it is needed, because that reads every retro of the harness.
+    first_free = _highest_number(given.values(), drafts, other_metrics) + 1 if new or not has_headings else 0
+    ids = given | {key: f"RT-{number}" for number, key in enumerate(new, first_free)}
+    deleted = deleted_findings(draft)
+
+    def number_of(key: str) -> FindingNumber:
+        if key in still_open:
+            return FindingNumber(still_open[key].id, still_open[key])
+        closed_as = before[key].id if key in before and before[key].is_done else None
+        return FindingNumber(ids[key], None, closed_as, ids[key] in deleted)
+
+    by_key = {key: number_of(key) for key in keys}
+    mentioned = outline.ids_in("\n".join(draft.outside_blocks() + earlier.open_items))
+    mentioned.update([it.id for it in earlier.findings], [it.id for it in by_key.values()])
+    return Numbering(
+        by_key,
+        given=[
+            *(GivenNumber(finding_id, key) for key, finding_id in ids.items()),
+            *(GivenNumber(finding.id, key, finding.retro) for key, finding in still_open.items()),
+        ],
+        next_free=None if has_headings else first_free,
+        jira_keys={item: key for item, key in earlier.jira_keys.items() if item in mentioned},
+    )
+
+
+def _highest_number(own_ids: Iterable[str], drafts: Iterable[Path], metrics: Iterable[Path]) -> int:
+    files = [read_metrics(retro.metrics) for retro in list_retros([], metrics) if retro.metrics]
+    ids = [*own_ids, *(number.id for file in files for number in file.findings or ())]
+    in_drafts = (outline.highest_number(read_any_draft(path)) for path in drafts)
+    return max([0, *map(outline.number_of, ids), *in_drafts])

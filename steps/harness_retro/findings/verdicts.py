@@ -1,56 +1,59 @@
-"""Verdicts on earlier findings, as the metrics file keeps them."""
+"""Verdicts on earlier findings: whether the metric that each watches has moved the way it should."""
 
-from harness_retro.core.files import Json
-from harness_retro.findings.changes import Change, change_of
-from harness_retro.findings.finding import REPEATS
-from harness_retro.retros.kept import lookup
-from harness_retro.retros.recollection import Recollection
-
-_SHARE, _FALSE_BLOCKS = "metrics.false_blocks.share", "metrics.false_blocks.false"
+from harness_retro.findings.rule import REPEATS, Rules
+from harness_retro.measures import catalogue
+from harness_retro.measures.changes import Change, VerdictSettings, change_of
+from harness_retro.measures.metrics_file import Direction, MetricsFile, Outcome, Verdict
+from harness_retro.retros.earlier import EarlierRetros
 
 
-def verdicts(document: Json, earlier: Recollection, rule: Json) -> list[Json]:
-    found = []
+def judge(now: MetricsFile, earlier: EarlierRetros, rules: Rules, least: VerdictSettings) -> list[Verdict]:
+    verdicts = []
     for finding in earlier.findings:
         if finding.watch:
-            retro, baseline = earlier.baseline_of(finding)
-            change = _change(baseline, document, finding.watch, finding.key or "", rule)
-            found.append(
-                {
-                    "id": finding.id,
-                    "verdict": _verdict(change, finding.direction),
-                    "reason": change.lack,
-                    "watch": change.path,
-                    "direction": finding.direction,
-                    "baseline": retro,
-                    "per": change.per,
-                    "before": _rounded(change.before.value),
-                    "now": _rounded(change.now.value),
-                    "counts": [change.before.count, change.now.count],
-                    "sizes": [change.before.size, change.now.size],
-                }
+            baseline = earlier.baseline_of(finding)
+            then = earlier.metrics[baseline] if baseline else MetricsFile()
+            change = _telling_change(then, now, finding.watch, finding.key or "", rules, least)
+            verdicts.append(
+                Verdict(
+                    id=finding.id,
+                    verdict=_outcome(change, finding.direction),
+                    reason=change.lack,
+                    watch=change.path,
+                    direction=finding.direction,
+                    baseline=baseline,
+                    per=change.per,
+                    before=_rounded(change.before.value),
+                    now=_rounded(change.now.value),
+                    counts=(change.before.count, change.now.count),
+                    sizes=(change.before.size, change.now.size),
+                )
             )
-    return found
+    return verdicts
 
 
-def _change(baseline: Json, document: Json, path: str, key: str, rule: Json) -> Change:
-    change = change_of(baseline, document, path, rule)
-    if path != _SHARE:
-        return change
-    name, _, hook = key.partition("/")
-    own = change_of(baseline, document, f"{REPEATS}.{key}" if name == "false-blocks" else _FALSE_BLOCKS, rule)
-    hooks = {it for side in (baseline, document) for it in _hooks_of(side)}
-    # The share is of all hooks, and a mended hook may leave too few blocks to take a share of.
-    is_about_others = name == "false-blocks" and bool(hooks - {hook})
-    return own if is_about_others or (change.lack and not own.lack) else change
+def _telling_change(
+    then: MetricsFile, now: MetricsFile, watch: str, key: str, rules: Rules, least: VerdictSettings
+) -> Change:
+    """That of the watched metric, unless a plain count says more about the finding."""
+
+    def change_at(path: str) -> Change:
+        return change_of(then, now, path, rules.per_of(path), least)
+
+    watched, rule = change_at(watch), rules.of(key)
+    if rule and rule.is_diluted and watch == rule.watches:
+        count = change_at(REPEATS + key)
+        if rule.is_diluted(key.partition("/")[2], then, now):
+            return count
+    elif watch == catalogue.false_share.path:
+        count = change_at(catalogue.false_blocks.path)
+    else:
+        return watched
+    # A mended hook may leave too few blocks to take a share of.
+    return count if watched.lack and not count.lack else watched
 
 
-def _hooks_of(document: Json) -> list[str]:
-    hooks = lookup(document, "metrics.hook_blocks.by_hook")
-    return list(hooks) if isinstance(hooks, dict) else []
-
-
-def _verdict(change: Change, direction: str) -> str:
+def _outcome(change: Change, direction: Direction) -> Outcome:
     if change.lack:
         return "too-little-data"
     if not change.is_clear:

@@ -17,7 +17,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(f"^{_CLAUSE_END.sub(BREAK, fold(text))}^")
 
 
-class Phrases:
+class PhraseFinder:
     def __init__(self, groups: Mapping[str, list[str]]) -> None:
         self._by_word: dict[str, list[str]] = {}
         self._by_pair: dict[tuple[str, str], list[tuple[str, str]]] = {}

@@ -1,1 +1,1 @@
-"""Events -> numbers. Nothing here touches a file."""
+"""The catalogue of metrics, the counting of events, the metrics file, and the comparison of two periods."""

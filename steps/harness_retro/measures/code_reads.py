@@ -1,35 +1,51 @@
-"""codegraph against plain reading of code."""
+"""Tells the calls that read code from those that ask codegraph."""
 
 import re
+from collections.abc import Iterable
+
+from msgspec import Struct
 
 from harness_retro.core import paths
-from harness_retro.core.files import Json
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.notes import CallSum
+
+
+class CodeSettings(Struct, frozen=True):
+    folders: list[str]
+    read_tools: list[str]
+    search_tools: list[str]
+    shell_tools: list[str]
+    explore_tools: list[str]
+
+
+class CodeUse(Struct):
+    reads: int = 0
+    explores: int = 0
+    inits: int = 0
 
 
 class CodeReads:
     """A code read is a Read of a code file, any Grep or Glob, or a shell call that reads a code path."""
 
-    def __init__(self, rule: Json, layout: Layout) -> None:
-        self._rule = rule
-        self._layout = layout
-        self._code_folders = {folder.strip("/") for folder in rule["folders"]}
+    def __init__(self, settings: CodeSettings, layout: Layout) -> None:
+        self._settings, self._layout = settings, layout
+        self._code_folders = {folder.strip("/") for folder in settings.folders}
         names = ("" if prefix == "." else prefix.lower() for prefix in (*layout.code_prefixes, *self._code_folders))
-        # Most paths are settled by this alone.
+        # A quick first look: most paths hold none of these names.
         self._may_be_code = re.compile("|".join(map(re.escape, names)) or "(?!)").search
 
-    def count(self, calls: CallSum) -> tuple[int, int, int]:
-        """The code reads, the explore calls and the init commands among them."""
-        tool = calls.short_name
-        if tool in self._rule["explore_tools"]:
-            return 0, calls.count, 0
-        if tool in self._rule["search_tools"]:
-            return calls.count, 0, 0
-        if tool in self._rule["read_tools"] or tool in self._rule["shell_tools"]:
-            reads = sum([any(map(self._is_code, read)) for read in calls.paths])
-            return reads, calls.codegraph.count("explore"), calls.codegraph.count("init")
-        return 0, 0, 0
+    def count(self, all_calls: Iterable[CallSum]) -> CodeUse:
+        settings, use = self._settings, CodeUse()
+        for calls in all_calls:
+            if (tool := calls.short_name) in settings.explore_tools:
+                use.explores += calls.count
+            elif tool in settings.search_tools:
+                use.reads += calls.count
+            elif tool in settings.read_tools or tool in settings.shell_tools:
+                use.reads += sum([any(map(self._is_code, read)) for read in calls.paths])
+                use.explores += calls.codegraph.count("explore")
+                use.inits += calls.codegraph.count("init")
+        return use
 
     def _is_code(self, path: str) -> bool:
         """Under a prefix of the repository's code-paths, or without that file under any `src/`."""

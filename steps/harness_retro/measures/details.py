@@ -1,10 +1,16 @@
-"""What the findings and the report need to know of a period besides its metrics."""
+"""What the rules, the draft and the report need to know of a period besides its metrics."""
+
+from collections import Counter
 
 from msgspec import Struct
 
+from harness_retro.measures import catalogue
+from harness_retro.measures.metric import Metric, Series
+from harness_retro.measures.variation import Exposure
+
 
 class Sighting(Struct, omit_defaults=True, gc=False):
-    """Something that happened in a session, from the moment `at`."""
+    """Something that happened in a session, `count` times from the moment `at`."""
 
     session: str
     at: str
@@ -12,16 +18,57 @@ class Sighting(Struct, omit_defaults=True, gc=False):
     count: int = 1
 
 
-class Details(Struct):
-    # By unit, then by session.
-    exposure: dict[str, dict[str, int]]
-    # By model, then by kind of token.
-    tokens: dict[str, dict[str, int]]
-    # By day, then prompts and candidates.
-    days: dict[str, tuple[int, int]]
+class Day(Struct, array_like=True, gc=False):
+    prompts: int = 0
+    candidates: int = 0
+
+
+class Tokens(Struct):
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+class Gaps(Struct, frozen=True):
+    """Why some metrics may be too low, for "What was not measured"."""
+
+    # Turns whose client logged a placeholder in place of the output tokens.
+    rough_turns: int
+    powershell_calls: int
+    sessions_without_start: int
+    project_is_absent: bool
+    # What is taken for code while the project is absent.
+    code_folders: list[str]
+    memory_is_absent: bool
+
+
+class Details(Struct, frozen=True):
+    # By session: its first moment in the period. One of which only subagents are left has none.
+    starts: dict[str, str]
+    # By the path of each metric that is counted per session and is no breakdown.
+    series: dict[str, dict[str, int]]
+    # By session.
+    start_contexts: dict[str, int]
+    # By model.
+    tokens: dict[str, Tokens]
+    days: dict[str, Day]
     rereads: list[Sighting]
     unnamed_subagents: list[Sighting]
-    code_reads: list[Sighting]
-    start_contexts: list[Sighting]
     stalls: list[Sighting]
     has_codegraph: bool
+
+    def series_of(self, metric: Metric[int]) -> Series:
+        return self.series.get(metric.path, {})
+
+    @property
+    def exposure(self) -> Exposure:
+        of = self.series_of
+        return {
+            "session": dict.fromkeys(self.starts, 1),
+            "prompt": of(catalogue.prompts),
+            "call": of(catalogue.tool_calls),
+            "block": of(catalogue.hook_blocks),
+            "launch": of(catalogue.subagents),
+            "read": Counter(of(catalogue.code_reads)) + Counter(of(catalogue.codegraph_explores)),
+        }

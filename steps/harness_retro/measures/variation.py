@@ -1,63 +1,75 @@
 """How much a rate varies between sessions. A metrics file keeps this, so a later retro can judge a change."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import Annotated, Protocol
 
-from harness_retro.core.files import Json
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-# Session -> count.
-Series = Mapping[str, int]
+from harness_retro.measures.metric import Per, Series
 
-MEDIAN_START = "metrics.start_context.median"
-
-# The ends of the paths of the metrics that are shares already.
-SHARES = ("false_blocks.share", "explore_share")
-# What is counted per what. The first path that fits holds; any other metric is no rate.
-_UNITS = {
-    "metrics.false_blocks.share": "block",
-    "metrics.codegraph.explore_share": "read",
-    "metrics.subagents.by_model": "launch",
-    "metrics.tool_calls.total": "prompt",
-    "metrics.repeats.by_key.similar-corrections": "prompt",
-    **dict.fromkeys(("metrics.roles", "metrics.compactions", "metrics.watchdog"), "session"),
-    **dict.fromkeys(("metrics.interruptions", "metrics.reread_prompts", "metrics.corrections"), "prompt"),
-    **dict.fromkeys(("metrics.turns", "metrics.tokens", "metrics.skills"), "prompt"),
-    **dict.fromkeys(("metrics.tool_calls", "metrics.subagents", "metrics.codegraph", "metrics.repeats"), "call"),
-    **dict.fromkeys(("metrics.hook_blocks", "metrics.false_blocks"), "call"),
-    **dict.fromkeys(("metrics.classifier_denials", "metrics.owner_denials"), "call"),
-    "metrics.prompts": "session",
-}
+# The bounds keep a damaged file's numbers out of the arithmetic.
+_Count = Annotated[int, Meta(ge=0, le=10**15)]
+_Dispersion = Annotated[float, Meta(ge=0, le=1e100)]
+# For each thing that metrics are compared per: how many of it each session had.
+Exposure = Mapping[Per, Series]
 
 
-def unit_of(path: str) -> str | None:
-    return next((unit for start, unit in _UNITS.items() if f"{path}.".replace("/", ".").startswith(f"{start}.")), None)
+class PeriodSize(Struct, frozen=True):
+    """How many prompts, calls or the like a period had, and in how many sessions."""
+
+    total: _Count = 0
+    sessions: _Count = 0
 
 
-def variation(counts: Mapping[str, Series], exposure: Mapping[str, Series], start_contexts: Sequence[int]) -> Json:
-    """`exposure` has each session's number of prompts, calls and so on, by unit."""
-    units = {unit: [sum(series.values()), sum(map(bool, series.values()))] for unit, series in exposure.items()}
+class MedianSpread(Struct, frozen=True):
+    sessions: _Count = 0
+    # The standard error of the median.
+    error: _Count | None = None
+
+
+class Variation(Struct, frozen=True):
+    units: dict[str, PeriodSize] = {}
+    start_context: MedianSpread = MedianSpread()
+    # By a metric's path.
+    dispersion: dict[str, _Dispersion] = {}
+    # Candidates that have no label. Only a whole retro knows.
+    unlabelled: _Count | UnsetType = UNSET
+
+
+class _InSession(Protocol):
+    @property
+    def session(self) -> str: ...
+
+
+def by_session(events: Iterable[_InSession]) -> Series:
+    return Counter(event.session for event in events)
+
+
+def period_sizes(exposure: Exposure) -> dict[str, PeriodSize]:
+    return {per: PeriodSize(sum(it.values()), sum(map(bool, it.values()))) for per, it in exposure.items()}
+
+
+def dispersions(counts: Mapping[str, tuple[Per, Series]], exposure: Exposure) -> dict[str, float]:
+    """By path. A count of zero has none."""
+    sessions = {per: _SessionSizes(sizes) for per, sizes in exposure.items() if any(sizes.values())}
     return {
-        "units": {unit: {"total": total, "sessions": sessions} for unit, (total, sessions) in units.items()},
-        "start_context": {"sessions": len(start_contexts), "error": _error_of_median(sorted(start_contexts))},
-        "dispersion": dispersions(counts, exposure),
+        path: sessions[per].dispersion(series)
+        for path, (per, series) in sorted(counts.items())
+        if per in sessions and any(series.values())
     }
 
 
-def dispersions(counts: Mapping[str, Series], exposure: Mapping[str, Series]) -> dict[str, float]:
-    units = {unit: _Exposure(sizes) for unit, sizes in exposure.items() if any(sizes.values())}
-    paths = (path for path in sorted(counts) if any(counts[path].values()))
-    return {path: units[unit].dispersion(counts[path]) for path in paths if (unit := unit_of(path)) in units and unit}
-
-
-class _Exposure:
+class _SessionSizes:
     def __init__(self, sizes: Series) -> None:
         whole = self._whole = sum(sizes.values())
-        # A large session pulls the rate towards its own, so its residual is scaled up.
+        # A large session pulls the period's rate towards its own, so its distance from that rate is scaled up.
         self._sessions = {session: (size, 1 / (1 - size / whole or 1)) for session, size in sizes.items()}
         self._squares = sum([size * size * weight for size, weight in self._sessions.values()])
 
     def dispersion(self, counts: Series) -> float:
-        """The variance of the total over that of independent events: how many events move as one. At least 1.
+        """How many times more the total varies than it would if events came one by one, at random. At least 1.
 
         It is the sandwich estimate for a ratio, the sum of weight · (count − rate · size)², multiplied out.
         """
@@ -70,9 +82,17 @@ class _Exposure:
         return max(1.0, float(f"{spread / total:.3g}"))
 
 
-def _error_of_median(ordered: Sequence[int]) -> int | None:
-    """From the ranks that bound its 95% interval, so that it needs no shape of the distribution."""
-    if len(ordered) < 2:
+def median_of(values: Collection[int]) -> float | None:
+    """A whole number stays one, so that the metrics file does not show it as 20000.0."""
+    if not (ordered := sorted(values)):
         return None
+    twice = ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]
+    return twice / 2 if twice % 2 else twice // 2
+
+
+def median_spread(values: Collection[int]) -> MedianSpread:
+    """The error comes from the ranks that bound the median's 95% interval, which holds for any distribution."""
+    if len(ordered := sorted(values)) < 2:
+        return MedianSpread(len(ordered))
     rank = max(0, round((len(ordered) + 1) / 2 - 0.98 * math.sqrt(len(ordered))) - 1)
-    return round((ordered[-1 - rank] - ordered[rank]) / (2 * 1.96))
+    return MedianSpread(len(ordered), round((ordered[-1 - rank] - ordered[rank]) / (2 * 1.96)))

@@ -1,92 +1,72 @@
-"""Everything that a draft and its report are made from."""
-
-import os
-from pathlib import Path
+"""Everything that a draft and its report are made from. All of it was settled by an earlier step."""
 
 from msgspec import Struct
 
-from harness_retro.core.files import Json, read_json
+from harness_retro.core import paths
+from harness_retro.core.files import read_record
+from harness_retro.core.period import Period
 from harness_retro.core.step import Step
-from harness_retro.findings.finding import Finding
-from harness_retro.findings.numbering import highest_number
-from harness_retro.findings.review import Review
-from harness_retro.retros import outline
-from harness_retro.retros.document import Document
-from harness_retro.retros.follow_up import FollowUp, follow_up
-from harness_retro.retros.history import Previous, list_retros, previous_retros
-from harness_retro.retros.kept import read_metrics
-from harness_retro.retros.merge import deleted_findings
-from harness_retro.retros.recollection import Recollection, read_recollection
+from harness_retro.findings.finding import Finding, Raised
+from harness_retro.findings.numbering import FindingNumber, Numbering
+from harness_retro.measures.comparison import Comparison
+from harness_retro.measures.details import Gaps
+from harness_retro.measures.labelled import Labelled
+from harness_retro.measures.metrics_file import MetricsFile, read_metrics
+from harness_retro.repos.search import Leftovers
+from harness_retro.retros.earlier import EarlierRetros
+
+
+class DraftSettings(Struct, frozen=True):
+    candidates: int
+    rows: int
 
 
 class Facts(Struct, frozen=True):
     name: str
-    # This retro's kept metrics file.
-    kept: Json
-    review: Review
-    gaps: Json
-    leftovers: Json
-    earlier: Recollection
-    previous: Previous
-    follow_up: FollowUp
-    # Those that the owner has removed from this draft.
-    deleted_findings: set[str]
-    # Every finding and backlog item that this draft has or follows up.
-    live_ids: set[str]
-    # None when the draft has findings already.
-    next_finding: int | None
-    # Paths that the draft points to, relative to the harness.
-    files: dict[str, str]
-    rules: Json
+    project: str
+    project_id: str | None
+    period: Period
+    metrics: MetricsFile
+    comparison: Comparison
+    labelled: Labelled
+    # The weightiest first.
+    findings: list[Finding]
+    numbering: Numbering
+    gaps: Gaps
+    leftovers: Leftovers
+    earlier: EarlierRetros
+    # What the text points the owner to. The paths are relative to the harness.
+    candidates_file: str
+    labels_file: str
+    hook_settings_files: list[str]
+    block_marker: str
+    shown: DraftSettings
 
     @property
-    def metrics(self) -> Json:
-        metrics: Json = self.kept["metrics"]
-        return metrics
+    def project_name(self) -> str:
+        return self.project_id or paths.file_name(self.project)
 
-    @property
-    def new_findings(self) -> list[Finding]:
-        """Those with a heading in this draft."""
-        return [it for it in self.review.findings if not it.open_since and it.id not in self.deleted_findings]
-
-    @property
-    def timezone(self) -> str:
-        timezone: str = self.kept["period"]["timezone"]
-        return timezone
+    def number_of(self, finding: Finding) -> FindingNumber:
+        return self.numbering.by_key[finding.key]
 
 
-def gather_facts(step: Step, existing: Document | None) -> Facts:
-    review = Review.from_json(read_json(step.paths["review"]))
-    # An edit of the draft does not rerun `summary`, so a finding may have been renumbered since.
-    written = outline.ids_by_key(existing) if existing else {}
-    for finding in review.findings:
-        finding.id = written.get(finding.key, finding.id)
-    retros = list_retros(step.matches["all_drafts"], step.matches["all_metrics"])
-    previous = previous_retros(retros, step.name, step.project, step.project_id)
-    left, next_finding = follow_up(previous), None
-    own_lines = existing.outside_blocks() if existing else []
-    live_ids = (
-        outline.ids_in("\n".join(own_lines + left.open_items))
-        | {it.id for it in left.findings}
-        | {it.id for it in review.findings}
-    )
-    if all(finding.open_since for finding in review.findings) and not (existing and outline.findings(existing)):
-        next_finding = highest_number(step.matches["all_drafts"], step.matches["all_metrics"]) + 1
+def read_facts(step: Step) -> Facts:
     return Facts(
         name=step.name,
-        kept=read_metrics(step.paths["kept_metrics"]),
-        review=review,
-        gaps=read_json(step.paths["gaps"]),
-        leftovers=read_json(step.paths["leftovers"]),
-        earlier=read_recollection(step.paths["earlier"]),
-        previous=previous,
-        follow_up=left,
-        live_ids=live_ids,
-        deleted_findings=deleted_findings(existing) if existing else set(),
-        next_finding=next_finding,
-        files={
-            key: Path(os.path.relpath(step.paths[key], step.harness)).as_posix()
-            for key in ("corrections", "correction_labels", "corpus")
-        },
-        rules=dict(step.rules),
+        project=step.project.path,
+        project_id=step.project_id,
+        period=step.period,
+        metrics=read_metrics(step.paths["kept_metrics"]),
+        comparison=read_record(step.paths["comparison"], Comparison),
+        labelled=read_record(step.paths["labelled"], Labelled),
+        findings=read_record(step.paths["findings"], Raised).findings,
+        numbering=read_record(step.paths["numbering"], Numbering),
+        gaps=read_record(step.paths["gaps"], Gaps),
+        leftovers=read_record(step.paths["leftovers"], Leftovers),
+        earlier=read_record(step.paths["earlier"], EarlierRetros),
+        candidates_file=step.in_harness("corrections"),
+        labels_file=step.in_harness("correction_labels"),
+        hook_settings_files=step.settings.get("hooks.settings", list[str]),
+        block_marker=step.settings.get("block_marker", str),
+        shown=step.settings.get("draft", DraftSettings),
     )

@@ -1,20 +1,20 @@
-"""The findings and the backlog. Each rule's words are the group `rule-<name>` of the phrases."""
+"""The findings and the backlog. The words of a finding are its rule's."""
 
 from msgspec import Struct
 
-from harness_retro.core.files import Json
-from harness_retro.findings.false_blocks import state_of
-from harness_retro.findings.finding import Finding
+from harness_retro.findings.finding import Call, Case, Code, Finding, Phrase, Size, Text, Values
+from harness_retro.findings.rule import rule_named
 from harness_retro.language.translation import Language
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
 from harness_retro.render.quotes import Quoter, redacted_anew
-from harness_retro.transcripts.events import NONE
-
-_NAMED_IN_CODE = ("repeated-block", "classifier-denials", "owner-denials", "failing-command")
+from harness_retro.retros import outline
+from harness_retro.retros.document import Document
 
 
 class RenderedFinding(Struct, frozen=True):
+    """What a template gets. docs/draft.md makes these names public."""
+
     id: str
     key: str
     title: str
@@ -23,81 +23,84 @@ class RenderedFinding(Struct, frozen=True):
     action: str
 
 
+class ListedFinding(Struct, frozen=True):
+    """For the report and the closing message. Its title and body are Markdown."""
+
+    id: str
+    title: str
+    body: str
+    open_since: str | None = None
+
+
+class _Wording:
+    """Fills in the phrases of one finding."""
+
+    def __init__(self, finding: Finding, facts: Facts, language: Language) -> None:
+        self._finding, self._language, self._quoter = finding, language, Quoter.of(facts, language)
+        self._english = rule_named(finding.rule).phrases
+
+    def phrase(self, name: str) -> str:
+        """Empty if the rule has no such phrase."""
+        finding = self._finding
+        return self._filled(name, {"count": finding.count, "sessions": finding.sessions, **finding.values})
+
+    def example(self, case: Case) -> str:
+        if case.candidate:
+            return self._quoter.candidate(case.candidate)
+        when = self._quoter.when(case.session, case.at) if case.at else ""
+        return self._filled("example", {"count": case.count, **case.values}, when=when) + self._quoter.quote(case.quote)
+
+    def _filled(self, name: str, values: Values, **ready: str) -> str:
+        if (variant := f"{name}/{self._finding.variant}") in self._english:
+            name = variant
+        template = self._language.translated(f"rule-{self._finding.rule}.{name}", self._english.get(name, ""))
+        return self._language.fill(template, **ready, **{key: self._shown(value) for key, value in values.items()})
+
+    def _shown(self, value: int | Text | Code | Call | Size | Phrase) -> str | int:
+        match value:
+            case Text(text):
+                return markdown.text(redacted_anew(text))
+            case Code(text):
+                return markdown.code(redacted_anew(text))
+            case Call(action):
+                return self._quoter.call(action)
+            case Size(size):
+                return self._language.size(size)
+            case Phrase(key):
+                return self._language.phrase(key) if "." in key else self._filled(key, {})
+        return value
+
+
 def render_finding(finding: Finding, facts: Facts, language: Language) -> RenderedFinding:
-    parts = [
-        counts_of(finding, language),
-        _examples(finding, facts, language),
-        _corpus(facts, language) if finding.rule == "false-blocks" else None,
-        language.phrase("findings.back", id=finding.closed_as) if finding.closed_as else None,
-        language.phrase("findings.change", change=_phrase("change", finding, language)),
-    ]
+    wording, number = _Wording(finding, facts, language), facts.number_of(finding)
+    evidence = markdown.paragraphs(
+        wording.phrase("counts"),
+        markdown.bullets(filter(None, map(wording.example, finding.examples))),
+        wording.phrase("note"),
+        language.phrase("findings.back", id=number.closed_as) if number.closed_as else None,
+        language.phrase("findings.change", change=wording.phrase("change")),
+    )
     return RenderedFinding(
-        id=finding.id,
+        id=number.id,
         key=markdown.comment_word(finding.key),
-        title=_phrase("title", finding, language),
+        title=wording.phrase("title"),
         watch=f"`{finding.watch}` {finding.direction}",
-        evidence=markdown.paragraphs(*parts),
-        action=_phrase("action", finding, language),
+        evidence=evidence,
+        action=wording.phrase("action"),
     )
-
-
-def counts_of(finding: Finding, language: Language) -> str:
-    return _phrase("counts_all" if finding.count == finding.figures.get("out_of") else "counts", finding, language)
-
-
-def _phrase(name: str, finding: Finding, language: Language) -> str:
-    subject = (markdown.code if finding.rule in _NAMED_IN_CODE else markdown.text)(redacted_anew(finding.name))
-    if finding.rule == "false-blocks" and finding.subject == NONE:
-        subject = language.phrase("rule-false-blocks.unnamed")
-    figures = {key: language.size(value) if key.endswith("bytes") else value for key, value in finding.figures.items()}
-    if f"{name}/{finding.variant}" in language.groups[f"rule-{finding.rule}"]:
-        name = f"{name}/{finding.variant}"
-    return language.phrase(
-        f"rule-{finding.rule}.{name}", subject=subject, count=finding.count, sessions=finding.sessions, **figures
-    )
-
-
-def _examples(finding: Finding, facts: Facts, language: Language) -> str:
-    quoter = Quoter(facts.kept, language)
-    today = {
-        result.id: language.phrase(f"rule-false-blocks.{state_of(result)}") for result in facts.review.replay or ()
-    }
-
-    def example(case: Json) -> str:
-        phrase = f"rule-{finding.rule}.example"
-        if finding.rule == "leftovers":
-            return language.phrase(
-                phrase, kind=language.phrase(f"leftover-kinds.{case['kind']}"), item=markdown.code(case["item"])
-            )
-        values = {"when": quoter.when(case), "call": quoter.action(case.get("call", "")), "count": case.get("count", 1)}
-        if finding.rule == "false-blocks":
-            case_id = markdown.code(case["id"]) + today.get(case["id"], "")
-            return language.phrase(phrase, why=markdown.text(case["why"]), id=case_id, **values)
-        return language.phrase(phrase, **values) + quoter.output(case["text"])
-
-    if "example" not in language.groups[f"rule-{finding.rule}"]:
-        return quoter.candidates(finding.examples)
-    return markdown.bullets(map(example, finding.examples))
-
-
-def _corpus(facts: Facts, language: Language) -> str:
-    corpus = markdown.code(facts.files["corpus"])
-    return language.phrase("rule-false-blocks.corpus", corpus=corpus, cases=facts.review.corpus_cases)
 
 
 def findings_note(facts: Facts, language: Language) -> str:
-    if facts.next_finding is None:
+    if (next_free := facts.numbering.next_free) is None:
         note = language.phrase("findings.some")
     else:
-        phrase = "findings.none_new" if facts.review.findings else "findings.none"
-        note = (
-            f"{language.phrase(phrase)} {language.phrase('findings.add', heading=f'`### RT-{facts.next_finding} …`')}"
-        )
-    titles = {finding.id: markdown.owners(finding.title) for finding in facts.earlier.findings}
+        opening = language.phrase("findings.none_new" if facts.findings else "findings.none")
+        note = f"{opening} {language.phrase('findings.add', heading=f'`### RT-{next_free} …`')}"
     still_open = [
-        f"**{it.id}** {titles[it.id]} ({markdown.text(it.open_since)}). {counts_of(it, language)}"
-        for it in facts.review.findings
-        if it.open_since
+        f"**{earlier.id}** {markdown.owners(earlier.title)} ({markdown.text(earlier.retro)}). "
+        + _Wording(finding, facts, language).phrase("counts")
+        for finding in facts.findings
+        if (earlier := facts.number_of(finding).still_open)
     ]
     return markdown.paragraphs(
         language.phrase("findings.still_open") if still_open else None, markdown.bullets(still_open), note
@@ -105,11 +108,29 @@ def findings_note(facts: Facts, language: Language) -> str:
 
 
 def backlog_note(facts: Facts, language: Language) -> str:
-    carried, retro = facts.follow_up.open_items, facts.follow_up.retro
+    carried, retro = facts.earlier.open_items, facts.earlier.last_drafted
     note = (
         language.phrase("backlog.carried", retro=markdown.text(retro))
         if retro and carried
         else language.phrase("backlog.plain")
     )
-    keys = [f"{it} → {markdown.text(key)}" for it, key in facts.earlier.jira_keys.items() if it in facts.live_ids]
+    keys = [f"{item} → {markdown.text(key)}" for item, key in facts.numbering.jira_keys.items()]
     return markdown.paragraphs(note, language.phrase("backlog.jira", keys=", ".join(keys)) if keys else None)
+
+
+def listed_findings(facts: Facts, draft: Document, language: Language) -> list[ListedFinding]:
+    """As the draft has them now, with the owner's edits: by rank, those still open among them; then the owner's own."""
+    written = {
+        it.id: ListedFinding(it.id, it.title, "\n".join(draft.lines[it.start + 1 : it.end]))
+        for it in outline.findings(draft)
+        # A heading with any other key is of a finding that the data no longer support.
+        if it.key is None or it.key in facts.numbering.by_key
+    }
+    ranked = []
+    for finding in facts.findings:
+        if (number := facts.number_of(finding)).id in written:
+            ranked.append(written.pop(number.id))
+        elif earlier := number.still_open:
+            evidence = render_finding(finding, facts, language).evidence
+            ranked.append(ListedFinding(earlier.id, earlier.title, evidence, earlier.retro))
+    return ranked + list(written.values())

@@ -3,96 +3,71 @@
 from urllib.parse import quote
 
 from harness_retro.core import paths
-from harness_retro.core.files import Json
-from harness_retro.core.period import local_day
-from harness_retro.language.translation import Language
+from harness_retro.core.period import Period, local_day
+from harness_retro.language.translation import DASH, Language
+from harness_retro.measures import catalogue
+from harness_retro.measures.metrics_file import MetricsFile
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
-from harness_retro.retros.kept import lookup
+from harness_retro.retros.earlier import EarlierRetros
 from harness_retro.transcripts.events import NONE
 
 _FOLDERS_NAMED = 3
 
 
 def header(facts: Facts, language: Language) -> str:
-    sources = facts.kept["sources"]
-    folders = [markdown.code(paths.file_name(folder)) for folder in sources["dirs"][:_FOLDERS_NAMED]]
-    if more := len(sources["dirs"]) - len(folders):
-        folders.append(language.phrase("header.more_folders", count=more))
-    stored = (
-        f"; {language.phrase('header.stored_only', count=sources['stored_only'])}" if sources["stored_only"] else ""
-    )
+    metrics, read, timezone = facts.metrics, facts.metrics.provenance, facts.period.timezone
+    folders = [markdown.code(paths.file_name(folder)) for folder in read.dirs[:_FOLDERS_NAMED]]
+    if more := len(read.dirs) - len(folders):
+        folders.append(language.phrase("header.more", count=more))
+    first, last = (local_day(it, timezone) if it else DASH for it in (read.first_record, read.last_record))
+    sessions, size = metrics[catalogue.sessions], language.size(metrics[catalogue.transcript_bytes])
+    sources = language.phrase("header.sources", sessions=sessions, size=size, folders=", ".join(folders))
+    if stored := metrics[catalogue.stored_sessions]:
+        sources += f"; {language.phrase('header.stored_only', count=stored)}"
+    period = period_of(facts.period, language)
     lines = [
-        language.phrase("header.project", project=markdown.code(facts.kept["project"])),
-        language.phrase(
-            "header.period",
-            period=period_of(facts.kept, language),
-            timezone=markdown.text(facts.timezone),
-            first=local_day(sources["first_record"], facts.timezone),
-            last=local_day(sources["last_record"], facts.timezone),
-        ),
-        language.phrase(
-            "header.sources",
-            sessions=sources["sessions"],
-            size=language.size(sources["bytes"]),
-            folders=", ".join(folders),
-        )
-        + stored,
-        _compared_with(facts, language),
+        language.phrase("header.project", project=markdown.code(facts.project)),
+        language.phrase("header.period", period=period, timezone=markdown.text(timezone), first=first, last=last),
+        sources,
+        _compared_with(facts.earlier, language),
     ]
-    return markdown.paragraphs(markdown.bullets(lines), in_short(facts, language))
+    return markdown.paragraphs(markdown.bullets(lines), in_short(facts.metrics, language))
 
 
-def period_of(document: Json, language: Language) -> str:
-    since, until = lookup(document, "period.since"), lookup(document, "period.until")
-    return (
-        language.phrase("header.closed", since=since, until=until)
-        if until
-        else language.phrase("header.open", since=since)
+def period_of(period: Period, language: Language) -> str:
+    return language.phrase(
+        "header.closed" if period.until else "header.open", since=period.since, until=period.until or ""
     )
 
 
-def _compared_with(facts: Facts, language: Language) -> str:
-    retro, metrics = facts.previous.compared, facts.previous.metrics
-    if retro is None or metrics is None:
+def _compared_with(earlier: EarlierRetros, language: Language) -> str:
+    if earlier.compared is None:
         return language.phrase("header.no_previous")
-    name = markdown.text(retro.name)
-    link = f"[{name}]({quote(retro.draft.name)})" if retro.draft else name
-    period = f" ({period_of(metrics, language)})" if lookup(metrics, "period.since") else ""
-    return language.phrase("header.previous", retro=link + period)
+    name, period = markdown.text(earlier.compared), earlier.metrics[earlier.compared].scope.period
+    link = f"[{name}]({quote(earlier.compared_draft)})" if earlier.compared_draft else name
+    return language.phrase("header.previous", retro=f"{link} ({period_of(period, language)})" if period else link)
 
 
-def in_short(facts: Facts, language: Language) -> str:
-    metrics = facts.metrics
-    blocks, false = metrics["hook_blocks"]["total"], metrics["false_blocks"]["false"]
-    sentences = [
-        language.phrase(
-            "in_short.work",
-            prompts=metrics["prompts"],
-            turns=metrics["turns"],
-            calls=metrics["tool_calls"]["total"],
-        )
-    ]
-    if subagents := metrics["subagents"]["total"]:
-        unnamed = metrics["subagents"]["by_model"].get(NONE, 0)
-        phrase = {0: "subagents", subagents: "subagents_all_unnamed"}.get(unnamed, "subagents_unnamed")
-        sentences.append(language.phrase(f"in_short.{phrase}", count=subagents, unnamed=unnamed))
-    stops = [
-        language.phrase(f"in_short.{name}", count=metrics[name])
-        for name in ("interruptions", "owner_denials")
-        if metrics[name]
-    ]
-    sentences.append(
-        language.phrase("in_short.stops", stops=language.phrase("in_short.and").join(stops))
-        if stops
-        else language.phrase("in_short.no_stops")
+def in_short(metrics: MetricsFile, language: Language) -> str:
+    prompts, turns, calls = (metrics[it] for it in (catalogue.prompts, catalogue.turns, catalogue.tool_calls))
+    sentences = [language.phrase("in_short.work", prompts=prompts, turns=turns, calls=calls)]
+    if subagents := metrics[catalogue.subagents]:
+        unnamed = metrics[catalogue.subagents_by_model].get(NONE, 0)
+        name = {0: "subagents", subagents: "subagents_all_unnamed"}.get(unnamed, "subagents_unnamed")
+        sentences.append(language.phrase(f"in_short.{name}", count=subagents, unnamed=unnamed))
+    counts = {"interruptions": metrics[catalogue.interruptions], "owner_denials": metrics[catalogue.owner_denials]}
+    stops = language.phrase("in_short.and").join(
+        language.phrase(f"in_short.{name}", count=count) for name, count in counts.items() if count
     )
-    if blocks:
+    sentences.append(language.phrase("in_short.stops", stops=stops) if stops else language.phrase("in_short.no_stops"))
+    if blocks := metrics[catalogue.hook_blocks]:
+        false = metrics[catalogue.false_blocks] or 0
         sentences.append(
             language.phrase("in_short.false_blocks" if false else "in_short.true_blocks", blocks=blocks, false=false)
         )
-    elif not metrics["hook_blocks"]["unmarked"]:
+    elif not metrics[catalogue.unmarked_refusals]:
         sentences.append(language.phrase("in_short.no_blocks"))
-    if (context := metrics["start_context"]["median"]) is not None:
+    if (context := metrics[catalogue.median_start_context]) is not None:
         sentences.append(language.phrase("in_short.start", tokens=round(context)))
     return " ".join(sentences)

@@ -1,45 +1,51 @@
 """The period's blocks by hook, and how today's hooks do on the whole corpus."""
 
-from harness_retro.findings.false_blocks import STATES
 from harness_retro.hooks.replay.results import Result
 from harness_retro.language.translation import DASH, Language
+from harness_retro.measures import catalogue
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
 from harness_retro.render.quotes import Quoter
 from harness_retro.render.values import part_label, show
 
-_FIGURES = ("blocks", "false", "share", *STATES)
+# The keys of a hook's figures, with the metric that each is for all hooks together.
+_COLUMNS = {
+    "blocks": catalogue.blocks_to_judge,
+    "false": catalogue.false_blocks,
+    "share": catalogue.false_share,
+    "fixed": catalogue.fixed_blocks,
+    "still_false": catalogue.still_false_blocks,
+    "unacknowledged": catalogue.unacknowledged_blocks,
+}
 
 
 def hooks(facts: Facts, language: Language) -> str:
+    metrics, by_hook = facts.metrics, catalogue.false_blocks_by_hook
     rows = [
         [
-            part_label("metrics.hook_blocks.by_hook", hook, language),
-            *(show(figures[key], key, language) for key in _FIGURES),
+            part_label(catalogue.blocks_by_hook.path, hook, language),
+            *(show(metrics.number(f"{by_hook.path}.{hook}.{key}"), it.path, language) for key, it in _COLUMNS.items()),
         ]
-        for hook, figures in facts.metrics["false_blocks"]["by_hook"].items()
+        for hook in metrics[by_hook] or ()
     ]
     table = markdown.table(
-        [language.phrase(f"hooks.{column}") for column in ("hook", *_FIGURES)], rows, right=range(1, 7)
+        [language.phrase(f"hooks.{column}") for column in ("hook", *_COLUMNS)], rows, right=range(1, 7)
     )
-    has_states = any(facts.metrics["false_blocks"][state] for state in STATES)
     return markdown.paragraphs(
         table or language.phrase("hooks.no_blocks"),
-        language.phrase("hooks.legend") if has_states else None,
+        language.phrase("hooks.legend") if any(block.today for block in facts.labelled.blocks) else None,
         *_replay(facts, language),
     )
 
 
 def _replay(facts: Facts, language: Language) -> list[str]:
-    if not (results := facts.review.replay):
+    if not (results := facts.labelled.replay):
         return []
     differing = sorted((result for result in results if not result.is_as_expected), key=lambda result: not result.fails)
-    shown, quoter = differing[: facts.rules["draft"]["rows"]], Quoter(facts.kept, language)
+    shown, quoter = differing[: facts.shown.rows], Quoter.of(facts, language)
     header = [language.phrase(f"hooks.{column}") for column in ("case", "call", "expected", "got", "known")]
     parts = [
-        language.phrase("hooks.differing", cases=len(results), count=len(differing))
-        if differing
-        else language.phrase("hooks.all_pass", cases=len(results)),
+        language.phrase("hooks.differing" if differing else "hooks.all_pass", cases=len(results), count=len(differing)),
         markdown.table(header, (_row(result, quoter) for result in shown)),
     ]
     if len(shown) < len(differing):
@@ -53,7 +59,7 @@ def _row(result: Result, quoter: Quoter) -> list[str]:
     fault = f": {markdown.text(result.faults[0])}" if result.faults else ""
     return [
         markdown.code(result.id, in_table=True),
-        quoter.action(str(result.call), in_table=True),
+        quoter.call(result.call, in_table=True),
         f"`{result.expected}`",
         f"`{result.got}`{fault}",
         markdown.text(result.known) if result.known else DASH,

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 
 from harness_retro.core import paths
-from harness_retro.core.files import Json
 from harness_retro.language.translation import Language
 from harness_retro.render import markdown
+from harness_retro.repos.checklist import Leftover
+from harness_retro.repos.search import Leftovers
 
 
-def leftovers_table(found: Json, language: Language, limit: int | None = None) -> str:
-    items, repos = found["leftovers"], found["repos"]
+def leftovers_table(found: Leftovers, language: Language, limit: int | None = None) -> str:
+    items, repos = found.leftovers, found.repos
     if not items:
         return language.phrase("leftovers.none" if repos else "leftovers.not_measured")
     columns = ["repo"] * (len(repos) > 1) + ["kind", "item", "why", "hint"]
-    rows = [[_cell(item, column, language) for column in columns] for item in items[:limit]]
+    rows = [_cells(item, language)[-len(columns) :] for item in items[:limit]]
     totals = ", ".join(
-        f"{language.phrase(f'leftover-kinds.{kind}')}: {count}" for kind, count in found["totals"].items() if count
+        f"{language.phrase(f'leftover-kinds.{kind}')}: {count}" for kind, count in found.totals.items() if count
     )
     where = (
         language.phrase("leftovers.run_in", repo=markdown.code(repos[0]))
@@ -30,22 +31,30 @@ def leftovers_table(found: Json, language: Language, limit: int | None = None) -
     )
 
 
-def _has_unfetched_remote_branch(found: Json) -> bool:
-    failed = {gap["repo"] for gap in found["unmeasured"] if gap["reason"] == "fetch-failed"}
-    repos = {item["repo"] for item in found["leftovers"] if item["kind"] == "remote-branch"}
-    return bool(repos & failed if found["fetched"] else repos)
+def _has_unfetched_remote_branch(found: Leftovers) -> bool:
+    failed = {gap.repo for gap in found.unmeasured if gap.reason == "fetch-failed"}
+    repos = {item.repo for item in found.leftovers if item.kind == "remote-branch"}
+    return bool(repos & failed if found.fetched else repos)
 
 
-def _cell(item: Json, column: str, language: Language) -> str:
-    if column in ("kind", "why"):
-        return language.phrase(f"leftover-{column}s.{item[column]}")
-    text = paths.file_name(item["repo"]) if column == "repo" else item[column]
-    return markdown.code(text.removeprefix(f"{item['repo']}/"), in_table=True)
+def _cells(leftover: Leftover, language: Language) -> list[str]:
+    repo, item, hint = (
+        markdown.code(text.removeprefix(f"{leftover.repo}/"), in_table=True)
+        for text in (paths.file_name(leftover.repo), leftover.item, leftover.hint)
+    )
+    return [
+        repo,
+        language.phrase(f"leftover-kinds.{leftover.kind}"),
+        item,
+        language.phrase(f"leftover-whys.{leftover.why}"),
+        hint,
+    ]
 
 
-def leftovers_gaps(found: Json, language: Language) -> Iterator[str]:
-    for gap in found["unmeasured"]:
-        detail = markdown.text(gap["detail"] or "")
-        yield language.phrase(f"leftover-gaps.{gap['reason']}", repo=markdown.code(gap["repo"]), detail=detail)
-    if found["repos"] and not found["fetched"]:
+def leftovers_gaps(found: Leftovers, language: Language) -> Iterator[str]:
+    for gap in found.unmeasured:
+        yield language.phrase(
+            f"leftover-gaps.{gap.reason}", repo=markdown.code(gap.repo), detail=markdown.text(gap.detail or "")
+        )
+    if found.repos and not found.fetched:
         yield language.phrase("leftover-gaps.not-fetched")

@@ -4,23 +4,22 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
+from msgspec.structs import asdict
 
-from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import read_text
+from harness_retro.core.files import Json, read_text
 from harness_retro.language.translation import DASH, Language
 from harness_retro.render import markdown
-from harness_retro.render.comparison import Comparison
 from harness_retro.render.corrections import corrections
 from harness_retro.render.facts import Facts
 from harness_retro.render.findings import backlog_note, findings_note, render_finding
 from harness_retro.render.header import header
 from harness_retro.render.hooks import hooks
 from harness_retro.render.leftovers import leftovers_table
+from harness_retro.render.table import numbers_table
 from harness_retro.render.unmeasured import unmeasured
 from harness_retro.render.worked import worked
 from harness_retro.retros.document import Document, parse
@@ -51,34 +50,33 @@ def render_draft(path: Path, facts: Facts, language: Language) -> Document:
     return document
 
 
-def _variables(facts: Facts, language: Language) -> dict[str, Any]:
+def _variables(facts: Facts, language: Language) -> Json:
+    own_findings = [finding for finding in facts.findings if not facts.number_of(finding).still_open]
     return {
         "name": facts.name,
         "lang": language.code,
-        "project": markdown.text(facts.kept.get("project_id") or paths.file_name(facts.kept["project"])),
-        "period": facts.kept["period"],
-        "metrics": _with_inert_names(facts.metrics),
+        "project": markdown.text(facts.project_name),
+        "period": asdict(facts.period),
+        "metrics": _with_inert_names(facts.metrics.section("metrics")),
         "headings": language.groups["headings"],
         "blocks": {
             "header": header(facts, language),
-            "numbers": Comparison(facts.kept, facts.previous.metrics, facts.rules["table"], language).render(),
+            "numbers": numbers_table(facts.comparison.table, language),
             "hooks": hooks(facts, language),
-            "leftovers": leftovers_table(facts.leftovers, language, facts.rules["draft"]["rows"]),
+            "leftovers": leftovers_table(facts.leftovers, language, facts.shown.rows),
             "findings": findings_note(facts, language),
             "corrections": corrections(facts, language),
             "worked": worked(facts, language),
             "backlog": backlog_note(facts, language),
             "unmeasured": unmeasured(facts, language),
         },
-        "findings": [
-            render_finding(finding, facts, language) for finding in facts.review.findings if not finding.open_since
-        ],
-        "carried": facts.follow_up.open_items,
+        "findings": [render_finding(finding, facts, language) for finding in own_findings],
+        "carried": facts.earlier.open_items,
         "decisions_note": language.phrase("decisions.note"),
     }
 
 
-def _with_inert_names(value: Any) -> Any:
+def _with_inert_names(value: object) -> object:
     """The names in a breakdown come from transcripts."""
     if isinstance(value, dict):
         return {markdown.text(name): _with_inert_names(item) for name, item in value.items()}

@@ -6,6 +6,7 @@ from harness_retro.core import paths
 from harness_retro.core.period import local_day
 from harness_retro.hooks.replay.decision import UNREPLAYABLE
 from harness_retro.language.translation import DASH, Language
+from harness_retro.measures import catalogue
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
 from harness_retro.render.leftovers import leftovers_gaps
@@ -18,41 +19,49 @@ def unmeasured(facts: Facts, language: Language) -> str:
     return markdown.bullets([*lines, *leftovers_gaps(facts.leftovers, language), language.phrase("unmeasured.forge")])
 
 
+def _counted(language: Language, **counts: int) -> Iterator[str]:
+    """The phrase of each name whose count is not zero."""
+    return (language.phrase(f"unmeasured.{name}", count=count) for name, count in counts.items() if count)
+
+
 def _of_sources(facts: Facts, language: Language) -> Iterator[str]:
-    sources = facts.kept["sources"]
-    history_starts = local_day(sources["history_starts"], facts.timezone)
-    if history_starts > facts.kept["period"]["since"]:
-        yield language.phrase("unmeasured.early_days", day=history_starts)
-    if sources["bad_lines"]:
-        yield language.phrase("unmeasured.bad_lines", count=sources["bad_lines"])
-    if unreadable := sources["unreadable"]:
-        names = [markdown.code(paths.file_name(path)) for path in list(unreadable)[:_FILES_NAMED]]
-        more = ["…"] if len(unreadable) > len(names) else []
-        yield language.phrase("unmeasured.unreadable", count=len(unreadable), names=", ".join(names + more))
+    read = facts.metrics.provenance
+    if read.history_starts and (day := local_day(read.history_starts, facts.period.timezone)) > facts.period.since:
+        yield language.phrase("unmeasured.early_days", day=day)
+    yield from _counted(language, bad_lines=facts.metrics[catalogue.bad_lines])
+    if read.unreadable:
+        names = [markdown.code(paths.file_name(path)) for path in list(read.unreadable)[:_FILES_NAMED]]
+        more = ["…"] if len(read.unreadable) > len(names) else []
+        yield language.phrase("unmeasured.unreadable", count=len(read.unreadable), names=", ".join(names + more))
 
 
 def _of_metrics(facts: Facts, language: Language) -> Iterator[str]:
-    for gap in ("rough_turns", "powershell_calls", "sessions_without_start"):
-        if facts.gaps[gap]:
-            yield language.phrase(f"unmeasured.{gap}", count=facts.gaps[gap])
-    if facts.gaps["project_is_absent"]:
-        folders = ", ".join(markdown.code(f"{folder.strip('/')}/") for folder in facts.gaps["code_folders"])
+    gaps = facts.gaps
+    yield from _counted(
+        language,
+        rough_turns=gaps.rough_turns,
+        powershell_calls=gaps.powershell_calls,
+        sessions_without_start=gaps.sessions_without_start,
+    )
+    if gaps.project_is_absent:
+        folders = ", ".join(markdown.code(f"{folder.strip('/')}/") for folder in gaps.code_folders)
         yield language.phrase("unmeasured.project_is_absent", folders=folders)
-    if facts.gaps["memory_is_absent"]:
+    if gaps.memory_is_absent:
         yield language.phrase("unmeasured.memory_is_absent")
-    if unmarked := facts.metrics["hook_blocks"]["unmarked"]:
-        yield language.phrase("unmeasured.unmarked", count=unmarked, marker=markdown.code(facts.rules["block_marker"]))
+    if unmarked := facts.metrics[catalogue.unmarked_refusals]:
+        yield language.phrase("unmeasured.unmarked", count=unmarked, marker=markdown.code(facts.block_marker))
 
 
 def _of_labels(facts: Facts, language: Language) -> Iterator[str]:
-    if facts.review.unlabelled:
-        yield language.phrase("unmeasured.unlabelled", count=facts.review.unlabelled)
-    if unused := facts.review.corrections.unused:
-        yield language.phrase("unmeasured.unused_labels", count=len(unused))
-    if facts.review.skipped_blocks:
-        yield language.phrase("unmeasured.skipped_blocks", count=facts.review.skipped_blocks)
-    if facts.review.replay is None and facts.review.corpus_cases:
-        files = ", ".join(map(markdown.code, facts.rules["hooks"]["settings"])) or DASH
-        yield language.phrase("unmeasured.replay", files=files)
-    if unreplayable := sum(result.got == UNREPLAYABLE for result in facts.review.replay or ()):
-        yield language.phrase("unmeasured.unreplayable", count=unreplayable)
+    labelled = facts.labelled
+    yield from _counted(
+        language,
+        unlabelled=len(labelled.corrections.unlabelled),
+        unused_labels=len(labelled.corrections.unused),
+        skipped_blocks=sum(block.is_skipped for block in labelled.blocks),
+    )
+    if labelled.replay is None and labelled.corpus_cases:
+        yield language.phrase(
+            "unmeasured.replay", files=", ".join(map(markdown.code, facts.hook_settings_files)) or DASH
+        )
+    yield from _counted(language, unreplayable=sum(result.got == UNREPLAYABLE for result in labelled.replay or ()))

@@ -1,13 +1,22 @@
-"""One metric's name and value, as a table shows them."""
+"""One metric's name and value, as the catalogue says they are shown."""
 
 from harness_retro.language.translation import DASH, Language
-from harness_retro.measures.variation import SHARES
+from harness_retro.measures.catalogue import CATALOGUE
+from harness_retro.measures.changes import Change
 from harness_retro.render import markdown
-from harness_retro.retros.kept import breakdown_of, is_breakdown
 from harness_retro.transcripts.events import NONE
 
-# A prompt has many of these.
-_PLENTIFUL = ("metrics.tokens.", "metrics.turns", "metrics.tool_calls.total")
+# A rate is shown for so many, unless its metric is plentiful.
+_SCALES = {"prompt": 100, "call": 1000}
+
+
+def metric_label(path: str, language: Language) -> str:
+    if (metric := CATALOGUE.find(path)) is None:
+        return markdown.code(path.removeprefix("metrics."), in_table=True)
+    label = language.translated(f"metrics.{metric.path}", metric.label)
+    return (
+        label if path == metric.path else f"{label}: {part_label(metric.path, path[len(metric.path) + 1 :], language)}"
+    )
 
 
 def part_label(breakdown: str, name: str, language: Language) -> str:
@@ -17,51 +26,53 @@ def part_label(breakdown: str, name: str, language: Language) -> str:
     return language.fill(template, name=markdown.code(name, in_table=True))
 
 
-def metric_label(path: str, language: Language) -> str:
-    labels: dict[str, str] = language.groups["metrics"]
-    if (breakdown := breakdown_of(path)) in labels:
-        return f"{labels[breakdown]}: {part_label(breakdown, path[len(breakdown) + 1 :], language)}"
-    return labels.get(path) or markdown.code(path.removeprefix("metrics."), in_table=True)
+def unit_of(path: str) -> str:
+    return metric.unit if (metric := CATALOGUE.find(path)) else "count"
 
 
 def show(value: float | None, path: str, language: Language) -> str:
     if value is None:
         return DASH
-    if is_breakdown(path):
-        return language.number(value)
-    if path.endswith("share"):
-        return language.percent(value)
-    return language.size(value) if path.endswith("bytes") else language.number(value)
+    return {"share": language.percent, "bytes": language.size}.get(unit_of(path), language.number)(value)
 
 
-def rate(value: float | None, path: str, unit: str | None, language: Language) -> str:
+def rate(value: float | None, path: str, per: str | None, language: Language) -> str:
     """To go with the label that `rate_label` gives."""
-    if value is None or unit is None:
+    if value is None or per is None:
         return show(value, path, language)
-    if _is_a_share(path, unit):
+    if _is_a_share(path, per):
         return language.percent(value)
-    value *= _scale(path, unit)
+    value *= _scale(path, per)
     return language.number(value, 0 if value >= 100 or not value else 1 if value >= 1 else 2)
 
 
-def rate_label(path: str, unit: str | None, language: Language) -> str:
-    label, per = metric_label(path, language), unit_label(path, unit, language)
-    return f"{label}, {per}" if per else label
+def rate_label(path: str, per: str | None, language: Language) -> str:
+    return ", ".join(filter(None, (metric_label(path, language), per_label(path, per, language))))
 
 
-def unit_label(path: str, unit: str | None, language: Language) -> str:
+def per_label(path: str, per: str | None, language: Language) -> str:
     """Such as `per 100 prompts`; empty for a share, and for what is no rate."""
-    return "" if unit is None or _is_a_share(path, unit) else language.phrase(f"per.{unit}_{_scale(path, unit)}")
+    return "" if per is None or _is_a_share(path, per) else language.phrase(f"per.{per}_{_scale(path, per)}")
 
 
-def scaled(value: float | None, path: str, unit: str | None) -> float | None:
+def scaled(value: float | None, path: str, per: str | None) -> float | None:
     """The number that `rate` shows."""
-    return value and round(value * (100 if _is_a_share(path, unit) else _scale(path, unit) if unit else 1), 2)
+    return value and round(value * (100 if _is_a_share(path, per) else _scale(path, per) if per else 1), 2)
 
 
-def _is_a_share(path: str, unit: str | None) -> bool:
-    return path.endswith(SHARES) or unit == "launch"
+def remark_on(change: Change, language: Language) -> str:
+    if change.lack:
+        return language.phrase(f"lacks.{change.lack}")
+    return language.phrase(
+        "report." + ("unclear" if not change.is_clear else "clearly_up" if change.strength > 0 else "clearly_down")
+    )
 
 
-def _scale(path: str, unit: str) -> int:
-    return 1 if path.startswith(_PLENTIFUL) else {"prompt": 100, "call": 1000}.get(unit, 1)
+def _is_a_share(path: str, per: str | None) -> bool:
+    """Launches with one model, per launch, are a share of them too."""
+    return unit_of(path) == "share" or per == "launch"
+
+
+def _scale(path: str, per: str) -> int:
+    metric = CATALOGUE.find(path)
+    return 1 if per == "prompt" and metric and metric.is_plentiful else _SCALES.get(per, 1)

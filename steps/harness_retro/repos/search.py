@@ -5,10 +5,9 @@ from collections import Counter
 from pathlib import Path
 
 from msgspec import Struct, field
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from harness_retro.core.errors import BadInputError, explain
-from harness_retro.core.files import Json
 from harness_retro.core.text import shell_word
 from harness_retro.repos import git
 from harness_retro.repos.branches import LeftoverSettings
@@ -19,7 +18,25 @@ from harness_retro.repos.members import TABLE_FILE, listed_repositories, own_rep
 _NO_HOUSEKEEPING = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
 
 
-def find_leftovers(project: str, fetch: bool, settings: LeftoverSettings, retros: Path) -> Json:
+class LeftoverGap(Struct, frozen=True):
+    """Why a repository was not checked, or only in part."""
+
+    repo: str
+    reason: str
+    detail: str | None
+
+
+class Leftovers(Struct, frozen=True):
+    """docs/formats.md explains the fields."""
+
+    leftovers: list[Leftover]
+    totals: dict[str, int]
+    repos: list[str]
+    fetched: bool
+    unmeasured: list[LeftoverGap]
+
+
+def find_leftovers(project: str, fetch: bool, settings: LeftoverSettings, retros: Path) -> Leftovers:
     """`retros` is where this retro writes, which may be inside the project."""
     search = _Search(fetch, settings)
     repositories = search.repositories_of(project)
@@ -32,13 +49,8 @@ def find_leftovers(project: str, fetch: bool, settings: LeftoverSettings, retros
     if repositories != [Path(project)]:
         leftovers = [replace(item, hint=f"cd {shell_word(item.repo)} && {item.hint}") for item in leftovers]
     counts = Counter(item.kind for item in leftovers)
-    return {
-        "leftovers": list(map(asdict, leftovers)),
-        "totals": {kind: counts[kind] for kind in KINDS if search.measured},
-        "repos": search.measured,
-        "fetched": fetch,
-        "unmeasured": search.unmeasured,
-    }
+    totals = {kind: counts[kind] for kind in KINDS if search.measured}
+    return Leftovers(leftovers, totals, search.measured, fetch, search.unmeasured)
 
 
 class _Search(Struct):
@@ -46,10 +58,10 @@ class _Search(Struct):
     settings: LeftoverSettings
     leftovers: list[Leftover] = field(default_factory=list)
     measured: list[str] = field(default_factory=list)
-    unmeasured: list[Json] = field(default_factory=list)
+    unmeasured: list[LeftoverGap] = field(default_factory=list)
 
     def note(self, place: Path | str, reason: str, detail: str | None = None) -> None:
-        self.unmeasured.append({"repo": str(place), "reason": reason, "detail": detail and detail.rstrip(".")})
+        self.unmeasured.append(LeftoverGap(str(place), reason, detail and detail.rstrip(".")))
 
     def repositories_of(self, project: str) -> list[Path]:
         top = Path(project)

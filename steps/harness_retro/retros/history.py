@@ -6,10 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core.files import Json
 from harness_retro.core.period import is_day
 from harness_retro.core.project import Project
-from harness_retro.retros import kept
+from harness_retro.measures.metrics_file import SUFFIX, MetricsFile, read_metrics
 
 _NAME = re.compile(r".{10}(?:-\w[\w.-]{0,99})?")
 
@@ -30,35 +29,30 @@ def list_retros(drafts: Iterable[Path], metrics: Iterable[Path]) -> list[Retro]:
     for path in drafts:
         retros.setdefault(path.stem, Retro(path.stem)).draft = path
     for path in metrics:
-        name = path.name.removesuffix(kept.SUFFIX)
+        name = path.name.removesuffix(SUFFIX)
         retros.setdefault(name, Retro(name)).metrics = path
     return [retro for name, retro in sorted(retros.items()) if is_day(name[:10])]
 
 
-class Previous(Struct, frozen=True):
-    """What a retro builds on. The last draft and the last metrics may be of different retros."""
+class ProjectRetros(Struct, frozen=True):
+    """One project's share of the harness's retros, oldest first. A retro may lack either of its two files."""
 
     drafts: list[Path]
-    compared: Retro | None
-    # By the retro's name, oldest first.
-    all_metrics: dict[str, Json]
-
-    @property
-    def metrics(self) -> Json | None:
-        return self.all_metrics[self.compared.name] if self.compared else None
+    # By the retro's name.
+    metrics: dict[str, MetricsFile] = {}
 
 
-def previous_retros(retros: list[Retro], before: str | None, project: Project, project_id: str | None) -> Previous:
-    """The project's retros that precede the one named `before`. A draft with no metrics is any project's."""
-    drafts, compared, all_metrics = [], None, {}
+def retros_before(retros: list[Retro], name: str | None, project: Project, project_id: str | None) -> ProjectRetros:
+    """Without a name, all of them. A draft with no metrics beside it is any project's."""
+    found = ProjectRetros([])
     for retro in retros:
-        if before is not None and retro.name >= before:
+        if name is not None and retro.name >= name:
             break
-        document = kept.read_metrics(retro.metrics) if retro.metrics else None
-        if document is not None and not kept.is_about(document, project, project_id):
+        metrics = read_metrics(retro.metrics) if retro.metrics else None
+        if metrics and not metrics.scope.is_about(project, project_id):
             continue
         if retro.draft:
-            drafts.append(retro.draft)
-        if document is not None:
-            compared, all_metrics[retro.name] = retro, document
-    return Previous(drafts, compared, all_metrics)
+            found.drafts.append(retro.draft)
+        if metrics:
+            found.metrics[retro.name] = metrics
+    return found

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote
 
+from harness_retro.measures.metrics_file import Direction
 from harness_retro.retros.document import Document, Span
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
@@ -32,9 +33,9 @@ class WrittenFinding(Span, frozen=True):
     title: str
     key: str | None
     # A path in the metrics file.
-    watched: str | None
+    watch: str | None
     # The way in which that value is meant to go.
-    direction: str
+    direction: Direction
 
 
 class BacklogItem(Span, frozen=True):
@@ -45,6 +46,10 @@ class BacklogItem(Span, frozen=True):
 
 def ids_in(text: str) -> set[str]:
     return {f"RT-{number}" for number in _NUMBER.findall(text)}
+
+
+def number_of(finding_id: str) -> int:
+    return int(finding_id.removeprefix("RT-"))
 
 
 def highest_number(document: Document) -> int:
@@ -85,7 +90,7 @@ def findings(document: Document) -> list[WrittenFinding]:
                 id=number[1].upper(),
                 title=_KEY.sub("", section.title[number.end() :]).strip(),
                 key=unquote(key[1]) if key else None,
-                watched=(watch[1] or watch[2]).strip() if watch else None,
+                watch=(watch[1] or watch[2]).strip() if watch else None,
                 direction="up" if watch and _UP.match(watch.string, watch.end()) else "down",
             )
     return list(found.values())
@@ -93,7 +98,11 @@ def findings(document: Document) -> list[WrittenFinding]:
 
 def ids_by_key(document: Document) -> dict[str, str]:
     """Where two headings have one key, the first holds."""
-    return {finding.key: finding.id for finding in reversed(findings(document)) if finding.key}
+    ids: dict[str, str] = {}
+    for finding in findings(document):
+        if finding.key:
+            ids.setdefault(finding.key, finding.id)
+    return ids
 
 
 def backlog(document: Document) -> list[BacklogItem]:

@@ -1,15 +1,16 @@
 """Step: lists the candidates for the owner's corrections."""
 
+from harness_retro.core.files import read_record, write_long_json, write_record
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
-from harness_retro.core.working_files import read_working, write_working
 from harness_retro.measures.candidates import Scores, list_candidates
 from harness_retro.transcripts.events import Dialogue, read_events
 
 
 def run(step: Step) -> str:
     inputs = (event for session in read_events(step.paths["events"], Dialogue) for event in session.inputs)
-    scores = read_working(step.paths["scores"], Scores)
-    candidates = list_candidates(inputs, scores, step.rules["excerpts"]["text"])
-    write_working(step.paths["corrections"], candidates)
+    scores = read_record(step.paths["scores"], Scores)
+    candidates = list_candidates(inputs, scores, step.settings.get("excerpts.text", int))
+    write_long_json(step.paths["corrections"], [candidate.as_public() for candidate in candidates])
+    write_record(step.paths["candidates"], candidates)
     return counted(len(candidates), "candidate")

@@ -4,7 +4,7 @@ from harness_retro.core.console import warn
 from harness_retro.core.files import write_bytes
 from harness_retro.core.step import Step
 from harness_retro.language.translation import Language
-from harness_retro.render.facts import gather_facts
+from harness_retro.render.facts import read_facts
 from harness_retro.render.template import render_draft
 from harness_retro.retros.document import read_document
 from harness_retro.retros.merge import merge
@@ -19,7 +19,7 @@ def run(step: Step) -> str:
     template = step.paths["template" if has_own else "default_template"]
     merged = merge(
         existing,
-        render_draft(template, gather_facts(step, existing), language),
+        render_draft(template, read_facts(step), language),
         language.code,
         language.phrase("findings.lapsed"),
     )

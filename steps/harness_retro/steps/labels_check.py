@@ -1,12 +1,11 @@
 """Step: stops the run until every exported block has a label, and notes which transcripts it had read by then."""
 
-from msgspec.structs import asdict
-
 from harness_retro.core.files import write_json
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
 from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures, require_labels, warn_of_stray_labels
+from harness_retro.measures.metrics_file import Scope
 from harness_retro.retros.hold import Hold, write_hold
 from harness_retro.transcripts.files import read_listing
 
@@ -25,9 +24,5 @@ def run(step: Step) -> str:
 
 
 def _hold(step: Step) -> Hold:
-    retro = {
-        "project": step.project.path,
-        "project_id": step.project_id,
-        "period": asdict(step.period),
-    }
+    retro = Scope(step.project.path, step.project_id, step.period)
     return Hold(retro, list(map(str, step.claude_dirs)), read_listing(step.paths["sessions"]))

@@ -2,50 +2,44 @@
 
 import msgspec
 
-from harness_retro.core.files import read_json, write_json
+from harness_retro.core.files import read_record, write_json, write_record
 from harness_retro.core.memo import Memo, key_of
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
-from harness_retro.core.working_files import write_working
-from harness_retro.measures.counting import fingerprints
-from harness_retro.measures.session_counts import SessionCounter, SessionCounts
+from harness_retro.measures import catalogue
+from harness_retro.measures.code_reads import CodeSettings
+from harness_retro.measures.fingerprints import metric_fingerprints
+from harness_retro.measures.measuring import measure_period
+from harness_retro.measures.metrics_file import Scope
+from harness_retro.measures.session import SessionCounter, SessionCounts
 from harness_retro.measures.totals import Totals
 from harness_retro.repos.layout import Layout
-from harness_retro.retros.kept import SCHEMA
 from harness_retro.transcripts.events import SessionEvents, read_event_lines
-from harness_retro.transcripts.sources import Memory
+from harness_retro.transcripts.sources import Memory, Sources
+from harness_retro.watchdog.evidence import Evidence
 
 
 def run(step: Step) -> str:
-    layout, memory = Layout.from_json(read_json(step.paths["layout"])), Memory(**read_json(step.paths["memory"]))
-    totals = Totals(_counted(step, layout), read_json(step.paths["watched"]))
-    metrics = totals.metrics(memory)
-    document = {
-        "schema": SCHEMA,
-        "project": step.project.path,
-        "project_id": step.project_id,
-        "period": step.period,
-        "sources": read_json(step.paths["sources"]),
-        "metrics": metrics,
-        "counting": fingerprints(step.rules, layout),
-        "variation": totals.variation(),
-    }
-    gaps = totals.gaps(step.rules["code"]["shell_tools"]) | {
-        "project_is_absent": not layout.is_on_this_machine,
-        "code_folders": step.rules["code"]["folders"],
-        "memory_is_absent": not memory.found,
-    }
-    write_json(step.paths["metrics"], document)
-    write_json(step.paths["gaps"], gaps)
-    write_working(step.paths["scores"], totals.scores)
-    write_working(step.paths["details"], totals.details(layout.has_codegraph))
-    return f"{counted(metrics['prompts'], 'prompt')}, {counted(metrics['turns'], 'turn')}"
+    layout = read_record(step.paths["layout"], Layout)
+    totals = Totals(
+        _session_counts(step, layout),
+        read_record(step.paths["sources"], Sources),
+        read_record(step.paths["memory"], Memory),
+        read_record(step.paths["watched"], Evidence | None),
+    )
+    scope, details = Scope(step.project.path, step.project_id, step.period), totals.details(layout)
+    metrics = measure_period(scope, totals, details.exposure, metric_fingerprints(step.settings, layout.code_prefixes))
+    write_json(step.paths["metrics"], metrics.as_json())
+    write_record(step.paths["gaps"], totals.gaps(layout, step.settings.get("code", CodeSettings)))
+    write_record(step.paths["scores"], totals.scores)
+    write_record(step.paths["details"], details)
+    return f"{counted(metrics[catalogue.prompts], 'prompt')}, {counted(metrics[catalogue.turns], 'turn')}"
 
 
-def _counted(step: Step, layout: Layout) -> list[SessionCounts]:
+def _session_counts(step: Step, layout: Layout) -> list[SessionCounts]:
     """Only the sessions whose events have changed are counted anew."""
     memo = Memo(step.paths["metrics_memo"], SessionCounts, step, __name__, layout)
-    counter, decoder = SessionCounter(step.rules, layout, step.period.timezone), msgspec.json.Decoder(SessionEvents)
+    counter, decoder = SessionCounter(step.settings, layout, step.period.timezone), msgspec.json.Decoder(SessionEvents)
     earlier, sessions = memo.read(), {}
     for line in read_event_lines(step.paths["events"]):
         key = key_of(line)

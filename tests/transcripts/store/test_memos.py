@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness_retro.measures.session_counts import SessionCounter
+from harness_retro.measures.session import SessionCounter
 from harness_retro.transcripts.event_builder import EventBuilder
 from tests.support.busy import Client, fill
 from tests.support.world import NAME, append, write

@@ -1,4 +1,6 @@
 # {name} is a value. {name:noun} is a number with one of `nouns` in the right form.
+# The English of a metric's label is in the catalogue, and that of a rule in the rule's file. Another language adds
+# them here as the groups `metrics` and `rule-<name>`, as ru.yaml does.
 numbers:
   thousands: ","
   decimal: "."
@@ -49,7 +51,7 @@ header:
   closed: "{since} to {until}"
   sources: "**Sources:** {sessions:session}, {size} of transcripts in {folders}"
   stored_only: "{count:session} came from the event store alone"
-  more_folders: "and {count} more"
+  more: "and {count} more"
   previous: "**Compared with:** {retro}"
   no_previous: "**Compared with:** nothing yet; no earlier retro of this project kept its metrics"
 
@@ -78,58 +80,6 @@ table:
   different: "The rules for this metric changed between the two retros, so the values are not comparable."
   removed_mark: no longer measured
   removed: "The previous retro had this metric and this one does not."
-
-metrics:
-  sources.sessions: Sessions
-  sources.stored_only: Sessions from the event store alone
-  sources.bytes: Transcripts, size
-  sources.bad_lines: Broken lines
-  metrics.prompts: Owner's prompts
-  metrics.interruptions: Interruptions
-  metrics.corrections.candidates: Owner's corrections, candidates
-  metrics.corrections.confirmed: Owner's corrections, confirmed
-  metrics.reread_prompts: Prompts to reread memory or context
-  metrics.hook_blocks.total: Hook blocks
-  metrics.hook_blocks.unmarked: Hook refusals without the marker
-  metrics.false_blocks.false: False blocks
-  metrics.false_blocks.share: False blocks, share
-  metrics.false_blocks.fixed: False blocks, fixed
-  metrics.false_blocks.still_false: False blocks, still false
-  metrics.false_blocks.unacknowledged: False blocks, unacknowledged
-  metrics.classifier_denials.total: Classifier denials
-  metrics.owner_denials: Owner's denials
-  metrics.turns: Model turns
-  metrics.tool_calls.total: Tool calls
-  metrics.subagents.total: Subagent launches
-  metrics.skills: Skill calls
-  metrics.roles: Sessions
-  metrics.tool_calls.by_tool: Tool calls
-  metrics.subagents.by_model: Subagent launches
-  metrics.hook_blocks.by_hook: Hook blocks
-  metrics.classifier_denials.by_reason: Classifier denials
-  metrics.codegraph.code_reads: Code reads
-  metrics.codegraph.explore: codegraph explore calls
-  metrics.codegraph.explore_share: codegraph explore, share of reading
-  metrics.codegraph.init: codegraph init commands
-  metrics.start_context.median: Start context, median tokens
-  metrics.start_context.min: Start context, smallest
-  metrics.start_context.max: Start context, largest
-  metrics.compactions: Compactions
-  metrics.tokens.input: Tokens, input
-  metrics.tokens.output: Tokens, output
-  metrics.tokens.cache_read: Tokens, read from cache
-  metrics.tokens.cache_write: Tokens, written to cache
-  metrics.memory.index_bytes: Memory, size of MEMORY.md
-  metrics.memory.index_lines: Memory, lines of MEMORY.md
-  metrics.memory.files: Memory, files
-  metrics.memory.bytes: Memory, total size
-  metrics.leftovers.total: Leftovers
-  metrics.corrections.by_kind: Corrections of this kind
-  metrics.repeats.by_key: Cases
-  metrics.watchdog.stalls: Stalls
-  metrics.watchdog.redelegations: Redelegations
-  metrics.watchdog.escalations: Escalations
-  metrics.watchdog.seconds_lost_to_limits: Seconds lost to usage limits
 
 parts:
   metrics.roles/named: "role {name}"
@@ -215,115 +165,6 @@ findings:
   lapsed: "_The data no longer support this finding._"
   back: "It was closed before, as {id}."
   change: "**Change:** {change}"
-
-# A rule without `example` quotes candidates.
-rule-false-blocks:
-  title: "False blocks by {subject}"
-  unnamed: the unnamed hook
-  counts: "It was wrong in {count} of its {out_of:block}, in {sessions:session}."
-  counts_all: "It blocked {count:call}, in {sessions:session}, and was never right."
-  example: "{when}, {call}: {why} (case {id})"
-  fixed: ", fixed"
-  still_false: ", still false"
-  unacknowledged: ", unacknowledged"
-  corpus: "The regression corpus {corpus} now holds {cases:case}."
-  change: "Narrow the hook's condition until `harness-retro hooks test` passes these cases; the true blocks in the corpus keep you from going too far."
-  action: "Let {subject} pass the calls that it blocked wrongly"
-
-rule-corrections:
-  title: "A correction repeats: {subject}"
-  counts: "You made this correction {count:time}, in {sessions:session}."
-  change: "Write what you keep saying as one line of `CLAUDE.md`, or as a step of the skill that was running. If it is there already, a hook must enforce it."
-  action: "Prevent “{subject}” with an instruction, a skill or a hook"
-
-rule-similar-corrections:
-  title: "A correction seems to repeat (unconfirmed): {subject}"
-  counts: "{count:candidate} in {sessions:session} share these words. They are grouped by wording alone, and none has a label."
-  change: "If they are one correction, label them with one kind and write it as a line of `CLAUDE.md`. If not, label them `skip`."
-  action: "Confirm the corrections about “{subject}”, and turn them into an instruction"
-
-rule-repeated-block:
-  title: "The agent keeps hitting one block: {subject}"
-  counts: "A hook refused it with this message {count:time}, in {sessions:session}."
-  example: "{when}, {call}"
-  change: "The agent learns this rule only by breaking it. State it in `CLAUDE.md`, and make the hook's message say what to do instead."
-  action: "Tell the agent the rule behind {subject} before it meets the block"
-
-rule-classifier-denials:
-  title: "The classifier keeps denying {subject}"
-  counts: "Auto mode denied such a call {count:time}, in {sessions:session}."
-  example: "{when}, {call}"
-  change: "If these calls are wanted, add a narrow rule for them to `permissions.allow` in `.claude/settings.json`. If not, say in `CLAUDE.md` that they are yours to make."
-  action: "Allow {subject} in the settings, or tell the agent not to try it"
-
-rule-owner-denials:
-  title: "You keep denying {subject}"
-  counts: "You denied such a call {count:time}, in {sessions:session}."
-  change: "Put your reason into `CLAUDE.md`, so that the agent stops asking. If the answer is always no, add a rule to `permissions.deny` in `.claude/settings.json`."
-  action: "Write down when {subject} is not wanted"
-
-rule-failing-command:
-  title: "Commands keep failing alike: {subject}"
-  counts: "It happened {count:time}, in {sessions:session}, so each session finds it out anew."
-  example: "{when}, {call}"
-  change: "Put the command that works, and the folder to run it from, into `CLAUDE.md` or a script. If a program is missing, install it or name its substitute there."
-  action: "Spare the agent {subject}: write down the command that works"
-  title/unexplained: "One command keeps failing: {subject}"
-  counts/unexplained: "It failed {count:time}, in {sessions:session}. Its output is not kept, so the reasons may differ."
-  change/unexplained: "If it lacks a setup step, a folder or a flag, put that into `CLAUDE.md` or a script. If it is a check that keeps catching one slip, state that rule there. A test that finds new faults needs no change."
-  action/unexplained: "Find out why {subject} fails so often"
-  title/wrong-folder: "The agent loses track of its folder"
-  change/wrong-folder: "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under `env` in `.claude/settings.json`, so that every call starts at the project's root, or ask for absolute paths in `CLAUDE.md`."
-  action/wrong-folder: "Make every shell call start at the project's root"
-
-rule-start-context:
-  title: "Sessions start with more context"
-  counts: "The median over {sessions:session} is {now:token}, against {before} at the last retro."
-  example: "{when}: {count:token}"
-  change: "Run `/context` in a new session to see what loads. Move seldom-used parts of `CLAUDE.md` into skills, and turn off MCP servers that this project does not use. Another model or a new client can add to it too."
-  action: "Find what grew in the start context, and trim it"
-
-rule-memory-index:
-  title: "MEMORY.md is longer than the client loads"
-  counts: "It has {lines:line} and {bytes}. Only the first {most_lines:line} or {most_bytes} reach a session, so the agent never sees the rest."
-  change: "Keep one line for each topic in `MEMORY.md`, move the detail into files beside it, and delete what is out of date."
-  action: "Cut MEMORY.md to under {most_lines:line} and {most_bytes}"
-
-rule-rereads:
-  title: "The agent has to be told what to reread"
-  counts: "You sent it back to its memory, its context or a document {count:time}, in {sessions:session}."
-  example: "{when}"
-  change: "Import what you keep pointing to into `CLAUDE.md` with `@path`, or have a `SessionStart` hook print it, which also runs after a compaction."
-  action: "Load what you keep asking it to reread when a session starts"
-
-rule-unnamed-subagents:
-  title: "Subagents start with no model"
-  counts: "{count} of {out_of:launch}, in {sessions:session}, named no model. Unless its definition has one, such a subagent takes the session's."
-  counts_all: "None of {count:launch}, in {sessions:session}, named a model. Unless its definition has one, such a subagent takes the session's."
-  example: "{when}: {count:launch}"
-  change: "Say in `CLAUDE.md` that every launch passes `model`, and which one suits a search, a review and an implementation. If you want the session's model, or your definitions in `.claude/agents/` set one, nothing needs to change."
-  action: "Have every launch of a subagent name its model"
-
-rule-unused-codegraph:
-  title: "Code is read while codegraph lies unused"
-  counts: "The agent read code {count:time} in {sessions:session}, and asked codegraph {explore:time}."
-  example: "{when}: {count:read}"
-  change: "Say in `CLAUDE.md`, and in the subagents' definitions, that a question about the code starts with `codegraph explore`. Check that worktrees have an index too."
-  action: "Make codegraph the first step in reading code"
-
-rule-leftovers:
-  title: "Finished tasks leave things behind"
-  counts: "The repositories hold {count:leftover}."
-  example: "{kind} {item}"
-  change: "Clear them with the hints under Leftovers. Then end the skill that closes a task with `harness-retro leftovers`, and let the forge delete a branch when it is merged."
-  action: "Clear the leftovers, and add that to the closing of a task"
-
-rule-stalls:
-  title: "Sessions keep stalling"
-  counts: "The watchdog saw work stop {count:time}, in {sessions:session}."
-  example: "{when}"
-  change: "For usage limits, run fewer sessions at once or give subagents a cheaper model. For crashes and silence, find the last call in the session's transcript and give it a timeout."
-  action: "Remove the commonest cause of stalls"
 
 corrections:
   none: "No prompt, interruption or denial of this period looks like a correction."

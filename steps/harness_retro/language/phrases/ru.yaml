@@ -1,4 +1,4 @@
-# The keys are those of en.yaml. A noun has three forms: for 1, for 2 and for 5.
+# The keys are those of en.yaml, of the catalogue of metrics and of the rules. A noun has three forms: for 1, for 2 and for 5.
 numbers:
   thousands: " "
   decimal: ","
@@ -52,7 +52,7 @@ header:
   closed: "с {since} по {until}"
   sources: "**Источники:** {sessions:session}, {size} транскриптов в {folders}"
   stored_only: "только из хранилища событий: {count:session}"
-  more_folders: "и ещё {count}"
+  more: "и ещё {count}"
   previous: "**Прошлое ретро:** {retro}"
   no_previous: "**Прошлое ретро:** сравнивать пока не с чем, сохранённых метрик этого проекта нет"
 
@@ -126,6 +126,9 @@ metrics:
   metrics.memory.index_lines: Память, строк в MEMORY.md
   metrics.memory.files: Память, файлы
   metrics.memory.bytes: Память, общий объём
+  metrics.false_blocks.blocks: Блокировки хуков
+  metrics.false_blocks.by_hook: Ложные блокировки по хукам
+  metrics.leftovers.by_kind: Хвосты
   metrics.leftovers.total: Хвосты
   metrics.corrections.by_kind: Поправки этого вида
   metrics.repeats.by_key: Случаи
@@ -223,12 +226,12 @@ rule-false-blocks:
   title: "Ложные блокировки: {subject}"
   unnamed: неназванный хук
   counts: "Хук ошибся в {count} из {out_of:block_of}, в {sessions:session_in}."
-  counts_all: "Хук заблокировал {count:call} в {sessions:session_in} и ни разу не был прав."
-  example: "{when}, {call}: {why} (случай {id})"
+  counts/all: "Хук заблокировал {count:call} в {sessions:session_in} и ни разу не был прав."
+  example: "{when}, {call}: {why} (случай {id}{today})"
   fixed: ", исправлена"
   still_false: ", ещё ложная"
   unacknowledged: ", не признана"
-  corpus: "В регрессионном корпусе {corpus} теперь {cases:case}."
+  note: "В регрессионном корпусе {corpus} теперь {cases:case}."
   change: "Сужайте условие хука, пока `harness-retro hooks test` не пропустит эти случаи; верные блокировки корпуса не дадут ослабить его слишком сильно."
   action: "Исправить {subject}, чтобы он пропускал эти вызовы"
 
@@ -281,7 +284,7 @@ rule-failing-command:
 rule-start-context:
   title: "Стартовый контекст вырос"
   counts: "Медиана {sessions:session_of} — {now:token}; в прошлом ретро было {before}."
-  example: "{when}: {count:token}"
+  example: "{when}: {tokens:token}"
   change: "Посмотрите через `/context` в новой сессии, что загружается. Перенесите редко нужные части `CLAUDE.md` в skills и отключите MCP-серверы, которые проекту не нужны. Контекст может вырасти и от смены модели или версии клиента."
   action: "Найти, что выросло в стартовом контексте, и сократить"
 
@@ -301,7 +304,7 @@ rule-rereads:
 rule-unnamed-subagents:
   title: "Сабагенты запускаются без модели"
   counts: "Модель не указана в {count} из {out_of:launch_of}, в {sessions:session_in}. Если её нет и в определении, сабагент берёт модель сессии."
-  counts_all: "Модель не указана ни в одном из {count:launch_of}, в {sessions:session_in}. Если её нет и в определении, сабагент берёт модель сессии."
+  counts/all: "Модель не указана ни в одном из {count:launch_of}, в {sessions:session_in}. Если её нет и в определении, сабагент берёт модель сессии."
   example: "{when}: {count:launch}"
   change: "Напишите в `CLAUDE.md`, что при каждом запуске нужно передавать `model`, и какая модель подходит для поиска, ревью и реализации. Если нужна модель сессии или она задана в ваших определениях в `.claude/agents/`, менять ничего не надо."
   action: "Указывать модель при каждом запуске сабагента"

@@ -1,0 +1,96 @@
+"""What a rule is given, and what it consists of. The rules themselves are in rules/, one file each."""
+
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
+
+from msgspec import Struct
+
+from harness_retro.core.settings import Settings
+from harness_retro.findings.finding import Case, Proposal
+from harness_retro.measures import catalogue
+from harness_retro.measures.details import Details, Sighting
+from harness_retro.measures.labelled import Labelled
+from harness_retro.measures.measuring import catalogue_per
+from harness_retro.measures.metric import Metric, Per
+from harness_retro.measures.metrics_file import Direction, MetricsFile
+from harness_retro.repos.checklist import Leftover
+from harness_retro.transcripts.events import Setbacks
+
+# Followed by a finding's key, this is the path of the count of its cases.
+REPEATS = f"{catalogue.repeats.path}."
+
+
+class Observed(Struct, frozen=True):
+    """All that is known of a period."""
+
+    # Those that need no labels.
+    metrics: MetricsFile
+    # Of the retro before, if there is one.
+    previous: MetricsFile | None
+    details: Details
+    setbacks: Setbacks
+    labelled: Labelled
+    leftovers: list[Leftover]
+    # The keys of the findings that have a number already, from this retro or an earlier one.
+    numbered_keys: list[str]
+    # Relative to the harness.
+    corpus_file: str
+    settings: Settings
+
+    def cases_of(self, metric: Metric[int]) -> list[Case]:
+        """For any metric that is counted per session: a case for each session that has some, the largest first."""
+        starts, counts = self.details.starts, self.details.series_of(metric)
+        return largest_first(Sighting(it, starts[it], count=count) for it, count in counts.items() if it in starts)
+
+
+class Rule(Struct, frozen=True, kw_only=True):
+    find: Callable[[Observed], Iterable[Proposal]]
+    # In English: `title`, `counts`, `change` and `action`, the backlog's line; optionally `example` and `note`.
+    # Other languages have them in the group `rule-<name>` of their phrases.
+    phrases: Mapping[str, str]
+    # The path of a metric, which may hold `{subject}`. By default a finding watches the count of its own cases.
+    watches: str = REPEATS + "{key}"
+    direction: Direction = "down"
+    # Somebody vouched for each of its cases, so none of its findings is dropped to make room for others.
+    is_from_labels: bool = False
+    # Where the watched metric also counts other subjects: says whether it does so in these two periods.
+    # The verdict then goes by the finding's own cases.
+    is_diluted: Callable[[str, MetricsFile, MetricsFile], bool] | None = None
+
+    # The rest is about the count of a finding's own cases, and means what it does in the catalogue of metrics.
+    per: Per = "call"
+    version: int = 1
+    # Settings, and metrics whose way of counting the cases inherit.
+    shaped_by: tuple[str | Metric[object], ...] = ()
+    # A subject's cases, if the count is of more than those that `find` gives.
+    all_cases: Callable[[Observed, str], list[Case]] | None = None
+
+    @property
+    def counts_own_cases(self) -> bool:
+        return self.watches.startswith(REPEATS) or self.is_diluted is not None
+
+
+def rule_named(name: str) -> Rule:
+    rule: Rule = import_module(f"harness_retro.findings.rules.{name.replace('-', '_')}").RULE
+    return rule
+
+
+class Rules:
+    """Those that `findings.rules` of pipeline.yaml lists."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.by_name = {name: rule_named(name) for name in settings.get("findings.rules", dict[str, object])}
+
+    def of(self, key: str) -> Rule | None:
+        """None for a key that the owner made up."""
+        return self.by_name.get(key.partition("/")[0])
+
+    def per_of(self, path: str) -> Per | None:
+        """What the value at a path of the metrics file is compared per."""
+        rule = self.of(path.removeprefix(REPEATS)) if path.startswith(REPEATS) else None
+        return rule.per if rule else catalogue_per(path)
+
+
+def largest_first(sightings: Iterable[Sighting]) -> list[Case]:
+    ordered = sorted(sightings, key=lambda sighting: (-sighting.count, sighting.at))
+    return [Case(it.session, it.at, it.count, quote=it.text) for it in ordered]

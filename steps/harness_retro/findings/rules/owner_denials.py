@@ -1,0 +1,52 @@
+"""The owner keeps denying one kind of call, such as `npm install` or an edit of CLAUDE.md."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from harness_retro.core import paths
+from harness_retro.findings.finding import Case, Proposal
+from harness_retro.findings.grouping import Occurrence, grouped, kind_of_call
+from harness_retro.findings.rule import Observed, Rule
+from harness_retro.measures import catalogue
+from harness_retro.transcripts.events import Action
+
+_EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+
+
+class CallSettings(Struct, frozen=True):
+    questions: list[str]
+    with_subcommands: list[str]
+
+
+def find(observed: Observed) -> Iterator[Proposal]:
+    settings, corrections = observed.settings.get("findings.calls", CallSettings), observed.labelled.corrections
+    kinds = (
+        (_kind(candidate.last_action, settings), candidate)
+        for candidate in corrections.all
+        if candidate.kind == "denial" and candidate.last_action
+    )
+    return grouped(Occurrence(kind, kind, Case.of(it)) for kind, it in kinds if kind not in settings.questions)
+
+
+def _kind(call: Action, settings: CallSettings) -> str:
+    """Turning down edits of different files is ordinary review, so an edit's kind includes its file."""
+    if call.tool in _EDITING_TOOLS:
+        return str(Action(call.tool, paths.file_name(call.subject)))
+    return kind_of_call(call, settings.with_subcommands)
+
+
+RULE = Rule(
+    find=find,
+    version=2,
+    shaped_by=(catalogue.owner_denials, "findings.calls.with_subcommands", "findings.calls.questions"),
+    phrases={
+        "title": "You keep denying {subject}",
+        "counts": "You denied such a call {count:time}, in {sessions:session}.",
+        "change": (
+            "Put your reason into `CLAUDE.md`, so that the agent stops asking. If the answer is always no, add a rule "
+            "to `permissions.deny` in `.claude/settings.json`."
+        ),
+        "action": "Write down when {subject} is not wanted",
+    },
+)

@@ -1,0 +1,127 @@
+"""Candidates with no label say much the same, as "you forgot the changelog" and "update the changelog" do.
+
+A group's subject is the words that its members share, so that a later retro can count the same group again.
+"""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from harness_retro.findings.finding import Case, Proposal, Text, Values
+from harness_retro.findings.rule import Observed, Rule
+from harness_retro.language.own_words import own_words
+from harness_retro.language.word_list import fold
+from harness_retro.measures import catalogue
+from harness_retro.measures.candidates import Candidate, strongest
+from harness_retro.redaction.redactor import REDACTED
+
+_WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,30}(?![\w'])")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s|[аеиоуыэюяйь]{1,3}(?:м|ми|х|в|т|ть|те|л|шь)?)$")
+_STEM_LENGTH, _WORDS_IN_A_KEY = 6, 4
+# So many shared words are no coincidence, however long the texts.
+_TELLING = 3
+
+
+class SimilarSettings(Struct, frozen=True):
+    compared: int
+    percent: int
+    groups: int
+    # By language.
+    common_words: dict[str, list[str]]
+
+
+def find(observed: Observed) -> Iterator[Proposal]:
+    """Groups that have a number come first, so that they keep their keys. A candidate is in one group at most."""
+    pool, taken = _Pool(observed, observed.labelled.corrections.unlabelled), set[str]()
+    keys = (key.partition("/") for key in observed.numbered_keys)
+    numbered = [subject for rule, _, subject in keys if rule == "similar-corrections" and subject]
+    for subject in dict.fromkeys([*numbered, *pool.subjects()]):
+        if members := [it for it in pool.members(subject) if it.id not in taken]:
+            taken.update(member.id for member in members)
+            values: Values = {"subject": Text(subject.replace("-", ", "))}
+            yield Proposal(list(map(Case.of, strongest(members))), subject, values)
+
+
+def _with_confirmed(observed: Observed, subject: str) -> list[Case]:
+    """Labelling a correction does not make it happen less, so it must not lower the count."""
+    corrections = observed.labelled.corrections
+    members = _Pool(observed, corrections.unlabelled + corrections.confirmed).members(subject)
+    return list(map(Case.of, strongest(members)))
+
+
+class _Group(Struct):
+    # The words of its first member, by stem.
+    words: dict[str, str]
+    # The stems that all its members have.
+    shared: set[str]
+    sessions: set[str]
+
+
+class _Pool:
+    """The candidates among which groups are looked for."""
+
+    def __init__(self, observed: Observed, candidates: list[Candidate]) -> None:
+        self._settings = observed.settings.get("findings.similar", SimilarSettings)
+        self._common = {_stem(fold(word)) for words in self._settings.common_words.values() for word in words}
+        self._candidates, self._folded = candidates, [(fold(it.owner_words), it) for it in candidates]
+
+    def subjects(self) -> list[str]:
+        """Of the groups that reach over most sessions."""
+        groups: list[_Group] = []
+        for candidate in strongest(self._candidates, self._settings.compared):
+            words = self._words(candidate.owner_words)
+            for group in groups:
+                if (shared := group.shared & words.keys()) and self._is_near(shared, group.words.keys() | words.keys()):
+                    group.shared = shared
+                    group.sessions.add(candidate.session)
+                    break
+            else:
+                groups.append(_Group(words, set(words), {candidate.session}))
+        widest = sorted((group for group in groups if len(group.sessions) > 1), key=lambda group: -len(group.sessions))
+        return [
+            "-".join([word for stem, word in group.words.items() if stem in group.shared][:_WORDS_IN_A_KEY])
+            for group in widest[: self._settings.groups]
+        ]
+
+    def members(self, subject: str) -> list[Candidate]:
+        stems, texts = set(map(_stem, subject.split("-"))), self._folded
+        # A quick first look, so that few texts are split into words.
+        for stem in stems:
+            texts = [pair for pair in texts if stem in pair[0]]
+        worded = ((set(self._words(text)), candidate) for text, candidate in texts)
+        return [
+            it for words, it in worded if stems <= words and (len(stems) >= _TELLING or self._is_near(stems, words))
+        ]
+
+    def _is_near(self, shared: set[str], together: set[str]) -> bool:
+        return 100 * len(shared) >= self._settings.percent * len(together)
+
+    def _words(self, text: str) -> dict[str, str]:
+        """By stem, in their order."""
+        words = _WORD.findall(fold(own_words(text.replace(REDACTED, " "))))
+        return {stem: word for word in words if (stem := _stem(word)) not in self._common}
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)[:_STEM_LENGTH]
+
+
+RULE = Rule(
+    find=find,
+    all_cases=_with_confirmed,
+    per="prompt",
+    shaped_by=(catalogue.candidates, "findings.similar"),
+    phrases={
+        "title": "A correction seems to repeat (unconfirmed): {subject}",
+        "counts": (
+            "{count:candidate} in {sessions:session} share these words. They are grouped by wording alone, and none "
+            "has a label."
+        ),
+        "change": (
+            "If they are one correction, label them with one kind and write it as a line of `CLAUDE.md`. If not, "
+            "label them `skip`."
+        ),
+        "action": "Confirm the corrections about “{subject}”, and turn them into an instruction",
+    },
+)

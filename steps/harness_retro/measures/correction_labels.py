@@ -1,0 +1,76 @@
+"""Correction labels: which candidates were real corrections, and of what kind."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from harness_retro.core.labels_file import read_labels_file
+from harness_retro.measures.candidates import Candidate
+
+SCHEMA = 1
+
+
+class CorrectionLabel(Struct, frozen=True):
+    # In lower case, with dashes between its words. Empty if the label gives none.
+    kind: str = ""
+    is_skipped: bool = False
+
+
+class LabelledCorrections(Struct):
+    # The most frequent kind first.
+    by_kind: dict[str, list[Candidate]] = {}
+    unlabelled: list[Candidate] = []
+    skipped: list[Candidate] = []
+    # Ids of labels that name no candidate, or have neither a kind nor a skip.
+    unused: list[str] = []
+
+    @property
+    def confirmed(self) -> list[Candidate]:
+        return [candidate for group in self.by_kind.values() for candidate in group]
+
+    @property
+    def all(self) -> list[Candidate]:
+        return self.confirmed + self.unlabelled + self.skipped
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.by_kind or self.skipped)
+
+
+def read_correction_labels(path: Path) -> dict[str, CorrectionLabel]:
+    """By the candidate's id. The file may be absent."""
+    written = read_labels_file(path, SCHEMA, ("kind", "skip"))["labels"] if path.exists() else {}
+    return {candidate: _label(label) for candidate, label in written.items()}
+
+
+def _label(written: object) -> CorrectionLabel:
+    """`Skips tests` and `skips-tests` are one kind."""
+    if not isinstance(written, dict):
+        return CorrectionLabel()
+    kind = written["kind"] if isinstance(written.get("kind"), str) else ""
+    # In decomposed text the mark of `й` is no letter, and would split the word.
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", kind).lower())
+    return CorrectionLabel("-".join(words), bool(written.get("skip")))
+
+
+def label_corrections(candidates: Iterable[Candidate], labels: Mapping[str, CorrectionLabel]) -> LabelledCorrections:
+    result = LabelledCorrections()
+    for candidate in candidates:
+        label = labels.get(candidate.id, CorrectionLabel())
+        if label.is_skipped:
+            result.skipped.append(candidate)
+        elif label.kind:
+            result.by_kind.setdefault(label.kind, []).append(candidate)
+        else:
+            result.unlabelled.append(candidate)
+    result.by_kind = dict(sorted(result.by_kind.items(), key=lambda item: (-len(item[1]), item[0])))
+    used = {candidate.id for candidate in result.confirmed + result.skipped}
+    result.unused = [label_id for label_id in labels if label_id not in used]
+    return result
+
+
+def in_words(kind: str) -> str:
+    return kind.replace("-", " ")

@@ -1,0 +1,126 @@
+"""What the project's earlier retros leave to this one: metrics, open backlog items, and findings to look at again."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from textwrap import dedent
+
+from msgspec import Struct
+
+from harness_retro.core.period import moment_of
+from harness_retro.measures.metrics_file import Direction, MetricsFile
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.repos import git
+from harness_retro.retros import outline
+from harness_retro.retros.document import read_any_draft, self_contained
+from harness_retro.retros.history import ProjectRetros
+
+
+class EarlierFinding(Struct, frozen=True):
+    """As its draft has it, with the owner's edits."""
+
+    id: str
+    title: str
+    key: str | None
+    watch: str | None
+    direction: Direction
+    # The name of the draft that it stands in.
+    retro: str
+    # Whether all its backlog items are ticked; None if it has none.
+    is_done: bool | None
+
+
+class Commit(Struct, frozen=True):
+    hash: str
+    at: str
+    subject: str
+
+
+class EarlierRetros(Struct, frozen=True):
+    # The kept metrics by the retro's name, oldest first. The table compares this retro with the last of them.
+    metrics: dict[str, MetricsFile] = {}
+    # The file name of that retro's draft, if it has one.
+    compared_draft: str | None = None
+    # The retro whose backlog and findings carry over; None for a project's first.
+    last_drafted: str | None = None
+    # As Markdown, the way they were written.
+    open_items: list[str] = []
+    findings: list[EarlierFinding] = []
+    # These two are by a finding's id.
+    commits: dict[str, list[Commit]] = {}
+    jira_keys: dict[str, str] = {}
+
+    @property
+    def compared(self) -> str | None:
+        return next(reversed(self.metrics), None)
+
+    @property
+    def compared_metrics(self) -> MetricsFile | None:
+        return self.metrics[self.compared] if self.compared else None
+
+    def baseline_of(self, finding: EarlierFinding) -> str | None:
+        """The retro that raised it. A dated note with no metrics goes by the retro before it, else the one after."""
+        before = [name for name in self.metrics if name <= finding.retro]
+        return before[-1] if before else next(iter(self.metrics), None)
+
+
+def read_earlier(retros: ProjectRetros) -> EarlierRetros:
+    """Items and findings carry over from the last retro with metrics and any dated notes after it.
+
+    If that retro has no draft, or none has metrics, they come from the last draft.
+    """
+    if not retros.drafts:
+        return EarlierRetros(retros.metrics)
+    names, compared = [path.stem for path in retros.drafts], next(reversed(retros.metrics), "")
+    first = names.index(compared) if compared in names else len(names) - 1
+    drafts = [read_any_draft(path) for path in retros.drafts]
+    older, latest = drafts[:first], drafts[first:]
+    recent = [(draft, item) for draft in latest for item in outline.backlog(draft)]
+    ticked = {item.text for draft in older for item in outline.backlog(draft) if item.is_done and item.id}
+    ticked |= {item.text for _, item in recent if item.is_done}
+    open_items = {
+        item.text: f"- [ ] {item.text}{_continuation(draft.lines[item.start : item.end])}"
+        for draft, item in recent
+        if item.text not in ticked
+    }
+
+    current = {finding.id for draft in latest for finding in outline.findings(draft)}
+    # Newest first, so that the draft in which a number first stood is the one that remains.
+    newest_first = reversed(list(zip(names, drafts, strict=True)))
+    written = {finding.id: (name, finding) for name, draft in newest_first for finding in outline.findings(draft)}
+    ticks = defaultdict(list)
+    for _, item in recent:
+        ticks[item.id].append(item.text in ticked)
+    findings = [
+        EarlierFinding(it.id, it.title, it.key, it.watch, it.direction, name, all(states) if states else None)
+        for name, it in sorted(written.values(), key=lambda pair: outline.number_of(pair[1].id))
+        if (states := ticks[it.id]) or it.id in current
+    ]
+    compared_draft = retros.drafts[first].name if compared in names else None
+    return EarlierRetros(retros.metrics, compared_draft, names[first], list(open_items.values()), findings)
+
+
+def _continuation(item_lines: list[str]) -> str:
+    return "".join(f"\n{line}" for line in self_contained(dedent("\n".join(item_lines)).split("\n")[1:]))
+
+
+def commits_naming(
+    findings: Collection[EarlierFinding], harness: Path, retros: Path, end: datetime, redact: Redactor
+) -> dict[str, list[Commit]]:
+    """From the oldest finding's day to `end`. A commit of nothing but the retros' own files changed no harness."""
+    if not findings:
+        return {}
+    ids, first_day = {it.id for it in findings}, date.fromisoformat(min(it.retro for it in findings)[:10])
+    # A day early, since the day began at another time in each zone.
+    since = f"--since={first_day - timedelta(days=1)}T00:00:00Z"
+    others = ("--", ".", f":(exclude,literal){retros.relative_to(harness).as_posix()}")
+    log = git.ask(harness, "log", "-z", "--reverse", "-i", "--grep=RT-", "--format=%h %ct %B", since, *others)
+    found: dict[str, list[Commit]] = {}
+    for entry in filter(None, (log or "").split("\0")):
+        short, seconds, message = entry.split(" ", 2)
+        if int(seconds or 0) < end.timestamp():
+            at = moment_of(datetime.fromtimestamp(int(seconds or 0), UTC))
+            for finding in sorted(outline.ids_in(message) & ids):
+                found.setdefault(finding, []).append(Commit(short, at, redact(message).partition("\n")[0]))
+    return found

@@ -1,0 +1,33 @@
+"""Step: runs the rules, and ranks what they find."""
+
+from harness_retro.core.files import read_record, write_record
+from harness_retro.core.step import Step
+from harness_retro.core.text import counted
+from harness_retro.findings.numbering import ids_given, read_own_draft
+from harness_retro.findings.ranking import raise_findings
+from harness_retro.findings.rule import Observed
+from harness_retro.measures.details import Details
+from harness_retro.measures.labelled import Labelled
+from harness_retro.measures.metrics_file import read_metrics
+from harness_retro.repos.search import Leftovers
+from harness_retro.retros.earlier import EarlierRetros
+from harness_retro.transcripts.events import read_setbacks
+
+
+def run(step: Step) -> str:
+    earlier = read_record(step.paths["earlier"], EarlierRetros)
+    own_keys = ids_given(step.paths["kept_metrics"], read_own_draft(step.paths["draft"]))
+    observed = Observed(
+        metrics=read_metrics(step.paths["metrics"]),
+        previous=earlier.compared_metrics,
+        details=read_record(step.paths["details"], Details),
+        setbacks=read_setbacks(step.paths["events"]),
+        labelled=read_record(step.paths["labelled"], Labelled),
+        leftovers=read_record(step.paths["leftovers"], Leftovers).leftovers,
+        numbered_keys=[*(finding.key for finding in earlier.findings if finding.key), *own_keys],
+        corpus_file=step.in_harness("corpus"),
+        settings=step.settings,
+    )
+    raised = raise_findings(observed, [finding.watch for finding in earlier.findings if finding.watch])
+    write_record(step.paths["findings"], raised)
+    return counted(len(raised.findings), "finding")
