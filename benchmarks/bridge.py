@@ -13,6 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from harness_retro.bridge.commands import NewIssue
 from tests.support.bridge.parts import TOKEN_VARIABLE, queue
 from tests.support.serving import served
 
@@ -27,7 +28,8 @@ def hub_with(count):
         os.environ.update({"HOME": home, "CLAUDE_CONFIG_DIR": home, "HARNESS_RETRO_HOME": home, TOKEN_VARIABLE: TOKEN})
         with queue() as it:
             for number in range(count):
-                it.add(f"issue{number // 4}", str(number), "ensure_issue", {"description": "x" * 2000})
+                label = f"issue{number // 4}"
+                it.add(label, str(number), NewIssue("AURORA", "Task", label, "A title", "x" * 2000))
         with served() as hub:
             yield hub
 

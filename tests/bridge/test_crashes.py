@@ -14,7 +14,9 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
+from harness_retro.bridge.commands import Comment, FieldChange, NewIssue, StatusChange
 from tests.support.bridge.agent_rig import ISSUE
 from tests.support.bridge.jira_stand_in import Jira
 from tests.support.bridge.parts import commands, python39, queue
@@ -26,10 +28,10 @@ SUPPORT = Path(__file__).parents[1] / "support" / "bridge"
 KILLED = -signal.SIGKILL
 PAUSE = 0.04
 STORY = [
-    ("ensure_issue", ISSUE),
-    ("ensure_fields", {"duedate": "2026-10-23"}),
-    ("ensure_comment", {"marker": "retro-verdict-1", "text": "Improved."}),
-    ("ensure_status", {"status": "Done"}),
+    NewIssue(**ISSUE),
+    FieldChange(duedate="2026-10-23"),
+    Comment("retro-verdict-1", "Improved."),
+    StatusChange("Done"),
 ]
 
 
@@ -54,10 +56,10 @@ class Scene:
         self.retried = Counter()
 
     def add(self, number, part):
-        label, (kind, params) = f"retro-a-RT-{number}", STORY[part]
+        label, params = f"retro-a-RT-{number}", STORY[part]
         with queue() as it:
             it.sql.execute("insert or ignore into issues values (?, 'a', ?, null, '', null)", (label, f"RT-{number}"))
-            command_id = it.add(label, kind, kind, params | ({"label": label} if part == 0 else {}))
+            command_id = it.add(label, params.TYPE, replace(params, label=label) if part == 0 else params)
             it.sql.execute("update commands set pause = ? where id = ?", (PAUSE, command_id))
 
     def start(self, **doom):

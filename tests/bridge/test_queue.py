@@ -6,27 +6,28 @@ from contextlib import closing
 
 import pytest
 
+from harness_retro.bridge.commands import Command, FieldChange, NewIssue, Report
 from harness_retro.bridge.database import database_file
 from harness_retro.bridge.keys import jira_keys
 from harness_retro.core.errors import BadInputError
+from tests.support.bridge.agent_rig import ISSUE
 from tests.support.bridge.parts import carry_out, commands, home, queue
 from tests.support.world import write
 
-DONE, FAILED = {"status": "done"}, {"status": "failed", "error": "Jira answered 400"}
+DONE, FAILED = Report("done"), Report("failed", error="Jira answered 400")
+CHANGE = FieldChange(key="AURORA-1")
 
 
-def add(it, issue="a", topic=None, kind="ensure_fields"):
-    return it.add(issue, topic or str(random.random()), kind, {"key": "AURORA-1"})
+def add(it, issue="a", topic=None, params=CHANGE):
+    return it.add(issue, topic or str(random.random()), params)
 
 
 def test_a_lost_claim_is_delivered_three_times_then_failed_and_shown(world):
     with queue() as it:
         first, second = add(it), add(it)
         claims = [it.claim("one", pause) for pause in (30, 31, 32, 33)]
-    assert (
-        claims[:3] == [{"id": first, "type": "ensure_fields", "params": {"key": "AURORA-1"}, "pause_seconds": 30}] * 3
-    )
-    assert (claims[3]["id"], claims[3]["pause_seconds"]) == (second, 33)
+    assert claims[:3] == [Command(first, "ensure_fields", CHANGE, 30)] * 3
+    assert (claims[3].id, claims[3].pause_seconds) == (second, 33)
     failed = world.cli("bridge", "status").ok().out.partition("\nFailed\n")[2]
     assert (first in failed, "sent 3 times and never reached the agent one" in failed) == (True, True)
 
@@ -34,10 +35,10 @@ def test_a_lost_claim_is_delivered_three_times_then_failed_and_shown(world):
 def test_two_agents_never_hold_one_command_or_one_issue():
     with queue() as it:
         first, later, other = add(it, "a"), add(it, "a"), add(it, "b")
-        assert [(it.claim(agent, 0) or {}).get("id") for agent in ("one", "two", "three")] == [first, other, None]
+        assert [getattr(it.claim(agent, 0), "id", None) for agent in ("one", "two", "three")] == [first, other, None]
         assert (it.look_up(first, "two"), it.record(first, "two", DONE)) == (None, False)
         assert it.record(first, "one", FAILED)
-        assert it.claim("three", 0)["id"] == later
+        assert it.claim("three", 0).id == later
 
 
 def test_a_repeated_result_changes_nothing():
@@ -62,7 +63,7 @@ def test_a_result_counts_even_if_late_claims_used_up_the_deliveries():
 @pytest.mark.parametrize("status", ["failed", "uncertain"])
 def test_what_follows_an_issue_that_was_not_made_waits_for_its_retry(world, status):
     with queue() as it:
-        creation, _ = add(it, kind="ensure_issue"), add(it)
+        creation, _ = add(it, params=NewIssue(**ISSUE)), add(it)
     assert len(carry_out(status)) == 1
     new_id = world.cli("bridge", "retry", f" {creation.upper()} ").ok().out.split()[-1].rstrip(".")
     assert [kind for kind, _ in carry_out()] == ["ensure_issue", "ensure_fields"]
@@ -76,9 +77,9 @@ def test_a_retry_keeps_its_place_in_its_issues_order():
             it.claim("one", 0)
             it.record(command_id, "one", report)
         again = it.retry(first)
-        assert (it.claim("one", 0)["id"], it.claim("two", 0)) == (again, None)
+        assert (it.claim("one", 0).id, it.claim("two", 0)) == (again, None)
         assert (it.record(first, "one", FAILED), it.record(again, "one", DONE)) == (False, True)
-        assert it.claim("two", 0)["id"] == third
+        assert it.claim("two", 0).id == third
 
 
 def test_a_retry_that_would_do_harm_or_nothing_is_refused(world):
@@ -111,7 +112,7 @@ def test_a_silent_agents_command_stays_its_own_until_it_is_taken_back(world, mon
     assert ("The agent gone was last heard 2 h ago" in out, "held by gone, which is silent" in out) == (True, True)
     world.cli("bridge", "retry", held).ok()
     with queue() as it:
-        assert (it.look_up(held, "gone"), it.claim("new", 0)["type"]) == (None, "ensure_fields")
+        assert (it.look_up(held, "gone"), it.claim("new", 0).type) == (None, "ensure_fields")
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -119,20 +120,20 @@ def test_under_any_mix_of_agents_losses_and_retries_each_issue_has_one_holder_an
     generator = random.Random(seed)
     with queue() as it:
         for number in range(150):
-            it.add(f"issue{number % 6}", str(number), "ensure_fields", {"number": number})
+            it.add(f"issue{number % 6}", str(number), CHANGE)
         while (rows := it.sql.execute("select * from commands where state != 'done' order by place").fetchall()) != []:
             held = [row for row in rows if row["state"] == "claimed"]
             assert len(held) == len({row["issue"] for row in held}) == len({row["agent"] for row in held})
             if failed := [row for row in rows if row["state"] == "failed" and generator.random() < 0.3]:
                 it.retry(failed[0]["id"])
             elif command := it.claim(agent := generator.choice("wxyz"), 0):
-                [row] = [row for row in rows if row["id"] == command["id"]]
+                [row] = [row for row in rows if row["id"] == command.id]
                 query = "select state from commands where issue = ? and place < ?"
                 ahead = {state for (state,) in it.sql.execute(query, (row["issue"], row["place"]))}
                 # A retry may come back ahead of the command that an agent holds already.
                 assert row["agent"] == agent or ahead <= {"done", "failed"}
                 if generator.random() < 0.6:
-                    assert it.record(command["id"], agent, generator.choice([DONE, DONE, FAILED]))
+                    assert it.record(command.id, agent, generator.choice([DONE, DONE, FAILED]))
             else:
                 assert any(row["state"] in ("claimed", "failed") for row in rows)
 
@@ -142,7 +143,7 @@ def test_a_claim_does_no_more_work_among_ten_thousand_commands(issues):
     def steps_of_a_claim_and_its_result():
         steps = []
         it.sql.set_progress_handler(lambda: steps.append(1), 1)
-        it.record(it.claim("one", 0)["id"], "one", DONE)
+        it.record(it.claim("one", 0).id, "one", DONE)
         it.sql.set_progress_handler(None, 1)
         return len(steps)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft4Validator, ValidationError
 
+from harness_retro.bridge.commands import Comment, FieldChange, NewIssue
 from harness_retro.bridge.keys import jira_keys
 from tests.support.bridge.agent_rig import COMMENT, ISSUE
 from tests.support.bridge.drafts import LATER, VERDICT, retro
@@ -87,7 +88,7 @@ def test_the_demos_backlog_goes_into_an_independent_data_center(world, bundle, m
         edit(harness / "docs" / "retro" / f"{LATER}.md", "[x]", "[ ]")
         world.cli("bridge", "push", "--name", LATER).ok()
         with queue() as it:
-            it.add("other", "labels", "ensure_fields", {"key": keys[guard], "labels": ["more"]})
+            it.add("other", "labels", FieldChange(key=keys[guard], labels=["more"]))
         run_agent(bundle, hub, jira)
         assert [row["error"] for row in commands()] == [None] * 3 + ["Jira accepted the labels and did not add them"]
         assert (jira.count(), len(jira.comments(keys[other]))) == (before + len(items), comments + 1)
@@ -108,9 +109,9 @@ def cloud(world, bundle, monkeypatch):
         retro(world.harness, f"- [x] RT-1 New {HOSTILE}", name=LATER, findings="", verdicts=[VERDICT])
         world.cli("bridge", "push").ok()
         with queue() as it:
-            it.add("other", "labels", "ensure_fields", {"key": keys[0], "labels": ["more"]})
-            it.add("other", "comment", "ensure_comment", COMMENT | {"text": ""})
-            it.add("other", "issue", "ensure_issue", ISSUE | {"description": "x\n" * 40_000})
+            it.add("other", "labels", FieldChange(key=keys[0], labels=["more"]))
+            it.add("other", "comment", Comment(**COMMENT | {"text": ""}))
+            it.add("other", "issue", NewIssue(**ISSUE, description="x\n" * 40_000))
         run_agent(bundle, hub, jira)
     assert {row["state"] for row in commands()} == {"done"}
     return jira

@@ -90,7 +90,7 @@ class Week:
                 if has_slept := bool(self.sleeps and self.sleeps[0][0] < self.now):
                     self.slept += self.sleeps.pop(0)[1]
                 self._cycle(has_slept)
-            self.counts.update(row["action"] for row in self.ledger.history(10**6))
+            self.counts.update(row.action for row in self.ledger.history(10**6))
         return self
 
     def _pass(self, seconds):

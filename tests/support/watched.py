@@ -13,6 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from harness_retro.core.settings import Settings
@@ -112,7 +113,7 @@ class Dog:
         return {it.seen.session: it.situation.state.value for it in verdicts}
 
     def history(self):
-        return self.watch().history(1000)[::-1]
+        return to_builtins(self.watch().history(1000)[::-1])
 
     def actions(self, session):
         return [row["action"] for row in self.history() if row["session"] == session]

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness_retro.bridge.commands import FieldChange
 from harness_retro.bridge.keys import jira_keys
 from harness_retro.cli.options import home_and_settings
 from harness_retro.engine.graph import load_graph
@@ -31,7 +32,7 @@ def client():
 
 def add(count=1, issues=1):
     with queue() as it:
-        return [it.add(f"issue{n % issues}", str(n), "ensure_fields", DUE) for n in range(count)]
+        return [it.add(f"issue{n % issues}", str(n), FieldChange(**DUE)) for n in range(count)]
 
 
 def bridge_routes(app):

@@ -1,12 +1,12 @@
 """How the queue stands, for `bridge status` and the page."""
 
-import json
 import sqlite3
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from harness_retro.bridge.commands import params_from
 from harness_retro.bridge.database import transaction
 from harness_retro.bridge.queue import IS_SUPERSEDED, SILENCE_SECONDS
 from harness_retro.core.text import one_line, shorten
@@ -69,18 +69,6 @@ def read_overview(home: Path) -> Overview:
         return Overview([_group(sql, *group) for group in _GROUPS], _count(sql, "state = 'done'"), agents)
 
 
-def action_of(kind: str, params: dict[str, object]) -> str:
-    """What a command does, in a few words."""
-    if kind == "ensure_issue":
-        return f"create in {params.get('project')}: {params.get('summary')}"
-    if kind == "ensure_fields":
-        named = {"summary": "title", "duedate": "due date", "labels": "labels"}
-        return "; ".join(f"set the {word}: {params[name] or 'none'}" for name, word in named.items() if name in params)
-    if kind == "ensure_comment":
-        return f"comment: {params.get('text')}"
-    return f"move to {params.get('status')}" if kind == "ensure_status" else kind
-
-
 def _agent(name: str, heard_at: float) -> Agent:
     return Agent(name, f"{datetime.fromtimestamp(heard_at, UTC):%Y-%m-%d %H:%M} UTC", ago(heard_at, time.time()))
 
@@ -97,7 +85,7 @@ def _count(sql: sqlite3.Connection, condition: str) -> int:
 
 def _line(row: sqlite3.Row) -> Line:
     issue = " ".join(filter(None, (row["item"], row["key"]))) or row["issue"]
-    action = shorten(one_line(action_of(row["type"], json.loads(row["params"]))), 100)
+    action = shorten(one_line(params_from(row["type"], row["params"]).in_words()), 100)
     note = _NOTES[row["state"]].format(agent=row["agent"]) if row["state"] in _NOTES else row["error"] or ""
     if row["state"] == "claimed" and time.time() - row["heard_at"] >= SILENCE_SECONDS:
         note += ", which is silent; see its log, or take the command back with `bridge retry`"

@@ -1,10 +1,9 @@
-"""Queues what the drafts say and Jira has not been told.
+"""`bridge push`: queues a command for whatever the drafts say that Jira has not been told yet.
 
 It compares with what was queued before, not with Jira, so a change that people made there is left alone.
 """
 
 import hashlib
-import json
 import sqlite3
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,10 +13,9 @@ from msgspec import Struct
 from harness_retro.bridge.agent.params import LONGEST_LINE, PROJECT, is_line
 from harness_retro.bridge.agent.rich_text import LONGEST_TEXT, length
 from harness_retro.bridge.backlog import Backlog, Item
-from harness_retro.bridge.overview import action_of
-from harness_retro.bridge.queue import CREATION, Queue
+from harness_retro.bridge.commands import Comment, FieldChange, NewIssue, Params, StatusChange, params_from
+from harness_retro.bridge.queue import Queue
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
 from harness_retro.core.settings import Settings
 from harness_retro.core.text import shorten
 
@@ -50,8 +48,16 @@ def choose_target(settings: Settings, users_settings: Settings, users_file: Path
     return target
 
 
-@dataclass(frozen=True)
-class Change:
+class _Queued(Struct, frozen=True):
+    """A command of an earlier push."""
+
+    params: Params
+    has_failed: bool
+
+
+class Change(Struct, frozen=True):
+    """A command of this push, as it is shown to the user."""
+
     item: str
     key: str | None
     action: str
@@ -63,24 +69,24 @@ class Push:
     harness: str
     retro: str
     target: JiraSettings
-    # The last line of a description.
+    # The line that ends each description, and names the retro.
     source: str
     changes: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # Of this retro's items that are in Jira already, by number.
+    # The Jira keys of this retro's items that are there already, by number.
     keys: dict[str, str] = field(default_factory=dict)
 
     def run(self, backlog: Backlog, verdicts: dict[str, str]) -> None:
-        strangers = {item.id for item in backlog.items if self._is_another_finding(item)}
+        left_out = {item.id for item in backlog.items if self._is_another_finding(item)}
         for item in backlog.items:
-            if item.id not in strangers:
-                self._bring_over(item, is_open=item.id not in backlog.ticked)
+            if item.id not in left_out:
+                self._create_or_update(item, is_open=item.id not in backlog.ticked)
         query = "select item from issues where harness = ? order by length(item), item"
         for (number,) in self.sql.execute(query, (self.harness,)).fetchall():
-            # In this order, since a closed issue may take no comment.
-            if number in verdicts and number not in strangers:
+            # The comment comes first, since a closed issue may take none.
+            if number in verdicts and number not in left_out:
                 self._comment(number, verdicts[number])
-            if number in backlog.ticked and number not in strangers:
+            if number in backlog.ticked and number not in left_out:
                 self._close(number)
 
     def _is_another_finding(self, item: Item) -> bool:
@@ -94,61 +100,62 @@ class Push:
         )
         return True
 
-    def _bring_over(self, item: Item, is_open: bool) -> None:
-        issue, wanted = self._issue(item.id), self._creation(item)
-        made = self._last(item.id, "issue")
+    def _create_or_update(self, item: Item, is_open: bool) -> None:
+        issue, wanted = self._issue(item.id), self._new_issue(item)
+        creation = self._last(item.id, "issue")
         if issue and issue["key"]:
             self.keys[item.id] = issue["key"]
-        if issue and made and issue["retro"] <= self.retro:
-            if is_open and made["state"] == "failed" and json.loads(made["params"]) != wanted:
+        # An older retro never undoes what a later one has pushed.
+        if issue and creation and issue["retro"] <= self.retro:
+            if is_open and creation.has_failed and creation.params != wanted:
                 self._create(item, wanted)
             else:
-                self._update(item, json.loads(made["params"]), wanted)
+                self._update(item, creation, wanted)
         elif not issue and is_open:
             self._create(item, wanted)
 
-    def _creation(self, item: Item) -> Json:
-        return {
-            "project": self.target.project,
-            "issue_type": self.target.issue_type,
-            "label": self._label(item.id),
-            "summary": _summary(item.title),
-            "description": f"{shorten(item.text, LONGEST_TEXT)}\n\n{self.source}",
-            "duedate": item.due,
-        }
+    def _new_issue(self, item: Item) -> NewIssue:
+        return NewIssue(
+            project=self.target.project,
+            issue_type=self.target.issue_type,
+            label=self._label(item.id),
+            summary=_fit_title(item.title),
+            description=f"{shorten(item.text, LONGEST_TEXT)}\n\n{self.source}",
+            duedate=item.due,
+        )
 
-    def _create(self, item: Item, params: Json) -> None:
-        """It takes the place of a creation that Jira refused, and of all that waited for that."""
-        label = self._label(item.id)
-        self.sql.execute("delete from commands where issue = ?", (label,))
-        row = (label, self.harness, item.id, item.finding, self.retro)
+    def _create(self, item: Item, issue: NewIssue) -> None:
+        """Replaces any creation that Jira refused, and the commands that were waiting for it."""
+        self.sql.execute("delete from commands where issue = ?", (issue.label,))
+        row = (issue.label, self.harness, item.id, item.finding, self.retro)
         self.sql.execute("insert or replace into issues values (?, ?, ?, ?, ?, null)", row)
-        self._add(item.id, "issue", CREATION, params)
+        self._add(item.id, "issue", issue)
 
-    def _update(self, item: Item, made: Json, wanted: Json) -> None:
-        self.sql.execute("update issues set retro = ? where label = ?", (self.retro, self._label(item.id)))
-        for name in ("summary", "duedate"):
-            last = self._last(item.id, name)
-            if (json.loads(last["params"]) if last else made)[name] != wanted[name]:
-                self._add(item.id, name, "ensure_fields", {name: wanted[name]})
+    def _update(self, item: Item, creation: _Queued, wanted: NewIssue) -> None:
+        self.sql.execute("update issues set retro = ? where label = ?", (self.retro, wanted.label))
+        changes = {"summary": FieldChange(summary=wanted.summary), "duedate": FieldChange(duedate=wanted.duedate)}
+        for name, change in changes.items():
+            last = self._last(item.id, name) or creation
+            if getattr(last.params, name) != getattr(change, name):
+                self._add(item.id, name, change)
 
     def _comment(self, number: str, text: str) -> None:
-        # A retro's name may be in any script, and a marker may not.
+        # Hashed, because a retro's name may be in any script and a marker must be ASCII.
         digest = hashlib.sha256(f"{self._label(number)} {self.retro}".encode()).hexdigest()
         marker = f"retro-verdict-{digest[:12]}"
         if not self._last(number, marker):
-            self._add(number, marker, "ensure_comment", {"marker": marker, "text": text})
+            self._add(number, marker, Comment(marker, text))
 
     def _close(self, number: str) -> None:
-        """Once, so that an issue that people reopen stays open."""
-        last, params = self._last(number, "status"), {"status": self.target.done_status}
-        if not last or (last["state"] == "failed" and json.loads(last["params"]) != params):
-            self._add(number, "status", "ensure_status", params)
+        """Only once, so that an issue that people reopen stays open."""
+        last, change = self._last(number, "status"), StatusChange(self.target.done_status)
+        if not last or (last.has_failed and last.params != change):
+            self._add(number, "status", change)
 
-    def _add(self, number: str, topic: str, kind: str, params: Json) -> None:
-        Queue(self.sql).add(self._label(number), topic, kind, params)
+    def _add(self, number: str, topic: str, params: Params) -> None:
+        Queue(self.sql).add(self._label(number), topic, params)
         issue = self._issue(number)
-        self.changes.append(Change(number, issue["key"] if issue else None, action_of(kind, params)))
+        self.changes.append(Change(number, issue["key"] if issue else None, params.in_words()))
 
     def _label(self, number: str) -> str:
         return f"retro-{self.harness}-{number}"
@@ -156,11 +163,13 @@ class Push:
     def _issue(self, number: str) -> sqlite3.Row | None:
         return next(self.sql.execute("select * from issues where label = ?", (self._label(number),)), None)
 
-    def _last(self, number: str, topic: str) -> sqlite3.Row | None:
+    def _last(self, number: str, topic: str) -> _Queued | None:
         query = "select * from commands where issue = ? and topic = ? order by place desc limit 1"
-        return next(self.sql.execute(query, (self._label(number), topic)), None)
+        row = self.sql.execute(query, (self._label(number), topic)).fetchone()
+        return _Queued(params_from(row["type"], row["params"]), row["state"] == "failed") if row else None
 
 
-def _summary(title: str) -> str:
+def _fit_title(title: str) -> str:
+    """Cut to Jira's limit, which counts UTF-16 units."""
     cuts = (shorten(title, limit) for limit in range(LONGEST_LINE, 0, -1))
     return next(cut for cut in cuts if length(cut) <= LONGEST_LINE)

@@ -1,4 +1,4 @@
-"""The queue. Each method is meant for one transaction.
+"""The hub's queue of commands for Jira. Each public method is meant to run inside one transaction.
 
     waiting -> queued -> claimed -> done, failed or uncertain
 
@@ -6,25 +6,24 @@ Of one issue's commands at most one is `queued` or `claimed`, and the rest are `
 the first queued row, however long the queue is.
 """
 
-import json
 import secrets
 import sqlite3
 import time
 from dataclasses import dataclass
-from typing import Any
+
+from msgspec.structs import replace
 
 from harness_retro.bridge.agent.params import KEY
+from harness_retro.bridge.commands import Command, NewIssue, Params, Report, params_from, to_stored
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
 
+# How often a command is handed out before it counts as failed.
 DELIVERIES = 3
-ENDS = ("done", "failed", "uncertain")
-CREATION = "ensure_issue"
-# Longer than an agent's write can be on its way and still missing from Jira's search.
+# A command can be taken back from an agent that is silent this long. By then any write of its shows in Jira's search.
 SILENCE_SECONDS = 600
-# An idle agent asks every few seconds, which need not write to the disk each time.
+# Seconds. An idle agent asks more often than this, and not every call needs a write to the disk.
 _HEARD_STEP = 15
-# A later command on the same topic has taken its place.
+# True for a command that a later one for the same issue and topic has replaced.
 IS_SUPERSEDED = """exists (select 1 from commands later
     where later.issue = commands.issue and later.topic = commands.topic and later.place > commands.place)"""
 
@@ -33,19 +32,19 @@ IS_SUPERSEDED = """exists (select 1 from commands later
 class Queue:
     sql: sqlite3.Connection
 
-    def add(self, issue: str, topic: str, kind: str, params: Json) -> str:
-        """Commands of one `issue` keep their order. The `topic` is the part of it that the command sets."""
+    def add(self, issue: str, topic: str, params: Params) -> str:
+        """Commands for one `issue`, named by its label, keep their order. `topic` is the part of it that this sets."""
         command_id = _new_id()
         self.sql.execute(
             "insert into commands (id, issue, topic, type, params, state, changed_at) values (?, ?, ?, ?, ?, ?, ?)",
-            (command_id, issue, topic, kind, json.dumps(params), "waiting", time.time()),
+            (command_id, issue, topic, params.TYPE, to_stored(params), "waiting", time.time()),
         )
         self._advance(issue)
         return command_id
 
-    def claim(self, agent: str, pause: float) -> Json | None:
-        """An agent asks only when it has nothing in hand, so if it holds a command, the reply was lost."""
-        self._hear(agent)
+    def claim(self, agent: str, pause: float) -> Command | None:
+        """The agent's next command. One that it holds already is sent again: it asks only if our reply was lost."""
+        self._note_heard(agent)
         row = self._row("state = 'claimed' and agent = ?", agent)
         if row and row["deliveries"] >= DELIVERIES:
             self._end(row, "failed", error=f"it was sent {DELIVERIES} times and never reached the agent {agent}")
@@ -56,29 +55,29 @@ class Queue:
         self._set(row, state="claimed", agent=agent, deliveries=row["deliveries"] + 1, pause=pause)
         return self.look_up(row["id"], agent)
 
-    def look_up(self, command_id: str, agent: str) -> Json | None:
+    def look_up(self, command_id: str, agent: str) -> Command | None:
         """The command, if that agent holds it."""
         if not (row := self._row("id = ? and state = 'claimed' and agent = ?", command_id, agent)):
             return None
-        self._hear(agent)
-        params = json.loads(row["params"])
+        self._note_heard(agent)
+        params = params_from(row["type"], row["params"])
         issue = self.sql.execute("select key from issues where label = ?", (row["issue"],)).fetchone()
-        if issue and row["type"] != CREATION:
-            params["key"] = issue["key"]
-        return {"id": row["id"], "type": row["type"], "params": params, "pause_seconds": row["pause"]}
+        if issue and not isinstance(params, NewIssue):
+            params = replace(params, key=issue["key"])
+        return Command(row["id"], params.TYPE, params, row["pause"])
 
-    def record(self, command_id: str, agent: str, report: Json) -> bool:
-        """Only the holder's first result counts."""
-        self._hear(agent)
+    def record(self, command_id: str, agent: str, report: Report) -> bool:
+        """Whether the report was taken: only the first one counts, and only from the agent that holds the command."""
+        self._note_heard(agent)
         if not (row := self._row("id = ? and agent = ? and report is null", command_id, agent)):
             return False
-        if isinstance(key := (report.get("result") or {}).get("key"), str) and KEY.fullmatch(key):
+        if isinstance(key := (report.result or {}).get("key"), str) and KEY.fullmatch(key):
             self.sql.execute("update issues set key = ? where label = ?", (key, row["issue"]))
-        self._end(row, report["status"], error=report.get("error"), report=json.dumps(report))
+        self._end(row, report.status, error=report.error, report=to_stored(report))
         return True
 
     def retry(self, command_id: str) -> str:
-        """It keeps its place and gets a new id, so that nothing said of the old one can be taken for the new."""
+        """Returns the command's new id, which keeps a late report on the old one from counting. Its place stays."""
         if not (row := self._row("id = ?", command_id)):
             raise BadInputError(f"there is no command '{command_id}'; `harness-retro bridge status` lists the ids.")
         if fault := self._why_no_retry(row):
@@ -101,18 +100,18 @@ class Queue:
             return "has been replaced by a later one, which a retry would undo"
         return None
 
-    def _end(self, row: sqlite3.Row, state: str, **more: Any) -> None:
+    def _end(self, row: sqlite3.Row, state: str, **more: object) -> None:
         self._set(row, state=state, **more)
         self._advance(row["issue"])
 
     def _advance(self, issue: str) -> None:
-        """Nothing else can be done to an issue that was not made."""
+        """Queues the issue's next waiting command, unless another is under way or the issue's creation went wrong."""
         is_busy = self._row("issue = ? and state in ('queued', 'claimed')", issue)
-        is_unmade = self._row("issue = ? and state in ('failed', 'uncertain') and type = ?", issue, CREATION)
+        is_unmade = self._row("issue = ? and state in ('failed', 'uncertain') and type = ?", issue, NewIssue.TYPE)
         if not (is_busy or is_unmade) and (first := self._row("issue = ? and state = 'waiting' order by place", issue)):
             self._set(first, state="queued")
 
-    def _hear(self, agent: str) -> None:
+    def _note_heard(self, agent: str) -> None:
         self.sql.execute(
             "insert into agents values (?, ?) on conflict (name) do update set heard_at = excluded.heard_at "
             "where abs(excluded.heard_at - heard_at) > ?",
@@ -134,5 +133,5 @@ class Queue:
 
 
 def _new_id() -> str:
-    """Random, so that an agent's journal holds none of a queue that was begun anew."""
+    """Random, so that a queue that is begun anew repeats no id that an agent has in its journal."""
     return secrets.token_hex(6)

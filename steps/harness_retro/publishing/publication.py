@@ -125,7 +125,7 @@ class Publication(Struct, frozen=True):
         _tell("Commit", _listed(f"{counted(len(changed), 'file')} to {branch}", changed) if changed else "nothing new")
         tip = checkout.commit_of(git.LOCAL + branch)
         if checkout.branch != branch:
-            self._record.keep(copied=tip)
+            self._record.keep(issue.number, copied=tip)
             _tell("Checkout", f"left on {was_on}, with its own copy of those files")
         is_pushed = tip == checkout.commit_of(git.REMOTE + branch)
         if not is_pushed:

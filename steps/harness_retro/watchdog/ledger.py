@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import msgspec
 
-from harness_retro.core.files import Json
 from harness_retro.watchdog.alerts import Outbox
 from harness_retro.watchdog.database import QUARTER, DamagedError, moment_at
 from harness_retro.watchdog.records import Memo, Shared
@@ -15,6 +14,16 @@ from harness_retro.watchdog.verdict import Verdict
 _Note = TypeVar("_Note", Shared, Outbox, Memo)
 # Redelegations, escalations, stalls and waits stay for ever, because a retro may be about any period.
 HISTORY_DAYS = 90
+
+
+class HistoryRow(msgspec.Struct, frozen=True):
+    """The fields are the keys of the history route."""
+
+    # As `YYYY-MM-DDTHH:MM:SS.mmmZ`.
+    at: str
+    session: str
+    action: str
+    detail: str
 
 
 class Ledger:
@@ -29,11 +38,11 @@ class Ledger:
         rows = self._sql.execute("select session, memo from memos")
         return {session: _decoded(memo, Memo) for session, memo in rows}
 
-    def history(self, limit: int) -> list[Json]:
+    def history(self, limit: int) -> list[HistoryRow]:
         """Newest first. Redacted again, so that a new pattern also covers old rows."""
         query = "select at, session, action, detail from history order by at desc, id desc limit ?"
         return [
-            {"at": moment_at(at), "session": session, "action": action, "detail": self._redact(detail)}
+            HistoryRow(moment_at(at), session, action, self._redact(detail))
             for at, session, action, detail in self._sql.execute(query, (limit,)).fetchall()
         ]
 

@@ -8,7 +8,6 @@ from filelock import FileLock, Timeout
 
 from harness_retro.core.console import warn
 from harness_retro.core.database import move_aside
-from harness_retro.core.files import Json
 from harness_retro.core.locks import locked
 from harness_retro.core.settings import Settings
 from harness_retro.redaction.redactor import Redactor
@@ -16,7 +15,7 @@ from harness_retro.watchdog import clock, database
 from harness_retro.watchdog.alerts import Outbox
 from harness_retro.watchdog.cycle import Cycle, Outcome
 from harness_retro.watchdog.decision import Decisions, decide
-from harness_retro.watchdog.ledger import Ledger
+from harness_retro.watchdog.ledger import HistoryRow, Ledger
 from harness_retro.watchdog.machine import Machine
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.policy import read_policy
@@ -52,7 +51,7 @@ class Watch:
         with self._ledger() as ledger:
             return decide(self._machine.look(), ledger.memos(), ledger.note(Shared), now, self.policy, is_grace=False)
 
-    def history(self, limit: int) -> list[Json]:
+    def history(self, limit: int) -> list[HistoryRow]:
         with self._ledger() as ledger:
             return ledger.history(limit)
 

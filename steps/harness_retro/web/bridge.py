@@ -4,24 +4,28 @@ import hmac
 import json
 import os
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, Response, jsonify, render_template, request
+from msgspec import to_builtins
+from msgspec.structs import replace
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, Unauthorized
 
 from harness_retro.bridge.agent.hub import NAME, SCHEMA, SCHEMA_HEADER, TOKEN_VARIABLE
 from harness_retro.bridge.agent.params import KEY
 from harness_retro.bridge.agent.runner import LONGEST_ERROR
+from harness_retro.bridge.commands import Report
 from harness_retro.bridge.database import transaction
 from harness_retro.bridge.overview import read_overview
-from harness_retro.bridge.queue import ENDS, Queue
+from harness_retro.bridge.queue import Queue
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json
 from harness_retro.core.text import shorten
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.web.access import SHORTEST_TOKEN, TOKEN_SHAPE
 from harness_retro.web.parts import Part, Site
 
 LARGEST_BODY = 64_000
+_STATUSES = ("done", "failed", "uncertain")
+_OPTIONAL_KEYS = {"result": dict, "error": str, "jira_calls": int, "rate_limited": int}
 
 
 def bridge_part(site: Site) -> Part:
@@ -38,23 +42,23 @@ def bridge_part(site: Site) -> Part:
             raise BadRequest("name the agent in the query, as ?agent=NAME, with up to 64 letters, digits and dashes.")
 
     @routes.post("/claim")
-    def claim() -> Json:
+    def claim() -> Response:
         with transaction(site.home) as sql:
-            return {"command": Queue(sql).claim(request.args["agent"], pause)}
+            return jsonify(command=to_builtins(Queue(sql).claim(request.args["agent"], pause)))
 
     @routes.get("/commands/<command_id>")
-    def look_up(command_id: str) -> Json:
+    def look_up(command_id: str) -> Response:
         with transaction(site.home) as sql:
-            return {"command": Queue(sql).look_up(command_id, request.args["agent"])}
+            return jsonify(command=to_builtins(Queue(sql).look_up(command_id, request.args["agent"])))
 
     @routes.post("/commands/<command_id>/result")
-    def result(command_id: str) -> Json:
-        report = _report(redact)
+    def result(command_id: str) -> Response:
+        report = _redacted(_report(), redact)
         with transaction(site.home) as sql:
-            return {"recorded": Queue(sql).record(command_id, request.args["agent"], report)}
+            return jsonify(recorded=Queue(sql).record(command_id, request.args["agent"], report))
 
     @routes.after_request
-    def mark(response: Response) -> Response:
+    def add_schema(response: Response) -> Response:
         response.headers[SCHEMA_HEADER] = str(SCHEMA)
         return response
 
@@ -84,21 +88,24 @@ def _require_token(token: str) -> None:
         raise Unauthorized(f"{fault} {TOKEN_VARIABLE}.", www_authenticate=WWWAuthenticate("bearer"))
 
 
-def _report(redact: Redactor) -> Json:
+def _report() -> Report:
     try:
         body = json.loads(request.get_data())
     except (ValueError, RecursionError):
         body = None
-    if not isinstance(body, dict) or body.get("status") not in ENDS:
-        raise BadRequest(f"send a JSON object whose 'status' is one of {', '.join(ENDS)}.")
-    shapes = {"result": dict, "error": str, "jira_calls": int, "rate_limited": int}
-    for key, shape in shapes.items():
-        if body.get(key) is not None and not isinstance(body[key], shape):
+    if not isinstance(body, dict) or body.get("status") not in _STATUSES:
+        raise BadRequest(f"send a JSON object whose 'status' is one of {', '.join(_STATUSES)}.")
+    for key, kind in _OPTIONAL_KEYS.items():
+        if body.get(key) is not None and not isinstance(body[key], kind):
             raise BadRequest(f"'{key}' has the wrong type.")
-    # Jira's words, which may quote anything.
-    error = body.get("error") and shorten(redact(body["error"].encode(errors="replace").decode()), LONGEST_ERROR)
-    result = redact.value(body.get("result"))
+    return Report(body["status"], **{key: body.get(key) for key in _OPTIONAL_KEYS})
+
+
+def _redacted(report: Report, redact: Redactor) -> Report:
+    """An error holds Jira's own words, which may quote anything."""
+    error = report.error and shorten(redact(report.error.encode(errors="replace").decode()), LONGEST_ERROR)
+    result = redact.value(report.result)
     # One of the user's patterns may fit an issue's key, which every later command needs.
-    if result and KEY.fullmatch(str(body["result"].get("key"))):
-        result["key"] = body["result"]["key"]
-    return {key: body.get(key) for key in ("status", *shapes)} | {"result": result, "error": error}
+    if report.result and KEY.fullmatch(str(report.result.get("key"))):
+        result["key"] = report.result["key"]
+    return replace(report, result=result, error=error)

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from flask import Blueprint, Response, jsonify, render_template, request
+from msgspec import to_builtins
 from werkzeug.exceptions import BadRequest
 
 from harness_retro.watchdog.clock import shown
@@ -19,12 +20,10 @@ def watchdog_part(site: Site) -> Part:
 
     @routes.get("/api/watchdog/history")
     def history() -> Response:
-        return jsonify(watch.history(_limit()))
+        return jsonify(to_builtins(watch.history(_limit())))
 
     def section() -> str:
-        rows = [
-            it | {"shown": shown(datetime.fromisoformat(it["at"]).timestamp())} for it in watch.history(DEFAULT_LIMIT)
-        ]
+        rows = [(it, shown(datetime.fromisoformat(it.at).timestamp())) for it in watch.history(DEFAULT_LIMIT)]
         return render_template("watchdog.html", columns=COLUMNS, overview=overview_of(watch), history=rows)
 
     return Part(routes, section)

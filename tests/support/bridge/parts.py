@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from msgspec import to_builtins
 
+from harness_retro.bridge.commands import Report
 from harness_retro.bridge.database import transaction
 from harness_retro.bridge.queue import Queue
 from tests.support.world import CHECKOUT, write
@@ -43,10 +45,11 @@ def carry_out(status="done", error=None):
     done = []
     with queue() as it:
         while command := it.claim("stand-in", 0):
-            label = command["params"].get("label")
+            params = to_builtins(command.params)
+            label = params.get("label")
             result = {"key": f"AURORA-{label.rpartition('-')[2]}"} if label and status == "done" else None
-            it.record(command["id"], "stand-in", {"status": status, "result": result, "error": error})
-            done.append((command["type"], command["params"]))
+            it.record(command.id, "stand-in", Report(status, result, error))
+            done.append((command.type, params))
     return done
 
 
