@@ -201,7 +201,7 @@ checked_items:
   table.rows: measures.catalogue:path_fault
   report.headline: measures.catalogue:path_fault
 
-# Rules that only the user's own settings may set: a cloned repository never chooses what a timer or a server does.
+# Only the user's own settings may set these: a cloned repository never chooses what a timer or a server does.
 user_only: [watchdog, serve, bridge]
 
 # Long lists of words belong to `rules` too, under the same keys, but stand in the files of this folder.

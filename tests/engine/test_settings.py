@@ -77,3 +77,19 @@ def test_a_faulty_setting_is_refused_with_its_file_key_and_line(world, text, lin
 def test_the_users_own_file_is_checked_too(world):
     path = own_settings("langauge: ru")
     world.doit("retro").refused(f"{path}:1:", "langauge")
+
+
+def test_a_list_from_the_word_files_is_replaced_under_its_key_in_all_languages(world):
+    session = world.session()
+    session.reply("Here.")
+    for prompt in ("revert it", "откатите", "unmake it", "перечитай память", "peruse the wiki"):
+        session.prompt(prompt)
+    session.typed_skill("clear")
+    assert [it["text"] for it in world.candidates()] == ["revert it", "откатите"]
+    assert (world.metrics()["reread_prompts"], world.metrics()["skills"]) == (1, {})
+    world.settings(
+        "corrections: {phrases: {undoes: [unmake]}}\nskills: {built_in: []}\n"
+        "reread: {verbs: {en: [peruse]}, objects: {en: [wiki]}}"
+    )
+    assert [it["text"] for it in world.candidates()] == ["unmake it"]
+    assert (world.metrics()["reread_prompts"], world.metrics()["skills"]) == (2, {"clear": 1})

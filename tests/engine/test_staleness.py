@@ -140,6 +140,10 @@ def test_code_reruns_the_steps_that_import_it(world, session):
     result = world.doit("retro").ok()
     assert result.reran == ["metrics", "findings", "summary", "compare", "draft", "report"]
     assert "code language/word_list.py changed" in result.line("metrics")
+    append(package / "findings" / "rules" / "stalls.py", "# edited\n")
+    assert "code findings/rules/stalls.py changed" in world.doit("retro").ok().line("findings")
+    edit(package / "language" / "words" / "en.yaml", "en: [reread,", "en: [peruse, reread,")
+    assert "rule reread changed" in world.doit("retro").ok().line("metrics")
     append(package / "render" / "template.md", "The end.\n")
     assert reran(world) == ["draft", "report"]
     edit(package / "language" / "phrases" / "en.yaml", "title: Retro", "title: Review")

@@ -1,10 +1,15 @@
 """Each rule, at its threshold and just under it."""
 
 import re
+import sys
 
 import pytest
 
-from tests.support.world import ALLOW, BLOCK, edit, fake_secret, lookup, section, write
+from harness_retro.core.settings import Settings
+from harness_retro.engine.graph import load_graph
+from harness_retro.findings.rule import Rules
+from harness_retro.measures.catalogue import CATALOGUE
+from tests.support.world import ALLOW, BLOCK, CHECKOUT, edit, fake_secret, lookup, section, write
 
 FIRST = "2026-10-10"
 
@@ -198,3 +203,33 @@ def test_a_finding_that_the_labels_refute_is_not_put_first_to_mend(world):
     edit(world.draft, "## Backlog", "My note.\n\n## Backlog")
     world.label_corrections({it: {"skip": "a joke"} for it in said})
     assert "No findings." in world.run().ok().out
+
+
+@pytest.mark.parametrize("rule", ["owner-denials", "classifier-denials"])
+def test_a_launcher_a_subshell_or_a_continuation_does_not_change_the_kind_of_a_denied_call(world, rule):
+    session = world.session()
+    for command in ("timeout 60 git push", "(cd a && git push)", "\\\n  git push origin x"):
+        if rule == "owner-denials":
+            session.denied("Bash", {"command": command})
+        else:
+            session.refused_by_classifier("Bash", {"command": command}, "[Git]")
+    assert keys(world) == [f"{rule}/bash-git-push"]
+    assert world.kept()["metrics"]["repeats"]["by_key"] == {f"{rule}/bash-git-push": 3}
+
+
+def test_a_search_that_finds_nothing_is_no_failure_behind_a_launcher_either(world):
+    for session in sessions(world, 3):
+        fail(session, "timeout 5 grep needle haystack", "", code=1)
+    assert keys(world) == []
+
+
+def test_every_rule_file_is_listed_described_and_complete():
+    rules = Rules(Settings(load_graph().pipeline.rules)).by_name
+    files = (CHECKOUT / "steps" / "harness_retro" / "findings" / "rules").glob("[a-z]*.py")
+    assert sorted(rules) == sorted(path.stem.replace("_", "-") for path in files)
+    manual = (CHECKOUT / "docs" / "findings.md").read_text()
+    for name, rule in rules.items():
+        assert sys.modules[rule.find.__module__].__doc__
+        assert {"title", "counts", "change", "action"} <= rule.phrases.keys()
+        assert CATALOGUE.find(rule.watches)
+        assert f"`{name}" in manual

@@ -43,7 +43,7 @@ def read_record(path: Path, kind: "TypeForm[_Record]") -> _Record:
 
 
 def read_json_document(path: Path) -> Any:
-    """For a file that people write or edit. Whatever it gives can be walked by recursion."""
+    """For a file that people write or edit. Its depth is limited, so that code may walk it by recursion."""
     value = _parse_json(read_text(path, limits.DOCUMENT), path, first_line=1)
     level: list[Any] = [[value]]
     for _ in range(limits.NESTING + 1):
@@ -125,13 +125,13 @@ def printable(json_text: str) -> bytes:
 def replacing(path: Path, is_durable: bool = True) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of the file whole, or not at all.
 
-    A working file need not be durable: if a power cut spoils it, its step is stale.
+    A working file need not reach the disk at once: if a power cut spoils it, its step simply runs again.
     """
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise BadInputError(f"{path} is not a regular file; move it away or choose another name.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    # One fixed name, so that the next write takes over whatever a killed run left.
+    # Always the same name, so that what a killed run left is removed by the next write.
     partial = target.with_name(f".{target.name}.partial")
     try:
         partial.unlink(missing_ok=True)

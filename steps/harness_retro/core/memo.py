@@ -15,9 +15,9 @@ _Value = TypeVar("_Value")
 
 class Memo(Generic[_Value]):
     def __init__(self, path: Path, kind: type[_Value], step: Step, module: str, *more: object) -> None:
-        """It holds for the step's code, parameters and rules, and for whatever else is named."""
+        """What was saved counts only while the step's code, parameters and settings, and `more`, are the same."""
         self._path, self._kind = path, kind
-        self._signature = key_of(ascii((code_digest(module), step.params, step.rules, more)).encode())
+        self._signature = key_of(ascii((code_digest(module), step.params, step.settings.tree, more)).encode())
 
     def read(self) -> dict[bytes, _Value]:
         data = memoryview(self._path.read_bytes() if self._path.is_file() else b"")

@@ -42,7 +42,7 @@ def as_moment(timestamp: object) -> str | None:
 
 
 def is_believable(when: datetime) -> bool:
-    """Near the calendar's ends, a change of time zone overflows."""
+    """False for a time so near the calendar's ends that a change of time zone would overflow."""
     return 1900 <= when.year < 3000
 
 

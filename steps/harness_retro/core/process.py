@@ -70,7 +70,7 @@ def _collect(process: subprocess.Popen[bytes], deadline: float, stop: threading.
                     selector.unregister(key.fileobj)
                 elif len(key.data) <= limit:
                     key.data.extend(chunk)
-            # All that it wrote has been read. A child that still holds the pipes is not waited for.
+            # The program has ended and its output is read. A child of it may still hold the pipes; let it.
             if has_ended:
                 break
     return outputs
@@ -80,7 +80,7 @@ def _end_with_children(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:
         import psutil
 
-        # Those that left the group can be found only while their parent lives.
+        # Children that started a process group of their own can be found only while their parent lives.
         with contextlib.suppress(psutil.Error):
             for child in psutil.Process(process.pid).children(recursive=True):
                 with contextlib.suppress(psutil.Error):

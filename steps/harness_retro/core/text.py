@@ -25,7 +25,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def lowered_in_place(text: str) -> str:
-    """Every character keeps its place. İ is the one letter that would grow in lower case."""
+    """In lower case, with every character at its old index. İ is the one letter that would become two."""
     return text.replace("İ", "i").lower()
 
 

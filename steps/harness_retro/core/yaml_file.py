@@ -35,8 +35,8 @@ def compose(path: Path) -> yaml.Node | None:
 
 
 def _check_limits(path: Path, text: str) -> None:
-    """On the events, because the tree is built by recursion in C, where a deep one can kill the process."""
-    # Sizes are in characters, with every alias written out. An anchor that is still open has no end of them.
+    """Checked on the parser's events, before a tree is built: that recurses in C, and a deep one can crash."""
+    # Sizes are in characters, with every alias written out. An alias inside its own anchor would be endless.
     size = 0.0
     anchored: dict[str | None, float] = {}
     opened: list[tuple[str | None, float]] = []

@@ -80,7 +80,7 @@ class Pipeline(Struct, frozen=True):
     steps: dict[str, StepSpec]
     # The default settings, word lists included.
     rules: SettingsTree
-    # Rules that a harness's settings cannot set.
+    # Settings that a harness cannot override.
     user_only: list[str]
     # By the path of a list in `rules`: `module:function` that says what is wrong with an item, if anything.
     checked_items: dict[str, str]

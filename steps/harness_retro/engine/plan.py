@@ -1,4 +1,4 @@
-"""The graph with its parameters and rules settled: everything that a run needs to know."""
+"""The graph with its parameters and settings decided: everything that a run needs to know."""
 
 import glob
 import os
@@ -29,7 +29,7 @@ class Plan(Struct, frozen=True):
     home: Path
     # The parameters that a person set, on the command line or in a settings file.
     chosen: frozenset[str] = frozenset()
-    # Stands in for the work folder when a command must leave nothing in the harness.
+    # A temporary folder for the working files, when a command must leave nothing in the harness.
     scratch: Path | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""An owner's overrides of rules and parameter defaults, checked against the shape of what they override."""
+"""An owner's overrides of settings and parameter defaults, checked against the shape of what they override."""
 
 import os
 import re

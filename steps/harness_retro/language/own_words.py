@@ -2,7 +2,7 @@
 
 import re
 
-# People say what they think before a paste or after it.
+# Characters kept from each end of a long prompt: people say what they think before a paste or after it.
 _HEAD, _TAIL = 1000, 300
 _PASTED_LINE = re.compile(
     r"""^(?: [ ]{4} | \t | [ ]*+ (?: [>$#|+@{}\[<│├└⎿●✓✗] | // | \d\d:\d\d | \d{4}-\d\d-\d\d | at[ ]\S++[ ]\( | File[ ]"

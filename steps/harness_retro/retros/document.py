@@ -12,7 +12,7 @@ from harness_retro.core.files import check_schema, read_text
 SCHEMA = 1
 
 _MARKER = re.compile(r"\s*<!--\s*+(/?)\s*retro:([\w.-]+)\s*-->\s*", re.IGNORECASE)
-# Whatever follows the version is taken, so that a later release's stamp is still recognised and refused.
+# Anything may follow the version, so that a later release's stamp is recognised too, and refused by name.
 _STAMP = re.compile(r"\s*<!--\s*retro-draft\s+(schema=[^<>]*)-->\s*", re.IGNORECASE)
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 # A block's name and the line of its first marker.

@@ -52,7 +52,7 @@ def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: st
 
 
 def _parts(document: Document) -> list[str]:
-    """What is written outside the blocks once and then left to people: findings and backlog items."""
+    """The ids of the findings and backlog items. Each is written once, outside the blocks, and then left to people."""
     findings = [finding.id for finding in outline.findings(document)]
     return list(dict.fromkeys([*findings, *map(_part_of, outline.backlog(document))]))
 
@@ -62,6 +62,7 @@ def _part_of(item: BacklogItem) -> str:
 
 
 def _delivered(document: Document) -> set[str]:
+    """The parts that earlier runs wrote. One that is no longer there was deleted by the owner, and stays away."""
     return set(filter(None, (document.stamp() or {}).get("delivered", "").split(",")))
 
 
@@ -75,7 +76,7 @@ def _digest(document: Document) -> str:
 
 
 def _stamped(document: Document, lang: str, delivered: list[str], prose: str) -> str:
-    """The stamp stands inside the first block, so that it is ours to rewrite."""
+    """The stamp records what has been written into the draft. It stands in a block, which a rerun may change."""
     if not document.blocks:
         document = parse(f"{document.text.rstrip()}\n\n<!-- retro:state -->\n<!-- /retro:state -->\n")
         prose = prose if prose == _EDITED else _digest(document)

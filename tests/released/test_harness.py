@@ -1,0 +1,78 @@
+"""A harness that release 0.1.0 wrote opens whole, and its retro ends as it did there. make_harness.py made it."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from harness_retro.transcripts.claude.writer import TranscriptWriter
+from tests.released.harness_story import FIRST, PROJECT, SECOND, write_month
+from tests.support.world import write
+
+FIXTURE = Path(__file__).parent / "v1" / "harness"
+MADE_IN = "/tmp/harness-retro-v1-harness/claude"
+
+
+@pytest.fixture(autouse=True)
+def stopped(world):
+    """The first retro is done and edited, and the second waits for labels."""
+    world.project = PROJECT
+    with tarfile.open(FIXTURE / "stopped.tar.gz") as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            path = write(world.harness / member.name, "")
+            content = archive.extractfile(member).read()
+            is_text = path.suffix != ".sqlite3"
+            path.write_bytes(content.replace(MADE_IN.encode(), bytes(world.claude)) if is_text else content)
+    for month in ("10", "11"):
+        write_month(TranscriptWriter, world.claude, month)
+
+
+def released(world, name):
+    return (FIXTURE / name).read_text(encoding="utf-8").replace(MADE_IN, str(world.claude))
+
+
+def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_release_gave(world):
+    world.session("late", start="2026-11-07T10:00").blocked("Bash", {}, "guard.sh", "BLOCKED: after the stop")
+    stop = world.run(since=None, name=None)
+    assert (stop.code, "3 hook blocks" in stop.err, "held as they were" in stop.line("discover")) == (4, True, True)
+    shutil.copy(FIXTURE / f"hook-labels-{FIRST}.json", world.fixtures)
+    world.run(since=None, name=None).ok()
+    assert (world.fixtures / "hook-corpus.jsonl").read_text() == released(world, "hook-corpus.jsonl")
+
+    # Code reads and the kinds of denied calls have a new version since, so they are not compared.
+    kept, then = world.kept(), json.loads(released(world, f"{SECOND}.metrics.json"))
+    recounted = {key for key, it in kept.pop("counting").items() if it != then["counting"][key]}
+    assert recounted == {"codegraph.code_reads", "codegraph.explore_share"} | {
+        f"repeats.{who}-denials" for who in ("owner", "classifier")
+    }
+    del then["counting"]
+    for verdict in then["verdicts"]:
+        if "/bash-npm-install" in verdict["watch"]:
+            verdict["reason"] = "counted-differently"
+    assert kept == then
+    assert {it["verdict"] for it in kept["verdicts"]} == {"improved", "no-clear-change", "too-little-data"}
+
+    old, new = released(world, f"{SECOND}.md").splitlines(), world.draft.read_text().splitlines()
+    changed = [line for line in new if line not in old]
+    assert [line for line in changed if "counted differently" not in line and not line.startswith("† ")] == []
+    assert len([line for line in old if line not in new]) == len(changed) - 1 == 3
+
+
+def test_the_edited_retro_is_run_again_with_nothing_lost(world):
+    shutil.copy(FIXTURE / f"hook-labels-{FIRST}.json", world.fixtures)
+    draft, before = world.retros / f"{FIRST}.md", world.kept(FIRST)
+    written = draft.read_text()
+    assert all(part in written for part in ("Agreed.", "### RT-20 Mine", "- [x] RT-1 "))
+    world.run(since=None, name=FIRST).ok()
+    # The second retro's labels have doubled the corpus, so one more case is listed as known to differ.
+    assert draft.read_text().count("\n") == written.count("\n") + 1
+    assert [line for line in written.splitlines() if line not in draft.read_text() and "3 cases" not in line] == []
+    assert world.kept(FIRST) | {"counting": None} == before | {"counting": None}
+
+
+def test_its_corpus_is_replayed_and_its_skill_is_known_as_unedited(world):
+    assert "3 cases: 2 as expected, 1 known to differ, 0 failed" in world.cli("hooks", "test").ok().out
+    kept = [line.split()[-1] for line in world.cli("init").ok().out.splitlines() if "kept as yours" in line]
+    assert kept == [".claude/harness-retro.yaml"]
