@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness_retro.publishing.remote import parse_remote
+from harness_retro.publishing.forge import parse_remote
 from tests.support.repository import Repository
 from tests.support.world import ALLOW, NAME, SINCE, append, edit, fake_hex, fake_secret, write
 

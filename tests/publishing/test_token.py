@@ -4,8 +4,8 @@ import pytest
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.publishing.branch import Origin
+from harness_retro.publishing.forge import find_remote
 from harness_retro.publishing.gitea import Gitea
-from harness_retro.publishing.remote import find_remote
 from tests.support.gitea import free_port
 from tests.support.proxy import VARIABLES, recording_proxy, recording_server
 from tests.support.world import git

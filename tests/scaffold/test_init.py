@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from harness_retro.engine.graph import load_graph
-from harness_retro.scaffold import stamp
+from harness_retro.scaffold.install import JINJA, stamped
 from tests.support.repository import Repository, snapshot
 from tests.support.world import append, edit, process, write
 
@@ -28,7 +28,7 @@ def test_a_second_run_changes_nothing_and_an_edit_is_kept(world):
 
 
 def test_an_earlier_releases_copy_is_neither_used_nor_kept(world):
-    template = write(world.harness / TEMPLATE, stamp.stamped("An old template\n", stamp.JINJA))
+    template = write(world.harness / TEMPLATE, stamped("An old template\n", JINJA))
     world.session().prompt("one")
     world.run().ok()
     plain = world.draft.read_text()

@@ -19,8 +19,8 @@ from msgspec.structs import replace
 from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.watchdog import beat, clock, dispatch, session_files
+from harness_retro.watchdog.operations import Watchdog
 from harness_retro.watchdog.places import Places
-from harness_retro.watchdog.watch import Watch
 from tests.support.world import CHECKOUT, fake_secret, write
 
 CLIENT = [sys.executable, "-S", str(CHECKOUT / "tests" / "support" / "client_stand_in.py")]
@@ -90,16 +90,16 @@ class Dog:
     def wait(self, seconds):
         self.now, self.steady = self.now + seconds, self.steady + seconds
 
-    def watch(self):
+    def watchdog(self):
         """Quicker than the command, which reads pipeline.yaml and the settings each time."""
-        return Watch(self.places.home, Settings(_DEFAULTS | {"watchdog": _DEFAULTS["watchdog"] | self._settings}))
+        return Watchdog(self.places.home, Settings(_DEFAULTS | {"watchdog": _DEFAULTS["watchdog"] | self._settings}))
 
     def tick(self, after=0):
         """The sessions that it started."""
         if after:
             self.wait(after)
         before = len(self.started)
-        self.watch().tick()
+        self.watchdog().tick()
         return self.started[before:]
 
     def ticks(self, count):
@@ -109,11 +109,11 @@ class Dog:
         return self.world.cli("watchdog", *arguments)
 
     def states(self):
-        verdicts = self.watch().outlook(self.now or time.time()).verdicts
-        return {it.seen.session: it.situation.state.value for it in verdicts}
+        decisions = self.watchdog().outlook(self.now or time.time()).per_session
+        return {it.seen.session: it.situation.state.value for it in decisions}
 
     def history(self):
-        return to_builtins(self.watch().history(1000)[::-1])
+        return to_builtins(self.watchdog().history(1000)[::-1])
 
     def actions(self, session):
         return [row["action"] for row in self.history() if row["session"] == session]

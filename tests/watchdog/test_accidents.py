@@ -41,7 +41,7 @@ def test_no_change_of_a_byte_ends_a_cycle(dog):
         data = bytearray(sound[path := chance.choice(paths)])
         data[chance.randrange(len(data))] = chance.choice(b'09e-."{\\\0')
         path.write_bytes(data)
-        assert dog.watch().rehearse().verdicts[0].seen.session == "s"
+        assert dog.watchdog().rehearse().decisions[0].seen.session == "s"
         path.write_bytes(sound[path])
 
 

@@ -167,11 +167,11 @@ def killed_at(dog, number):
             if (is_effect or is_commit or step in (("keep", name), ("close_cycle", name))) and next(counter) == number:
                 os.kill(os.getpid(), signal.SIGKILL)
 
-    counter, watch = itertools.count(), dog.watch()
+    counter, watchdog = itertools.count(), dog.watchdog()
     if not (pid := os.fork()):
         try:
             sys.setprofile(count)
-            watch.tick()
+            watchdog.tick()
             os._exit(0)
         finally:
             os._exit(1)

@@ -1,4 +1,4 @@
-"""What the drafts, as people have left them, say of each `RT-n`."""
+"""Reads the backlog's items, each an `RT-n` with a title, a text and a due date, from drafts as people left them."""
 
 import re
 from collections import defaultdict
@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import dedent
 
-from harness_retro.bridge import due
 from harness_retro.bridge.plain import plain_line, plain_text
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.period import is_day
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document, read_any_draft, read_document
@@ -17,11 +18,18 @@ from harness_retro.retros.outline import BacklogItem, WrittenFinding
 _NUMBER = re.compile(r"RT-\d+[\s.:—–-]*", re.IGNORECASE)
 # The lines of an item up to its first blank line or nested block are one sentence, wrapped.
 _WRAPPED = re.compile(r"(?:[ \t]*(?![-*+]\s|\d+[.)]\s|[#>|<]|```|~~~)\S.*(?:\n|\Z))*")
+_DUE = re.compile(
+    r"(?P<bracket>[(\[])?\b(?:due(?: date| by| on)?|срок(?: до)?)(?:\s*[:=—–-]\s*|\s+)"
+    r"(?P<day>\d{1,4}[-./]\d{1,2}(?:[-./]\d{1,4})?)(?(bracket)[)\]]?)",
+    re.IGNORECASE,
+)
+_VAGUE = re.compile(r"\bdue\b(?!\s+to\b)|\bсрок\s*(?:[:—–\d]|до\b)", re.IGNORECASE)
+_DUE_REMEDY = "write it as `due 2026-11-15`"
 
 
 @dataclass(frozen=True)
 class Item:
-    """All the boxes of one number in one draft. Its texts are plain and redacted."""
+    """All the checkboxes with one number in one draft. Its texts are plain and redacted."""
 
     id: str
     title: str
@@ -33,9 +41,9 @@ class Item:
 
 @dataclass
 class Backlog:
-    # Of the retro that is pushed.
+    # The items of the retro that is pushed.
     items: list[Item] = field(default_factory=list)
-    # Of the whole harness: an item that was ticked is not carried over, so no later draft has it.
+    # The numbers that are ticked in any retro. A ticked item is not carried over, so no later draft has it.
     ticked: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
 
@@ -50,8 +58,8 @@ def read_backlog(path: Path, drafts: list[Path], redact: Redactor) -> Backlog:
         if number:
             item = _item(number, boxes, documents[path], findings.get(number), path, redact)
             backlog.items.append(item)
-            if not item.due and any(due.has_vague_date(_box_text(box, documents[path], redact)) for box in boxes):
-                backlog.warnings.append(f"{path}:{boxes[0].start + 1}: {number} gets no due date; {due.REMEDY}.")
+            if not item.due and any(_has_vague_date(_box_text(box, documents[path], redact)) for box in boxes):
+                backlog.warnings.append(f"{path}:{boxes[0].start + 1}: {number} gets no due date; {_DUE_REMEDY}.")
         else:
             remedy = "this item has no number, so it is not pushed; start it with a new RT-n."
             backlog.warnings += [f"{path}:{box.start + 1}: {remedy}" for box in boxes if not box.is_done]
@@ -68,7 +76,7 @@ def _by_number(document: Document) -> dict[str | None, list[BacklogItem]]:
 
 
 def _ticked(documents: Iterable[Document]) -> set[str]:
-    """The last draft that has a number decides. As for carrying over, a tick holds for later copies of its line."""
+    """The last draft that has a number decides. A line that was ticked once counts as ticked in later drafts too."""
     lines: set[str] = set()
     is_done = {}
     for document in documents:
@@ -87,9 +95,9 @@ def _item(
     redact: Redactor,
 ) -> Item:
     texts = [_box_text(box, draft, redact) for box in boxes]
-    days = [due.due_date(text, f"{path}:{box.start + 1}") for box, text in zip(boxes, texts, strict=True)]
+    days = [_due_date(text, f"{path}:{box.start + 1}") for box, text in zip(boxes, texts, strict=True)]
     open_days = [day for box, day in zip(boxes, days, strict=True) if day and not box.is_done]
-    title = due.without_due_date(texts[0].partition("\n")[0])
+    title = _without_due_date(texts[0].partition("\n")[0])
     key, heading, body = None, "", ""
     if written:
         document, finding = written
@@ -106,3 +114,24 @@ def _box_text(box: BacklogItem, draft: Document, redact: Redactor) -> str:
     end = found.end() if (found := _WRAPPED.match(rest)) else 0
     sentence = _NUMBER.sub("", plain_line(f"{box.text}\n{rest[:end]}", redact), count=1)
     return f"{sentence}\n\n{plain_text(dedent(rest[end:]), redact)}".rstrip()
+
+
+def _due_date(text: str, place: str) -> str | None:
+    """From `due 2026-11-15`. The earliest, if there are several."""
+    days = [found["day"] for found in _DUE.finditer(text)]
+    for day in days:
+        if not is_day(day):
+            raise BadInputError(f"{place}: the due date '{day}' is no real date in the form YYYY-MM-DD; {_DUE_REMEDY}.")
+    return min(days, default=None)
+
+
+def _has_vague_date(text: str) -> bool:
+    """Such as `due Friday`."""
+    return _VAGUE.search(_without_due_date(text)) is not None
+
+
+def _without_due_date(text: str) -> str:
+    parts = _DUE.sub("\0", text).split("\0")
+    if len(parts) == 1:
+        return text
+    return " ".join(filter(None, (part.lstrip(" ,;:.").rstrip(" ,;:—–-") for part in parts)))

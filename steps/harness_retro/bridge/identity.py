@@ -10,20 +10,16 @@ from pathlib import Path
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.repos import git
+from harness_retro.repos.remote_address import canonical_name
 
 ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
-# The ssh and web addresses of one repository differ in their scheme, user and port.
-_REMOTE = re.compile(
-    r"(?:(?!file:)[\w+]+://(?:[^/]*@)?(?P<host>\[[^]]*\]|[^/:]+)(?::\d*)?|(?!file:)(?:[^/]*@)?(?P<short>[^/:]+):)"
-    r"/*(?P<path>[^?#]*?)(?:\.git)?/*(?:[?#].*)?",
-    re.DOTALL,
-)
+# A clone of a local clone is followed back this many times at most.
 _LONGEST_CHAIN = 8
 
 
 @dataclass(frozen=True)
 class Marks:
-    """What a harness can be known by. One that is a folder inside a repository has that folder in each."""
+    """Three things to recognise a harness by. For one in a subfolder of its repository, each ends in that folder."""
 
     harness: Path
 
@@ -34,13 +30,13 @@ class Marks:
 
     @cached_property
     def source(self) -> str:
-        """Where the chain of origins ends: at an address, or at a folder."""
+        """Follows `origin` from clone to clone, to a remote's address or to a folder that has no origin."""
         repository = self.harness
         for _ in range(_LONGEST_CHAIN):
             if not (url := git.ask(repository, "remote", "get-url", "origin")):
                 break
-            if found := _REMOTE.fullmatch(url):
-                return self._mark(f"{found['host'] or found['short']}/{found['path']}".lower())
+            if name := canonical_name(url):
+                return self._mark(name)
             repository = _main_folder(repository) / os.path.expanduser(url.removeprefix("file://"))
         return self._mark(_main_folder(repository))
 
@@ -60,7 +56,7 @@ class Marks:
 
 
 def known_id(sql: sqlite3.Connection, marks: Marks) -> str | None:
-    """By its source, else by its folder, which outlasts a new origin. Other history there is another harness."""
+    """By its remote address, else by its folder. A folder whose first commit has changed holds another harness."""
     rows = sql.execute("select * from harnesses order by rowid desc").fetchall()
     for row in rows:
         if row["source"] == marks.source and not os.path.isabs(marks.source):
@@ -87,7 +83,7 @@ def _new_id(sql: sqlite3.Connection, marks: Marks) -> str:
             f"{marks.harness} shares its history with the harness at {twin['source']} but not its origin, so it may "
             f"be that one or a fork; push once with `--harness-id {twin['id']}` if it is the same, or with a new name."
         )
-    # An address gives every machine the same id. Other machines may have another harness in a folder like this one.
+    # An address gives every machine the same id. A folder must not: elsewhere that path may hold another harness.
     seed = f"{os.uname().nodename} {marks.source} {marks.root}" if os.path.isabs(marks.source) else marks.source
     return hashlib.sha256(seed.encode()).hexdigest()[:10]
 

@@ -24,7 +24,7 @@ def plain_text(markdown: str, redact: Redactor) -> str:
         elif token.type.startswith("blockquote"):
             quotes += token.nesting
         elif text := _text_of(token).strip("\n").rstrip():
-            # What goes on in a list item stays with it.
+            # A further paragraph of a list item follows it with no blank line.
             gap = "\n" if depth and not start else "\n\n"
             blocks.append(gap + start + "\n".join("> " * quotes + line for line in text.split("\n")))
             start = ""
@@ -36,7 +36,7 @@ def plain_line(markdown: str, redact: Redactor) -> str:
 
 
 def _tidy(text: str) -> str:
-    """Composed, so that an editor's other spelling of an accent is no change of the title."""
+    """In NFC, so that a title does not count as changed when an editor encodes an accent another way."""
     return unicodedata.normalize("NFC", inert(text))
 
 

@@ -8,8 +8,7 @@ from harness_retro.core.console import say, warn
 from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
 from harness_retro.repos import git
-from harness_retro.scaffold import stamp
-from harness_retro.scaffold.install import SETTINGS, SKILL, install
+from harness_retro.scaffold.install import HTML, JINJA, SETTINGS, SKILL, YAML, install
 from harness_retro.scaffold.test_script import add_hooks_test
 
 
@@ -23,17 +22,17 @@ def init(arguments: argparse.Namespace, graph: Graph) -> int:
     require_harness(plan)
     harness = plan.params["harness"]
 
-    def tell(file: str, done: str) -> None:
+    def report(file: str, done: str) -> None:
         say(f"  {done:<14} {plan.path(file).relative_to(harness)}")
 
     say(f"In {harness}:")
     for file, source, comment in (
-        ("skill", SKILL, stamp.HTML),
-        ("template", plan.path("default_template"), stamp.JINJA),
-        ("settings", SETTINGS, stamp.YAML),
+        ("skill", SKILL, HTML),
+        ("template", plan.path("default_template"), JINJA),
+        ("settings", SETTINGS, YAML),
     ):
-        tell(file, install(source, plan.path(file), comment))
-    tell("test_script", add_hooks_test(plan.path("test_script")))
+        report(file, install(source, plan.path(file), comment))
+    report("test_script", add_hooks_test(plan.path("test_script")))
     say("\nCommit these files to the default branch, then type /harness-retro ~/your-project in a session there.")
     files = [str(plan.path(file).relative_to(harness)) for file in ("skill", "template", "settings", "test_script")]
     if ignored := git.ask(harness, "check-ignore", "--", *files):

@@ -44,8 +44,8 @@ def _issue_number(text: str) -> int:
 
 def publish(arguments: argparse.Namespace, graph: Graph) -> int:
     # Imported only now, because they load the HTTP client and the Markdown parser.
+    from harness_retro.publishing.forge import find_remote
     from harness_retro.publishing.publication import Publication
-    from harness_retro.publishing.remote import find_remote
     from harness_retro.publishing.texts import Texts
 
     plan = plan_from(arguments, graph)
@@ -65,7 +65,7 @@ def publish(arguments: argparse.Namespace, graph: Graph) -> int:
             record_file=plan.path("published"),
             named_issue=arguments.issue,
             long_lived=plan.settings.get("leftovers.keep", list[str]),
-            stand_ins=_stand_ins(plan),
+            invented_inputs=_invented_inputs(plan),
             redact=redact,
         )
         say(f"{publication.texts.title}, to {publication.remote}\n")
@@ -99,6 +99,6 @@ def _project_name(plan: Plan) -> str:
     return str(project_id or plan.params["project_id"] or paths.file_name(folder))
 
 
-def _stand_ins(plan: Plan) -> list[Any]:
+def _invented_inputs(plan: Plan) -> list[Any]:
     labels = (label for path in plan.existing("hook_labels") for label in read_labels(path).labels.values())
     return [label.input for label in labels if label.input]

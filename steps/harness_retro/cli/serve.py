@@ -17,13 +17,13 @@ def register(commands: Commands, graph: Graph) -> None:
 
 
 def serve(arguments: argparse.Namespace, graph: Graph) -> int:
-    from harness_retro.web import server
+    from harness_retro.web import app
     from harness_retro.web.parts import Site
 
     home, settings = home_and_settings(graph)
-    own, default = (it.get("serve", server.ServeSettings) for it in (settings, Settings(graph.pipeline.rules)))
+    own, default = (it.get("serve", app.ServeSettings) for it in (settings, Settings(graph.pipeline.rules)))
     host = (arguments.host or own.host).strip() or default.host
-    server.serve(
+    app.serve(
         Site(home, settings), replace(own, host=host, port=own.port if arguments.port is None else arguments.port)
     )
     return 0

@@ -14,7 +14,7 @@ from harness_retro.engine.graph import Graph
 from harness_retro.engine.settings import home
 
 if TYPE_CHECKING:
-    from harness_retro.watchdog.watch import Watch
+    from harness_retro.watchdog.operations import Watchdog
 
 
 def register(commands: Commands, graph: Graph) -> None:
@@ -57,9 +57,9 @@ def install(arguments: argparse.Namespace, graph: Graph) -> int:
     from harness_retro.watchdog import installation
     from harness_retro.watchdog.overview import notes_on_settings
 
-    watch, settings = _watch(graph), arguments.settings or installation.users_settings_file()
-    (installation.show_install if arguments.dry_run else installation.install)(settings, watch.places)
-    for note in notes_on_settings(watch):
+    watchdog, settings = _watchdog(graph), arguments.settings or installation.users_settings_file()
+    (installation.show_install if arguments.dry_run else installation.install)(settings, watchdog.places)
+    for note in notes_on_settings(watchdog):
         say(note)
     return 0
 
@@ -76,7 +76,7 @@ def uninstall(arguments: argparse.Namespace, _graph: Graph) -> int:
 def status(_arguments: argparse.Namespace, graph: Graph) -> int:
     from harness_retro.watchdog.overview import COLUMNS, overview_of
 
-    overview = overview_of(_watch(graph))
+    overview = overview_of(_watchdog(graph))
     rows = [COLUMNS, *overview.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] if overview.rows else ["No sessions."]
@@ -85,20 +85,20 @@ def status(_arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def tick(arguments: argparse.Namespace, graph: Graph) -> int:
-    _cycle(_watch(graph), arguments.dry_run)
+    _cycle(_watchdog(graph), arguments.dry_run)
     return 0
 
 
 def run(_arguments: argparse.Namespace, graph: Graph) -> int:
-    """Settings are read for each cycle, and only a fault in the first reading ends the loop."""
+    """The settings are read again for each cycle. A fault in them ends the loop only at its start."""
     from harness_retro.watchdog import clock
 
-    _watch(graph)
+    _watchdog(graph)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     while True:
         due = time.monotonic() + clock.CYCLE_SECONDS
         try:
-            _cycle(_watch(graph), is_dry=False)
+            _cycle(_watchdog(graph), is_dry=False)
         except Exception as error:
             warn(explain(error)[1])
         time.sleep(max(due - time.monotonic(), 0))
@@ -106,31 +106,31 @@ def run(_arguments: argparse.Namespace, graph: Graph) -> int:
 
 def reset(arguments: argparse.Namespace, graph: Graph) -> int:
     if not arguments.limit:
-        say(f"Reset {_watch(graph).reset(arguments.session.strip())}. The next cycle judges it afresh.")
-    elif _watch(graph).lift_limit():
+        say(f"Reset {_watchdog(graph).reset(arguments.session.strip())}. The next cycle judges it afresh.")
+    elif _watchdog(graph).lift_limit():
         say("The usage limit no longer holds any session.")
     else:
         say("No usage limit holds the sessions.")
     return 0
 
 
-def _watch(graph: Graph) -> "Watch":
-    from harness_retro.watchdog.watch import Watch
+def _watchdog(graph: Graph) -> "Watchdog":
+    from harness_retro.watchdog.operations import Watchdog
 
-    return Watch(*home_and_settings(graph))
+    return Watchdog(*home_and_settings(graph))
 
 
-def _cycle(watch: "Watch", is_dry: bool) -> None:
-    if not (outcome := watch.rehearse() if is_dry else watch.tick()):
+def _cycle(watchdog: "Watchdog", is_dry: bool) -> None:
+    if not (outcome := watchdog.rehearse() if is_dry else watchdog.tick()):
         say("Another cycle is running.")
         return
-    lines = [f"{it.seen.session}  {event.action}: {event.detail}" for it in outcome.verdicts for event in it.events]
+    lines = [f"{it.seen.session}  {event.action}: {event.detail}" for it in outcome.decisions for event in it.events]
     for line in lines:
-        say(one_line(watch.redact(line)))
+        say(one_line(watchdog.redact(line)))
     if outcome.is_grace:
         say("The last cycle was long ago or the clock jumped, so this one is a grace period and starts nothing.")
     elif not lines:
-        say(f"Nothing new in {counted(len(outcome.verdicts), 'session')}.")
+        say(f"Nothing new in {counted(len(outcome.decisions), 'session')}.")
     if outcome.alert:
         say(outcome.alert)
     if outcome.unsent:

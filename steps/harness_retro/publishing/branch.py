@@ -44,7 +44,7 @@ class Origin:
 
 
 def enter(checkout: Checkout, branch: str) -> bool:
-    """Creates the branch if need be. The checkout moves to it, and this is true, only where that changes no file."""
+    """Creates the branch if need be, and switches to it only if that changes no file. True if it switched."""
     with _explained(branch):
         tip = checkout.commit_of(git.LOCAL + branch)
         if tip is None:
@@ -84,7 +84,7 @@ def _commit_aside(top: Path, branch: str, files: list[str], message: str) -> Non
     """In a worktree of its own, so that the harness's commit hooks and signing apply as usual."""
     with tempfile.TemporaryDirectory(prefix="harness-retro-") as scratch:
         side = Path(scratch, "publish")
-        # Forced only past the record of a side worktree that a killed run left.
+        # Forced, because a killed run may have left git's record of such a worktree.
         git.run(top, "worktree", "add", "--quiet", "--force", str(side), branch)
         try:
             for file in files:

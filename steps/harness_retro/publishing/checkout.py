@@ -17,7 +17,7 @@ from harness_retro.repos import git
 class Checkout(Struct, frozen=True, dict=True):
     top: Path
     default: str
-    # The retro's files, from the top. A `*` stands for a family; the first is the draft.
+    # The retro's files as globs, relative to `top`. The first is the draft.
     patterns: tuple[str, ...]
 
     @property
@@ -39,7 +39,7 @@ class Checkout(Struct, frozen=True, dict=True):
 
     @cached_property
     def files(self) -> list[str]:
-        """Those that are there, and those that were deleted, such as an abandoned export."""
+        """The retro's files: those that are there, and those that were deleted, such as an abandoned export."""
         listed = self._paths("ls-files", "-z", "--cached", "--others", "--", *self.patterns)
         in_git = (self._paths("ls-tree", "-rz", "--name-only", ref) for ref in ("HEAD", self.base))
         return sorted(filter(self._is_the_retros, {*listed, *itertools.chain(*in_git)}))
@@ -98,7 +98,7 @@ class Checkout(Struct, frozen=True, dict=True):
         return (git.ask(self.top, "rev-list", *selection) or "").split()
 
     def choose_branch(self, name: str, long_lived: Iterable[str]) -> str:
-        """The one that is checked out if it is fit to be the retro's, else `retro/<name>`."""
+        """The current branch if it holds only this retro's work, else `retro/<name>`."""
         is_shared = any(fnmatchcase(self.branch, pattern) for pattern in ("", self.default, *long_lived))
         if not is_shared and self._holds_no_other_work() and not self._was_squashed("HEAD"):
             return self.branch

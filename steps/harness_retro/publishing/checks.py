@@ -20,8 +20,8 @@ def refuse_ignored(checkout: Checkout) -> None:
         raise BadInputError(f"git ignores {ignored[0]}, which is part of the retro; take it out of .gitignore.")
 
 
-def refuse_secrets(checkout: Checkout, branch: str | None, stand_ins: list[Any], redact: Redactor) -> None:
-    """A commit that was made by hand and not yet pushed would go out too."""
+def refuse_secrets(checkout: Checkout, branch: str | None, invented_inputs: list[Any], redact: Redactor) -> None:
+    """Looks in the files, and in the branch's unpushed commits, which would go out too."""
     present = [file for file in checkout.changed_since(checkout.base) if (checkout.top / file).exists()]
     versions = [(file, "", read_text(checkout.top / file)) for file in present]
     for sha in checkout.unpushed(branch) if branch else ():
@@ -29,7 +29,9 @@ def refuse_secrets(checkout: Checkout, branch: str | None, stand_ins: list[Any],
     found = {
         f"  {file}:{secret.line}{where}: {secret.excerpt}": where
         for file, where, text in versions
-        for secret in find_secrets(Path(file).name, text, checkout.text_of(checkout.base, file), stand_ins, redact)
+        for secret in find_secrets(
+            Path(file).name, text, checkout.text_of(checkout.base, file), invented_inputs, redact
+        )
     }
     if not found:
         return
@@ -55,7 +57,10 @@ def refuse_merged_namesake(checkout: Checkout, texts: Texts) -> None:
 
 
 def require_usable(checkout: Checkout, branch: str, copied: str | None) -> None:
-    """`copied` is the last commit that was made from this checkout's files on the side."""
+    """Refuses a branch that is checked out elsewhere, or whose work a commit from here would undo.
+
+    `copied` is the last commit that was made from this checkout's files while it stayed on another branch.
+    """
     local, remote, word = git.LOCAL + branch, git.REMOTE + branch, shell_word(branch)
     for worktree in git.worktrees(checkout.top) if branch != checkout.branch else ():
         if worktree.branch == local and "prunable" not in worktree.marks:

@@ -11,8 +11,7 @@ from msgspec import Struct
 from harness_retro.core import http
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.text import one_line, shorten
-from harness_retro.publishing.forge import Ticket
-from harness_retro.publishing.remote import Remote
+from harness_retro.publishing.forge import Remote, Ticket
 from harness_retro.redaction.redactor import REDACTED, Redactor
 
 _TOKEN_VARIABLES = ("GITEA_TOKEN", "FORGEJO_TOKEN")

@@ -12,8 +12,7 @@ import msgspec
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.process import run_limited
 from harness_retro.core.text import one_line, shorten
-from harness_retro.publishing.forge import Ticket
-from harness_retro.publishing.remote import Remote
+from harness_retro.publishing.forge import Remote, Ticket
 from harness_retro.redaction.redactor import Redactor
 
 _FIELDS = "number,url,body,state"

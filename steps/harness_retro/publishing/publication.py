@@ -1,4 +1,4 @@
-"""Publishes a retro. Each move first looks for its own result, so a second run goes on where the first ended."""
+"""Publishes a retro. Each action first checks whether it is done already, so a second run completes the first."""
 
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,10 @@ from harness_retro.core.text import counted
 from harness_retro.publishing import checks
 from harness_retro.publishing.branch import Origin, commit, enter
 from harness_retro.publishing.checkout import Checkout
-from harness_retro.publishing.forge import Forge, Ticket
+from harness_retro.publishing.forge import GITHUB, Forge, Remote, Ticket
 from harness_retro.publishing.gitea import Gitea
 from harness_retro.publishing.github import GitHub
 from harness_retro.publishing.record import Record
-from harness_retro.publishing.remote import GITHUB, Remote
 from harness_retro.publishing.texts import Texts
 from harness_retro.publishing.tickets import Tickets
 from harness_retro.redaction.redactor import Redactor
@@ -26,18 +25,20 @@ _FILES_NAMED = 5
 
 class Publication(Struct, frozen=True):
     top: Path
-    # As `Checkout` takes them.
+    # The retro's files, as `Checkout` takes them.
     patterns: tuple[str, ...]
     remote: Remote
     texts: Texts
     record_file: Path
     named_issue: int | None
+    # Patterns of branches that a retro is never committed to.
     long_lived: list[str]
-    stand_ins: list[Any]
+    # The `input` values of hook labels. The owner made them up, so they may look like secrets.
+    invented_inputs: list[Any]
     redact: Redactor
 
     def rehearse(self, issue_only: bool) -> None:
-        """Goes by the last fetch, and asks the forge nothing."""
+        """A dry run. It goes by the last fetch, and asks the forge nothing."""
         issue = f"use #{self.named_issue}" if self.named_issue else f"open “{self.texts.title}”, unless it is open"
         if issue_only:
             _tell("Issue", f"would {issue}")
@@ -134,7 +135,7 @@ class Publication(Struct, frozen=True):
 
     def _check_files(self, checkout: Checkout, branch: str | None) -> None:
         checks.refuse_ignored(checkout)
-        checks.refuse_secrets(checkout, branch, self.stand_ins, self.redact)
+        checks.refuse_secrets(checkout, branch, self.invented_inputs, self.redact)
 
     def _check(self, checkout: Checkout, branch: str) -> None:
         self._check_files(checkout, branch)
@@ -143,7 +144,7 @@ class Publication(Struct, frozen=True):
 
 
 def _tell_left_out(checkout: Checkout, commit: str) -> None:
-    """The draft's replay saw these changes, and the pull request's tests will not."""
+    """The hook replay in the draft ran with these changes, and the pull request's tests will run without them."""
     if files := checkout.left_out(commit):
         heading = f"{counted(len(files), 'changed file')}; commit to the branch what the retro's hook tests need"
         _tell("Left out", _listed(heading, files[:_FILES_NAMED] + ["…"] * (len(files) > _FILES_NAMED)))

@@ -29,10 +29,12 @@ class _Passage(Struct, frozen=True):
     text: str
 
 
-def find_secrets(name: str, text: str, published: str, stand_ins: list[Any], redact: Redactor) -> Iterator[Secret]:
-    """`published` is the file as the remote has it. `stand_ins` are the labels' inputs, which are invented."""
+def find_secrets(
+    name: str, text: str, published: str, invented_inputs: list[Any], redact: Redactor
+) -> Iterator[Secret]:
+    """Skips what is in `published`, the file as the remote has it, and the labels' `invented_inputs`."""
     known = {passage.text for passage in _passages(name, published, [])}
-    for passage in _passages(name, text, stand_ins):
+    for passage in _passages(name, text, invented_inputs):
         if passage.text not in known and (redacted := redact(passage.text)) != passage.text:
             same = sum(1 for _ in itertools.takewhile(bool, map(str.__eq__, passage.text, redacted)))
             before = redacted[: redacted.find(REDACTED, max(0, same - len(REDACTED) + 1))]
@@ -41,15 +43,15 @@ def find_secrets(name: str, text: str, published: str, stand_ins: list[Any], red
             yield Secret(passage.line + lines_down, f"{excerpt}{' ' * before[-1:].isspace()}{REDACTED}".strip())
 
 
-def _passages(name: str, text: str, stand_ins: list[Any]) -> Iterator[_Passage]:
+def _passages(name: str, text: str, invented_inputs: list[Any]) -> Iterator[_Passage]:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     if name.endswith(".md"):
         yield from _markdown(text)
     elif name.endswith(".jsonl"):
         for number, line in enumerate(text.split("\n"), start=1):
-            yield from _json(line, number, stand_ins if "corpus" in name else [])
+            yield from _json(line, number, invented_inputs if "corpus" in name else [])
     else:
-        yield from _json(text, 1, stand_ins if "hook-labels" in name else [])
+        yield from _json(text, 1, invented_inputs if "hook-labels" in name else [])
 
 
 def _markdown(text: str) -> Iterator[_Passage]:
@@ -64,7 +66,7 @@ def _markdown(text: str) -> Iterator[_Passage]:
 
 
 def _pieces(generated_line: str) -> list[str]:
-    """As it is shown, and cut after each code span: our words after a quoted `--token` are no value of it."""
+    """The line's visible text, cut after each code span, so that our words after `--token` are not its value."""
     pieces = [""]
     for token in _INLINE.parseInline(generated_line)[0].children or ():
         pieces[-1] += token.content or " ".join(["", *map(str, token.attrs.values()), ""])
@@ -73,8 +75,8 @@ def _pieces(generated_line: str) -> list[str]:
     return pieces
 
 
-def _json(text: str, first_line: int, stand_ins: list[Any]) -> Iterator[_Passage]:
-    """By its strings, which is how they were redacted."""
+def _json(text: str, first_line: int, invented_inputs: list[Any]) -> Iterator[_Passage]:
+    """Each string on its own, because that is how they were redacted."""
     try:
         pending: list[tuple[str, Any]] = [("", json.loads(text))]
     except ValueError:
@@ -82,7 +84,7 @@ def _json(text: str, first_line: int, stand_ins: list[Any]) -> Iterator[_Passage
         return
     while pending:
         key, value = pending.pop()
-        if key == "input" and value in stand_ins:
+        if key == "input" and value in invented_inputs:
             continue
         if isinstance(value, dict):
             pending += [*reversed(value.items()), *(("", name) for name in value)]

@@ -18,21 +18,22 @@ _CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d{1,9})\
 
 class Texts(Struct, frozen=True):
     name: str
-    # Its name, never its path.
+    # The project's name, never its path.
     project: str
     language: Language
 
     @property
     def marker(self) -> str:
-        """By this a later run, from any clone, finds the issue and the pull request."""
+        """A hidden comment by which a later run, from any clone, finds the issue and the pull request."""
         return f"<!-- harness-retro: {markdown.comment_word(self.name)} {markdown.comment_word(self.project)} -->"
 
     def is_namesake(self, marker: str | None) -> bool:
-        """Whether that marks a retro of this name and another project."""
+        """Whether the marker is of a retro with this name but about another project."""
         return marker is not None and marker != self.marker and marker.split()[2] == self.marker.split()[2]
 
     @property
     def renaming(self) -> str:
+        """The advice for a retro whose name is taken."""
         suffix = "-".join(re.findall(r"\w+", self.project.lower()))[:40] or "2"
         name = f"{self.name}-{suffix}"
         return f"rename the files named {self.name}, if any, to {name}, and pass `--name {name}` to run and publish"
@@ -79,5 +80,5 @@ def closed_issues(body: str) -> list[int]:
 
 def _plain(title: str) -> str:
     pieces = MarkdownIt("commonmark").parseInline(title)[0].children or ()
-    # With angle brackets it might not be given a code span.
+    # `markdown.code` may leave a text with angle brackets outside a code span, so look-alikes take their place.
     return "".join(piece.content for piece in pieces if piece.type != "html_inline").translate({60: "‹", 62: "›"})

@@ -13,7 +13,7 @@ class Tickets:
         self._forge, self._texts, self._record = forge, texts, record
 
     def pull(self, branch: str | None, default: str) -> Ticket | None:
-        """The one from this branch, else the retro's from any other."""
+        """The open pull request from this branch, else the one from any branch that has this retro's marker."""
         pulls = [pull for pull in self._pulls if pull.head != default]
         found = [pull for pull in pulls if pull.head == branch] + [it for it in pulls if self._texts.marker in it.body]
         return next(iter(found), None)
@@ -30,14 +30,14 @@ class Tickets:
                 )
 
     def issue(self, named: int | None, pull: Ticket | None) -> tuple[Ticket, bool]:
-        """And whether it is new."""
+        """The retro's issue, and whether it was opened just now."""
         found = self._named_issue(named) if named else self._earlier_issue(pull)
         issue = found or self._forge.create_issue(self._texts.title, self._texts.issue())
         self._record.keep(issue=issue.number)
         return issue, found is None
 
     def link(self, pull: Ticket, issue: Ticket) -> None:
-        """For a pull request that was opened by hand, or for another issue. Its own text stays."""
+        """Puts `Closes #N` above the text of a pull request that lacks it, such as one opened by hand."""
         if issue.number not in closed_issues(pull.body):
             self._forge.rewrite_pull(pull.number, f"{closing(issue.number)}\n\n{pull.body}".rstrip())
 

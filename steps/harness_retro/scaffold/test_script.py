@@ -12,7 +12,7 @@ _LINES = f"""# Replays the labelled hook blocks of docs/retro/fixtures against t
 """.encode()
 _SHEBANG = b"#!/usr/bin/env bash\n"
 _OTHER_LANGUAGE = re.compile(rb"\A(?:\xef\xbb\xbf)?#!(?!.*\b(?:ba|da|k|z|a)?sh\b)|\0")
-# The lines go right after it: further down, a `cd` could mislead `$0`, and an `exit` or `exec` could skip them.
+# The opening comments and `set` lines. Ours go right after them, before a `cd` can mislead `$0` or an `exit` skip them.
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:#.*\n)*(?:(?:[ \t]*(?:#.*)?\r?\n)*set [-+][\w \t+-]*(?:#.*)?\r?\n)*")
 
 

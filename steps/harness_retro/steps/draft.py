@@ -8,7 +8,7 @@ from harness_retro.render.facts import read_facts
 from harness_retro.render.template import render_draft
 from harness_retro.retros.document import read_document
 from harness_retro.retros.merge import merge
-from harness_retro.scaffold.stamp import is_unedited
+from harness_retro.scaffold.install import is_unedited
 
 
 def run(step: Step) -> str:

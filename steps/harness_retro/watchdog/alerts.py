@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from harness_retro.core.limits import MEGABYTE
 from harness_retro.watchdog.clock import shown
+from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.places import private
 from harness_retro.watchdog.policy import TelegramSettings
 from harness_retro.watchdog.telegram import LONGEST_MESSAGE, TOKEN_VARIABLE, NotSentError, send_message
-from harness_retro.watchdog.verdict import Verdict
 
 _SIGNS = {"redelegated": "🔄", "escalated": "🚨", "stalled": "⚠️", "deferred": "⏳"}
 
@@ -20,14 +20,15 @@ _SIGNS = {"redelegated": "🔄", "escalated": "🚨", "stalled": "⚠️", "defe
 class Outbox(Struct, frozen=True):
     """What has happened since the last alert that went out."""
 
+    # The sessions to name, under each word of `_SIGNS`.
     parts: dict[str, list[str]] = field(default_factory=dict)
-    # Telegram asked at that time for a pause of so many seconds.
+    # When Telegram last asked for a pause, and of how many seconds.
     paused_at: float = 0
     pause: float = 0
 
-    def with_news(self, verdicts: Iterable[Verdict]) -> "Outbox":
+    def with_news(self, decisions: Iterable[Decision]) -> "Outbox":
         parts = {part: dict.fromkeys(self.parts.get(part, [])) for part in _SIGNS}
-        for session, part in [(it.seen.session, event.part) for it in verdicts for event in it.events if event.part]:
+        for session, part in [(it.seen.session, event.part) for it in decisions for event in it.events if event.part]:
             parts["deferred"].pop(session, None)
             parts[part][session] = None
         return replace(self, parts={part: list(names) for part, names in parts.items() if names})
@@ -36,7 +37,7 @@ class Outbox(Struct, frozen=True):
         return self.paused_at <= now < self.paused_at + self.pause
 
     def text(self) -> str:
-        """Empty if there is nothing to tell. Where names must go, the longest list loses them, and the counts stay."""
+        """Empty if there is no news. If it is too long, the longest list loses names; the counts always stay."""
         shown = {part: min(len(self.parts[part]), LONGEST_MESSAGE // 3) for part in _SIGNS if self.parts.get(part)}
         while shown:
             text = "[Watchdog] " + " / ".join(self._part(part, count) for part, count in shown.items())

@@ -1,7 +1,7 @@
 """The hook: `python -I -S beat.py FOLDER`. It prints nothing, always exits 0 and stores no text of the conversation.
 
 It runs on every tool call, so it imports only what is built into Python: `json` alone takes as long to import as
-Python takes to start. records.py describes what it writes.
+Python takes to start. records.py describes what it writes. Installed hooks name this file, so it must not move.
 """
 
 import _json
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harness_retro.core.files import Json
+    from harness_retro.watchdog.records import BeatFields, FailureFields, HookEvent, ProcessFields
 
 SCHEMA = 1
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
@@ -32,7 +32,7 @@ def is_session(name: object) -> bool:
 
 
 def start_mark(pid: int) -> str:
-    """What tells a process from a later one with its pid, whatever the clock does. Empty without /proc, or if gone."""
+    """The boot, pid namespace and start time, which tell a process from a later one with its pid. Empty if unknown."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as stat, open("/proc/sys/kernel/random/boot_id", "rb") as boot:
             fields = stat.read().rpartition(b")")[2].split()
@@ -42,9 +42,10 @@ def start_mark(pid: int) -> str:
         return ""
 
 
-def advance(old: "Json", event: "Json", process: "Json | None", now: float) -> "Json":
+def advance(old: "BeatFields", event: "HookEvent", process: "ProcessFields | None", now: float) -> "BeatFields":
     """The heartbeat after the event."""
-    beat: Json = {"schema": SCHEMA, "at": now, "turn": "idle", "folder": "", "processes": []} | old
+    beat: BeatFields = {"schema": SCHEMA, "at": now, "turn": "idle", "folder": "", "processes": []}
+    beat |= old
     name, agent = event["hook_event_name"], _text(event.get("agent_id"))
     if name == "SessionEnd":
         # The end of an earlier process says nothing about the one that has the session now.
@@ -73,8 +74,8 @@ def advance(old: "Json", event: "Json", process: "Json | None", now: float) -> "
     return beat
 
 
-def _asker(before: str, event: "Json", agent: str) -> str:
-    """Who waits for the owner's answer. Another agent's tool call does not answer it."""
+def _asker(before: str, event: "HookEvent", agent: str) -> str:
+    """The agent that waits for the owner's answer after this event. Another agent's tool call changes nothing."""
     name = event["hook_event_name"]
     if name == "PermissionRequest" or (name, event.get("tool_name")) == ("PreToolUse", "AskUserQuestion"):
         return agent or _MAIN
@@ -88,7 +89,7 @@ def record(folder: str, given: bytes) -> None:
     event["failure"] = _failure(event, now) if event["hook_event_name"] == "StopFailure" else None
     pid = os.environ.get("CLAUDE_PID", "")
     is_pid = pid.isascii() and pid.isdigit() and 0 < int(pid) < 1 << 31
-    process = {"pid": int(pid), "mark": start_mark(int(pid)), "seen_at": now} if is_pid else None
+    process: ProcessFields | None = {"pid": int(pid), "mark": start_mark(int(pid)), "seen_at": now} if is_pid else None
     path = os.path.join(folder, f"{event['session_id']}.beat")
     os.makedirs(folder, exist_ok=True)
     # Parallel tool calls beat at once.
@@ -104,15 +105,15 @@ def record(folder: str, given: bytes) -> None:
             beat = advance({}, event, process, now)
         beat["claude_dir"] = _text(os.environ.get("CLAUDE_CONFIG_DIR"))
         with open(partial := os.path.join(folder, ".partial"), "wb") as out:
-            out.write(_written(beat).encode())
+            out.write(_to_json(beat).encode())
         os.replace(partial, path)
 
 
-def _failure(event: "Json", now: float) -> "Json":
+def _failure(event: "HookEvent", now: float) -> "FailureFields":
     if sys.flags.no_site:
         import site
 
-        # Where the system has no time zones, they are in a library.
+        # `-S` left site-packages out, where tzdata is for a system without time zones.
         site.main()
         sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
     from harness_retro.watchdog.failures import read_failure
@@ -124,27 +125,25 @@ def _text(value: object) -> str:
     return value[:4096].encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
-class _Dialect:
-    strict, object_hook, object_pairs_hook, parse_float, parse_int, parse_constant = (
-        False,
-        None,
-        None,
-        float,
-        int,
-        float,
-    )
+class _ScannerOptions:
+    """What the C scanner of `json` reads from a `JSONDecoder`."""
+
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
 
 
 def _parse(data: bytes) -> "Any":
-    dialect: Any = _Dialect
-    return _json.make_scanner(dialect)(data.decode(errors="replace").lstrip("\ufeff \t\r\n"), 0)[0]
+    options: Any = _ScannerOptions
+    return _json.make_scanner(options)(data.decode(errors="replace").lstrip("\ufeff \t\r\n"), 0)[0]
 
 
-def _written(value: object) -> str:
+def _to_json(value: object) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_written(key)}: {_written(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{_to_json(key)}: {_to_json(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_written, value)) + "]"
+        return "[" + ", ".join(map(_to_json, value)) + "]"
     if isinstance(value, str):
         return _json.encode_basestring_ascii(value)
     return "null" if value is None else repr(value).lower()
@@ -155,7 +154,7 @@ def hook(folder: str) -> None:
     try:
         record(folder, sys.stdin.buffer.read())
     except Exception:
-        # Whatever it printed could enter the model's context, and an exit code could block the call.
+        # Silent on purpose: whatever it printed could enter the model's context, and a failure could block a call.
         return
     finally:
         os.umask(mask)

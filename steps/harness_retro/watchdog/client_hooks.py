@@ -16,12 +16,12 @@ _OURS = re.compile(r"harness_retro/watchdog/beat\.py|harness[-_]retro watchdog b
 
 
 def hook_command(places: Places) -> str:
-    """Python exits with 2 when a script is gone, as after an uninstall, and that code would block every tool call."""
+    """It always succeeds: Python exits with 2 if the script was uninstalled, and 2 would block every tool call."""
     return f"{shlex.join([sys.executable, '-I', '-S', beat.__file__, str(places.sessions)])} >/dev/null 2>&1 || true"
 
 
 def edited(path: Path, command: str | None) -> bytes | None:
-    """The file with this command as our hook, or with none of ours. None if it is so already."""
+    """The file's new content, with this command as our hook or, given None, without ours. None if nothing changes."""
     text = read_text(path) if path.exists() else ""
     before = read_json_document(path) if text.strip() else {}
     _check(before, path)

@@ -1,15 +1,21 @@
-"""Time as a cycle sees it: sleep, jumps and the grace period."""
+"""Time as the watchdog reads and shows it.
+
+After the machine has slept or its clock has jumped, every session looks silent. So a *grace period* follows, in which
+nothing is started or reported.
+"""
 
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from harness_retro.watchdog.records import Shared
+from harness_retro.watchdog.records import CycleMemo
 
 CYCLE_SECONDS = 120
-# Over by the next cycle.
+# A little under one cycle, so that the next cycle is past it.
 GRACE_SECONDS = CYCLE_SECONDS - 10
+# A longer gap between two cycles means that the machine slept.
 _LATE = 2.5 * CYCLE_SECONDS
+# Seconds by which the wall clock may differ from the steady one before it counts as having jumped.
 _JUMP = 60
 
 
@@ -20,31 +26,32 @@ class Clock:
     stall_after: int
 
     def is_long_ago(self, when: float) -> bool:
-        """Silence counts from the last waking. A time ahead of the clock is from before a jump."""
+        """Counts only the time since the machine last woke. A `when` in the future is from before a clock jump."""
         return self.now - max(self.woke_at, when if when <= self.now + _JUMP else 0) > self.stall_after
 
 
 def read_clocks() -> tuple[float, float]:
+    """The wall clock, and the steady one."""
     return time.time(), time.monotonic()
 
 
-def begin_cycle(shared: Shared, now: float, steady: float) -> Shared:
+def begin_cycle(cycle_memo: CycleMemo, now: float, steady: float) -> CycleMemo:
     """Notices a gap since the last cycle, and begins a grace period for it."""
-    gap = now - shared.cycle_at if shared.cycle_at else 0
-    has_jumped = bool(shared.cycle_at) and abs(gap - (steady - shared.steady_at)) > _JUMP
+    gap = now - cycle_memo.cycle_at if cycle_memo.cycle_at else 0
+    has_jumped = bool(cycle_memo.cycle_at) and abs(gap - (steady - cycle_memo.steady_at)) > _JUMP
     is_late = gap > _LATE
     # Cycles that are always far apart get one grace period, not one each.
-    woke_at = now if has_jumped or (is_late and shared.was_on_time) else min(shared.woke_at, now)
-    lifted_at = min(shared.lifted_at, now)
-    return Shared(now, steady, not is_late, woke_at, shared.limit_ends, lifted_at)
+    woke_at = now if has_jumped or (is_late and cycle_memo.was_on_time) else min(cycle_memo.woke_at, now)
+    lifted_at = min(cycle_memo.lifted_at, now)
+    return CycleMemo(now, steady, not is_late, woke_at, cycle_memo.limit_ends, lifted_at)
 
 
-def is_grace(shared: Shared) -> bool:
-    return shared.cycle_at < shared.woke_at + GRACE_SECONDS
+def is_grace(cycle_memo: CycleMemo) -> bool:
+    return cycle_memo.cycle_at < cycle_memo.woke_at + GRACE_SECONDS
 
 
 def shown(epoch: float) -> str:
-    """On this machine's clocks."""
+    """In this machine's time zone."""
     return f"{datetime.fromtimestamp(epoch, UTC).astimezone():%Y-%m-%d %H:%M %Z}"
 
 

@@ -1,4 +1,4 @@
-"""Carries a cycle's decisions out."""
+"""One cycle: looks at the sessions, has them decided, and carries the decisions out."""
 
 import time
 from dataclasses import dataclass, field
@@ -8,70 +8,73 @@ from msgspec.structs import replace
 from harness_retro.core.errors import BadInputError
 from harness_retro.watchdog.alerts import Outbox
 from harness_retro.watchdog.clock import begin_cycle, is_grace
-from harness_retro.watchdog.decision import Decisions, decide
+from harness_retro.watchdog.decide import Decisions, decide
+from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.ledger import Ledger
 from harness_retro.watchdog.machine import Machine
 from harness_retro.watchdog.policy import Policy
-from harness_retro.watchdog.records import Life, Run, Shared
+from harness_retro.watchdog.records import CycleMemo, Life, Run
 from harness_retro.watchdog.telegram import NotSentError
-from harness_retro.watchdog.verdict import Verdict
 
 
 @dataclass
 class Outcome:
     is_grace: bool
-    verdicts: list[Verdict] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     alert: str = ""
-    # Why the alert is kept for a later cycle.
+    # Why the alert did not go out, if it did not. It is kept for a later cycle.
     unsent: str = ""
 
 
 class Cycle:
     def __init__(self, machine: Machine, ledger: Ledger, policy: Policy, now: float, steady: float) -> None:
         self._machine, self._ledger, self._now, self._began = machine, ledger, now, time.monotonic()
-        shared, self._memos = begin_cycle(ledger.note(Shared), now, steady), ledger.memos()
-        self._is_grace = is_grace(shared)
-        self._decisions: Decisions = decide(machine.look(), self._memos, shared, now, policy, self._is_grace)
+        cycle_memo, self._memos = begin_cycle(ledger.note(CycleMemo), now, steady), ledger.memos()
+        self._is_grace = is_grace(cycle_memo)
+        self._decided: Decisions = decide(machine.look(), self._memos, cycle_memo, now, policy, self._is_grace)
 
     def rehearse(self) -> Outcome:
         """What `carry_out` would do if every start went well."""
-        verdicts = [*self._decisions.verdicts, *(_after(it, it.start) for it in self._decisions.verdicts if it.start)]
-        return Outcome(self._is_grace, verdicts, self._ledger.note(Outbox).with_news(verdicts).text())
+        decisions = [
+            *self._decided.per_session,
+            *(_after_start(it, it.start) for it in self._decided.per_session if it.start),
+        ]
+        return Outcome(self._is_grace, decisions, self._ledger.note(Outbox).with_news(decisions).text())
 
     def carry_out(self) -> Outcome:
-        verdicts = self._decisions.verdicts
-        outcome = Outcome(self._is_grace, list(verdicts))
-        self._keep(verdicts, self._decisions.shared)
-        for verdict in verdicts:
-            if verdict.start and (started := self._start(verdict, verdict.start)):
+        decisions = self._decided.per_session
+        outcome = Outcome(self._is_grace, list(decisions))
+        self._keep(decisions, self._decided.cycle_memo)
+        for decision in decisions:
+            if decision.start and (started := self._start(decision, decision.start)):
                 self._keep([started])
-                outcome.verdicts.append(started)
+                outcome.decisions.append(started)
         self._alert(outcome)
         if not self._is_grace:
             self._machine.prune(
-                {it.seen.session for it in verdicts if it.is_due or it.seen.life is Life.ALIVE}, self._now
+                {it.seen.session for it in decisions if it.is_due or it.seen.life is Life.ALIVE}, self._now
             )
-        self._ledger.close_cycle(self._now, forgotten=self._memos.keys() - {it.seen.session for it in verdicts})
+        self._ledger.close_cycle(self._now, forgotten=self._memos.keys() - {it.seen.session for it in decisions})
         return outcome
 
-    def _keep(self, verdicts: list[Verdict], *notes: Shared) -> None:
-        """Files first: after a kill in between, the next cycle comes to the same file and then tells of it."""
-        for verdict in verdicts:
+    def _keep(self, decisions: list[Decision], *notes: CycleMemo) -> None:
+        """Files before the ledger: if we are killed in between, the next cycle decides the same and records it."""
+        for decision in decisions:
             try:
-                if verdict.backoff:
-                    self._machine.write_backoff(verdict.seen.session, verdict.backoff)
+                if decision.backoff:
+                    self._machine.write_backoff(decision.seen.session, decision.backoff)
             except (OSError, BadInputError) as error:
-                _tell_once(verdict, f"its backoff could not be written: {error}")
-        self._ledger.keep(verdicts, *notes)
+                _add_error_once(decision, f"its backoff could not be written: {error}")
+        self._ledger.keep(decisions, *notes)
 
-    def _start(self, verdict: Verdict, run: Run) -> Verdict | None:
+    def _start(self, decision: Decision, run: Run) -> Decision | None:
         try:
-            started = self._machine.start(verdict.seen, run)
+            started = self._machine.start(decision.seen, run)
         except (OSError, BadInputError) as error:
-            failed = _after(verdict, None)
-            _tell_once(failed, f"its run could not be recorded, so it was not started: {error}")
+            failed = _after_start(decision, None)
+            _add_error_once(failed, f"its run could not be recorded, so it was not started: {error}")
             return failed
-        return _after(verdict, started) if started else None
+        return _after_start(decision, started) if started else None
 
     def _alert(self, outcome: Outcome) -> None:
         outbox = self._ledger.note(Outbox)
@@ -89,13 +92,14 @@ class Cycle:
             self._ledger.keep([], outbox)
 
 
-def _after(verdict: Verdict, run: Run | None) -> Verdict:
-    after = Verdict(verdict.seen, verdict.memo, verdict.situation, verdict.now)
+def _after_start(decision: Decision, run: Run | None) -> Decision:
+    """A second decision on the session, which holds only what came of starting it."""
+    after = Decision(decision.seen, decision.memo, decision.situation, decision.now)
     if run:
-        after.acknowledge(run)
+        after.note_start(run)
     return after
 
 
-def _tell_once(verdict: Verdict, fault: str) -> None:
-    if verdict.is_first(fault.partition(":")[0]):
-        verdict.tell("error", fault, part="stalled")
+def _add_error_once(decision: Decision, fault: str) -> None:
+    if decision.is_first_time(fault.partition(":")[0]):
+        decision.add_event("error", fault, part="stalled")

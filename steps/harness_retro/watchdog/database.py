@@ -1,4 +1,4 @@
-"""The watchdog's SQLite file. A retro reads it too."""
+"""The tables of the watchdog's SQLite file, and opening it. A retro reads it too."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -1,63 +1,64 @@
-"""States and the time to decisions. Pure."""
+"""What a cycle has decided about one session: what to do, what to store, and how to put it to the owner."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec.structs import replace
 
-from harness_retro.watchdog.clock import Clock
-from harness_retro.watchdog.failures import LONGEST_LIMIT
-from harness_retro.watchdog.policy import Policy
-from harness_retro.watchdog.records import Life, Memo, Seen, Shared
-from harness_retro.watchdog.situation import Situation, State, situation_of, stall_name
-from harness_retro.watchdog.stall import Stall
-from harness_retro.watchdog.verdict import Verdict
+from harness_retro.watchdog.records import Backoff, Run, Seen, SessionMemo
+from harness_retro.watchdog.situation import Situation
+
+Action = Literal["redelegation", "escalation", "backoff", "rapid_refail", "deferred", "stalled", "error"]
+_ALERTED = {"redelegation": "redelegated", "escalation": "escalated", "stalled": "stalled", "deferred": "deferred"}
 
 
 @dataclass(frozen=True)
-class Decisions:
-    shared: Shared
-    # The longest wait first.
-    verdicts: list[Verdict]
+class Event:
+    """A row of the history."""
+
+    at: float
+    action: Action
+    detail: str
+    # The part of the alert that names the session, if any.
+    part: str | None
 
 
-def decide(
-    sessions: Sequence[Seen], memos: Mapping[str, Memo], shared: Shared, now: float, policy: Policy, is_grace: bool
-) -> Decisions:
-    shared = replace(shared, limit_ends=_limit_ends(sessions, shared, now))
-    clock = Clock(now, shared.woke_at, policy.stall_after)
-    verdicts = [_observed(seen, memos.get(seen.session, Memo()), clock) for seen in sessions]
-    verdicts.sort(key=lambda it: (it.situation.since, it.seen.session))
-    for verdict in verdicts:
-        if verdict.memo.escalation:
-            verdict.next = f"escalated: {verdict.memo.escalation}"
-        if verdict.situation.is_stalled and is_grace:
-            verdict.next = "grace period"
-        elif verdict.situation.is_stalled and verdict.seen.beat:
-            Stall(verdict, verdict.seen.beat, clock, shared, policy).judge()
-    for verdict in [it for it in verdicts if it.start][policy.max_redelegations_per_cycle :]:
-        verdict.start, verdict.next = None, "deferred to a later cycle"
-        verdict.tell("deferred", f"{verdict.situation.why}; this cycle's redelegations are used up")
-    return Decisions(shared, verdicts)
+@dataclass
+class Decision:
+    seen: Seen
+    memo: SessionMemo
+    situation: Situation
+    now: float
+    # What happens next, in the words of `watchdog status`.
+    next: str = "nothing"
+    events: list[Event] = field(default_factory=list)
+    # To be written to the session's file.
+    backoff: Backoff | None = None
+    # The run to start in this cycle.
+    start: Run | None = None
+    # It will be redelegated, now or later.
+    is_due: bool = False
+    is_new_stall: bool = False
+    # The start and the expected end of a new wait for a usage limit.
+    wait: tuple[float, float] | None = None
+    # When an earlier wait really ended.
+    wait_ended_at: float | None = None
 
+    def add_event(self, action: Action, detail: str, part: str | None = None, at: float | None = None) -> None:
+        self.events.append(Event(at or self.now, action, detail, part or _ALERTED.get(action)))
 
-def _limit_ends(sessions: Sequence[Seen], shared: Shared, now: float) -> float:
-    """A limit is the account's, so the latest reset that any session was told of holds them all."""
-    failures = [seen.beat.failure for seen in sessions if seen.beat and seen.beat.failure]
-    ends = [shared.limit_ends, *(it.resets_at for it in failures if it.at > shared.lifted_at)]
-    return max((end for end in ends if end <= now + LONGEST_LIMIT), default=0)
+    def is_first_time(self, topic: str) -> bool:
+        """True only the first time that the topic comes up in this stall, so that nothing is reported twice."""
+        if topic in self.memo.told:
+            return False
+        self.memo = replace(self.memo, told=self.memo.told | {topic})
+        return True
 
-
-def _observed(seen: Seen, memo: Memo, clock: Clock) -> Verdict:
-    situation = situation_of(seen, seen.beat, memo.alive_at, clock) if seen.beat else Situation(State.DAMAGED, 0)
-    verdict = Verdict(seen, memo, situation, clock.now, "nothing" if seen.beat else f"nothing: {seen.faults[0]}")
-    for fault in seen.faults:
-        if fault not in memo.faults:
-            verdict.tell("error", fault)
-    is_at_work = seen.life is Life.ALIVE and situation.state in (State.WORKING, State.SILENT)
-    verdict.memo = replace(memo, faults=seen.faults, alive_at=clock.now if is_at_work else memo.alive_at)
-    if seen.run and seen.run.started_at != memo.run_at:
-        verdict.acknowledge(seen.run)
-    if seen.beat and memo.stall and (stall_name(seen.beat, seen.run) != memo.stall or situation.state is State.LEFT):
-        verdict.memo, verdict.wait_ended_at = replace(verdict.memo, stall="", told=frozenset()), situation.since
-    return verdict
+    def note_start(self, run: Run) -> None:
+        """Records a start from the run's own file, so also one whose cycle was killed before it could record it."""
+        self.memo = replace(self.memo, run_at=run.started_at)
+        self.backoff = Backoff(int(run.started_at), 0)
+        if run.fault:
+            self.add_event("error", run.fault, part="stalled", at=run.started_at)
+        else:
+            self.add_event("redelegation", f"{run.why}; attempt {run.attempt}", at=run.started_at)

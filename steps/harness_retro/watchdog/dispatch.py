@@ -28,14 +28,14 @@ from harness_retro.watchdog.session_files import read_record, write_run
 from harness_retro.watchdog.telegram import TOKEN_VARIABLE
 
 _SECONDS = 25
-# Our own tokens, and what describes the process that runs the cycle.
+# Variables that a run must not inherit: our own tokens, and those that describe the cycle's process.
 _NOT_HANDED_ON = re.compile(
     rf"{TOKEN_VARIABLE}|HARNESS_RETRO_\w*TOKEN|CLAUDE_PID|CLAUDECODE|CLAUDE_CONFIG_DIR|INVOCATION_ID"
 )
 
 
 def start(session: str, beat: Beat, run: Run, places: Places, policy: Policy) -> Run | None:
-    """None if it is not known yet how the start went; the next cycle then finds out."""
+    """The run as it was recorded. None if it is not known yet how the start went; the next cycle finds out."""
     values = {"session": session, "folder": beat.folder}
     arguments = [re.sub(r"\{(session|folder)\}", lambda found: values[found[1]], it) for it in policy.dispatch[1:]]
     path, lock = places.of(session, "run"), places.of(session, "lock")
@@ -57,7 +57,7 @@ def start(session: str, beat: Beat, run: Run, places: Places, policy: Policy) ->
 
 
 def _launch(job: supervisor.Job, beat: Beat, places: Places) -> str:
-    """Returns once the supervisor has started the command, with what to say if it has not."""
+    """Returns once the supervisor has started the command, with the fault to report in case it has not."""
     environment = {name: value for name, value in os.environ.items() if not _NOT_HANDED_ON.fullmatch(name)}
     environment[supervisor.JOB_VARIABLE] = msgspec.json.encode(job).decode()
     if beat.claude_dir:
@@ -84,7 +84,10 @@ def _launch(job: supervisor.Job, beat: Beat, places: Places) -> str:
 
 
 def _own_unit(session: str) -> list[str]:
-    """systemd kills what a oneshot unit leaves behind. A scope, unlike a service, keeps our environment and stdin."""
+    """A prefix that moves the run out of the timer's systemd unit, whose processes are killed when the cycle ends.
+
+    It is a scope, because a service would get neither our environment nor our stdin.
+    """
     if "INVOCATION_ID" not in os.environ or not shutil.which("systemd-run"):
         return []
     return ["systemd-run", "--user", "--scope", "--quiet", "--collect", f"--description=harness-retro {session}", "--"]

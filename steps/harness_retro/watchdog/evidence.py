@@ -1,4 +1,4 @@
-"""What the watchdog saw of one project in one period, for the retro."""
+"""What the watchdog saw of one project in one period. Every retro imports this, so it must stay quick to import."""
 
 import sqlite3
 from collections.abc import Callable, Iterable
@@ -55,6 +55,7 @@ def _count(sql: sqlite3.Connection, action: str, bounds: tuple[float, float], ho
 
 
 def _covered(spans: Iterable[tuple[float, float]], start: float, end: float) -> int:
+    """The seconds between `start` and `end` that lie in at least one span."""
     seconds, reached = 0.0, start
     for began, ended in sorted(spans):
         seconds += max(min(ended, end) - max(began, reached), 0)

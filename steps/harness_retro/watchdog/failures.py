@@ -6,11 +6,15 @@ The hook imports this, so it needs the standard library alone.
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
+
+if TYPE_CHECKING:
+    from harness_retro.watchdog.records import FailureFields
 
 # No reset lies further ahead than a month's.
 LONGEST_LIMIT = 32 * 86400
-# The text drops the seconds, and a request sent just before the reset is refused just after it.
+# A reset this many seconds ago is still today's: the text drops the seconds, and a refusal may arrive late.
 _JUST_PASSED = 600
 _NEEDS_THE_OWNER = ("authentication_failed", "billing_error", "oauth_org_not_allowed")
 
@@ -29,8 +33,8 @@ _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:[a-z]*day|s|rs)?\b")
 
 
-def read_failure(error: str, text: str, at: float) -> dict[str, object]:
-    """The kind is `fatal` (a retry cannot mend it), `limit` (with `resets_at` 0 if unnamed) or `passing`."""
+def read_failure(error: str, text: str, at: float) -> "FailureFields":
+    """`error` is the client's code, `text` its last message, and `at` the time of both."""
     error = error if re.fullmatch(r"[a-z_]{1,30}", error) else "unknown"
     kind, resets_at = "fatal" if error in _NEEDS_THE_OWNER else "passing", 0.0
     says_quota = bool(_QUOTA.search(text))
@@ -45,7 +49,7 @@ def read_failure(error: str, text: str, at: float) -> dict[str, object]:
 
 
 def reset_time(text: str, at: float) -> float:
-    """When the limit that the text told of at `at` ends, or 0. With no zone named, it is the machine's."""
+    """When the limit ends, by a text written at `at`; 0 if it does not say. The default zone is the machine's."""
     if epoch := _EPOCH.search(text):
         moments = [float(epoch[1])]
     elif lead := _LEAD.search(text):

@@ -22,7 +22,7 @@ def users_settings_file() -> Path:
 
 
 def show_install(settings: Path, places: Places) -> None:
-    """Only our part of the settings, since the rest may hold secrets."""
+    """A dry run. It shows only our part of the client's settings, since the rest may hold secrets."""
     command, timer = client_hooks.hook_command(places), timer_for(places)
     verb = "would get" if client_hooks.edited(settings, command) else "already has"
     say(f"{settings} {verb} this hook for {', '.join(beat.EVENTS)}:\n\n{command}\n")
@@ -40,14 +40,14 @@ def install(settings: Path, places: Places) -> None:
     if content:
         write_bytes(settings, content)
     say(f"Added the heartbeat hooks to {settings}." if content else f"{settings} has the heartbeat hooks already.")
-    if fault := _fault_of(timer.probe):
+    if fault := _try_to_run(timer.probe):
         warn(f"no timer was installed ({fault}); keep `harness-retro watchdog run` going in its place.")
         return
-    _fault_of(timer.stop)
+    _try_to_run(timer.stop)
     for path, text in timer.files.items():
         write_bytes(path, text)
     for command in timer.start:
-        if fault := _fault_of(command):
+        if fault := _try_to_run(command):
             raise BadInputError(f"the timer did not start ({fault}); mend that, or use `harness-retro watchdog run`.")
     say(f"Started the timer {list(timer.files)[-1]}.")
     say(f"It has only PATH from this shell. Put {TOKEN_VARIABLE}, and what the client needs, in {places.variables}.")
@@ -61,16 +61,17 @@ def uninstall(settings: Path, places: Places, is_dry: bool) -> None:
         write_bytes(settings, content)
     say(f"{verb} the heartbeat hooks from {settings}." if content else f"{settings} has no heartbeat hooks.")
     if present and not is_dry:
-        faults = [_fault_of(timer.stop)]
+        faults = [_try_to_run(timer.stop)]
         for path in present:
             path.unlink()
-        for fault in filter(None, [*faults, *map(_fault_of, timer.after_removal)]):
+        for fault in filter(None, [*faults, *map(_try_to_run, timer.after_removal)]):
             warn(f"{fault}; the timer may go on until you log out.")
     say(f"{verb} {' and '.join(map(str, present))}." if present else "There is no timer.")
     say(f"The history stays in {places.top}.")
 
 
-def _fault_of(command: list[str]) -> str | None:
+def _try_to_run(command: list[str]) -> str | None:
+    """Runs the command. None if it succeeds, else what went wrong."""
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=False)
     except FileNotFoundError:

@@ -1,4 +1,4 @@
-"""What cycles remember and tell: the history, the memos, and the alert that is still to go out."""
+"""What cycles keep in the database: the history, their memos, and the alert that is still to go out."""
 
 import sqlite3
 from collections.abc import Callable, Collection
@@ -8,11 +8,13 @@ import msgspec
 
 from harness_retro.watchdog.alerts import Outbox
 from harness_retro.watchdog.database import QUARTER, DamagedError, moment_at
-from harness_retro.watchdog.records import Memo, Shared
-from harness_retro.watchdog.verdict import Verdict
+from harness_retro.watchdog.decision import Decision
+from harness_retro.watchdog.records import CycleMemo, SessionMemo
 
-_Note = TypeVar("_Note", Shared, Outbox, Memo)
-# Redelegations, escalations, stalls and waits stay for ever, because a retro may be about any period.
+_Note = TypeVar("_Note", CycleMemo, Outbox, SessionMemo)
+# The names under which these are stored.
+_NOTE_NAMES: dict[type, str] = {CycleMemo: "Shared", Outbox: "Outbox"}
+# Except for redelegations, escalations, stalls and waits: those stay for ever, as a retro may be about any period.
 HISTORY_DAYS = 90
 
 
@@ -31,12 +33,12 @@ class Ledger:
         self._sql, self._redact = connection, redact
 
     def note(self, kind: type[_Note]) -> _Note:
-        row = self._sql.execute("select note from notes where name = ?", (kind.__name__,)).fetchone()
+        row = self._sql.execute("select note from notes where name = ?", (_NOTE_NAMES[kind],)).fetchone()
         return _decoded(row[0], kind) if row else kind()
 
-    def memos(self) -> dict[str, Memo]:
+    def memos(self) -> dict[str, SessionMemo]:
         rows = self._sql.execute("select session, memo from memos")
-        return {session: _decoded(memo, Memo) for session, memo in rows}
+        return {session: _decoded(memo, SessionMemo) for session, memo in rows}
 
     def history(self, limit: int) -> list[HistoryRow]:
         """Newest first. Redacted again, so that a new pattern also covers old rows."""
@@ -46,35 +48,36 @@ class Ledger:
             for at, session, action, detail in self._sql.execute(query, (limit,)).fetchall()
         ]
 
-    def keep(self, verdicts: list[Verdict], *notes: Shared | Outbox) -> None:
+    def keep(self, decisions: list[Decision], *notes: CycleMemo | Outbox) -> None:
         """All or nothing, so an event is never in the history without being in the alert."""
         with self._sql:
-            for verdict in verdicts:
-                self._keep(verdict)
-            for note in (self.note(Outbox).with_news(verdicts), *notes):
-                values = (type(note).__name__, msgspec.json.encode(note))
+            for decision in decisions:
+                self._keep(decision)
+            for note in (self.note(Outbox).with_news(decisions), *notes):
+                values = (_NOTE_NAMES[type(note)], msgspec.json.encode(note))
                 self._sql.execute("insert or replace into notes values (?, ?)", values)
 
-    def _keep(self, verdict: Verdict) -> None:
-        session, folder = verdict.seen.session, verdict.seen.beat.folder if verdict.seen.beat else ""
-        self._sql.execute("insert or replace into memos values (?, ?)", (session, msgspec.json.encode(verdict.memo)))
-        for event in verdict.events:
+    def _keep(self, decision: Decision) -> None:
+        session, folder = decision.seen.session, decision.seen.beat.folder if decision.seen.beat else ""
+        self._sql.execute("insert or replace into memos values (?, ?)", (session, msgspec.json.encode(decision.memo)))
+        for event in decision.events:
             row = (event.at, session, event.action, self._redact(event.detail), folder)
             self._sql.execute("insert into history values (null, ?, ?, ?, ?, ?)", row)
-        if verdict.is_new_stall:
-            stall = (verdict.situation.since, session, folder, self._redact(verdict.situation.why))
+        if decision.is_new_stall:
+            stall = (decision.situation.since, session, folder, self._redact(decision.situation.why))
             self._sql.execute("insert into stalls values (?, ?, ?, ?)", stall)
-        if verdict.wait_ended_at:
-            self.end_waits(verdict.wait_ended_at, session)
-        if verdict.wait:
-            self._sql.execute("insert into waits values (?, ?, ?, ?)", (session, folder, *verdict.wait))
+        if decision.wait_ended_at:
+            self.end_waits(decision.wait_ended_at, session)
+        if decision.wait:
+            self._sql.execute("insert into waits values (?, ?, ?, ?)", (session, folder, *decision.wait))
 
     def end_waits(self, at: float, session: str | None = None) -> None:
-        """Of one session or of all. Takes effect with the next `keep`."""
+        """Ends the waits for a usage limit, of one session or of all. The next `keep` commits it."""
         query = "update waits set ended = :at where ended > :at and session = coalesce(:session, session)"
         self._sql.execute(query, {"at": at, "session": session})
 
     def close_cycle(self, now: float, forgotten: Collection[str]) -> None:
+        """Drops the memos of sessions that are gone, notes that a cycle ran, and now and then trims the history."""
         with self._sql:
             self._sql.executemany("delete from memos where session = ?", [(session,) for session in forgotten])
             if self._sql.execute("insert or ignore into watched values (?)", (int(now // QUARTER),)).rowcount:

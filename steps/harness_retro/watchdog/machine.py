@@ -30,7 +30,7 @@ class Machine:
     def look_at(self, session: str) -> Seen:
         try:
             seen = self._read(session)
-            # Its last beat may have come between our reading the file and our missing its process.
+            # The session may have written a last beat and exited after we read its file.
             if seen.life is Life.GONE and seen.beat != self._beat(session):
                 seen = self._read(session)
         except (BadInputError, OSError) as error:
@@ -44,8 +44,8 @@ class Machine:
         raise DamagedError(f"{session}.beat is gone")
 
     def _read(self, session: str) -> Seen:
-        # In this order: a run writes its end before it lets go of the lock.
-        has_run, run, faults = is_locked(self._places.of(session, "lock")), None, []
+        # The lock before the file: a run writes its end before it lets go of the lock.
+        is_running, run, faults = is_locked(self._places.of(session, "lock")), None, []
         try:
             run = session_files.read_record(self._places.of(session, "run"), Run)
         except DamagedError as error:
@@ -55,7 +55,7 @@ class Machine:
         return Seen(
             session,
             beat,
-            Life.ALIVE if has_run else life_of(beat, run),
+            Life.ALIVE if is_running else life_of(beat, run),
             run,
             faults=tuple(faults),
             is_opted_in=has_folder and self._is_opted_in(os.path.realpath(beat.folder)),
@@ -93,7 +93,7 @@ class Machine:
     def _remove(self, session: str, files: list[Path]) -> None:
         if is_locked(self._places.of(session, "lock")):
             return
-        # A newer release's heartbeat raises, and stays.
+        # Raises for a heartbeat that a newer release wrote, so that its files stay.
         with suppress(DamagedError):
             self._beat(session)
         # The heartbeat first: left alone, without its run, it would look like work to redelegate.

@@ -27,7 +27,7 @@ class Places:
 
 @contextmanager
 def private() -> Iterator[None]:
-    """Files created meanwhile are the user's alone. Not set for good, because a redelegated run would inherit it."""
+    """Files created inside are the user's alone. The umask is put back, or a redelegated run would inherit it."""
     mask = os.umask(0o077)
     try:
         yield

@@ -8,11 +8,11 @@ import psutil
 
 from harness_retro.watchdog.beat import start_mark
 from harness_retro.watchdog.records import Beat, Life, Process, Run
-from harness_retro.watchdog.situation import is_of
+from harness_retro.watchdog.situation import is_latest
 
 
 def is_locked(path: Path) -> bool:
-    """A redelegated run holds its lock from before it starts, which is earlier than it can beat."""
+    """Whether a redelegated run has the session. It holds the lock from before it starts, so before any beat."""
     try:
         with path.open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -24,9 +24,9 @@ def is_locked(path: Path) -> bool:
 
 
 def life_of(beat: Beat, run: Run | None) -> Life:
-    """For a session whose lock is free."""
+    """Goes by the processes in the heartbeat. Only for a session that no redelegated run has locked."""
     if not beat.processes:
-        has_ended = beat.ended_at or (run and (run.beat_at == beat.at or (run.ended_at and is_of(run, beat))))
+        has_ended = beat.ended_at or (run and (run.beat_at == beat.at or (run.ended_at and is_latest(run, beat))))
         return Life.GONE if has_ended else Life.UNKNOWN
     lives = {_life_of(process) for process in beat.processes}
     return next(life for life in (Life.ALIVE, Life.UNKNOWN, Life.GONE) if life in lives)
@@ -37,7 +37,7 @@ def _life_of(process: Process) -> Life:
     if ticks:
         ours = start_mark(os.getpid()).split()
         if not ours or (boot == ours[0] and namespace != ours[1]):
-            # A container's pid means nothing here. On a Mac, only a container has /proc.
+            # The beat came from a container, whose pid means nothing here. On a Mac, only a container writes marks.
             return Life.UNKNOWN
         return Life.ALIVE if ticks != "exited" and start_mark(process.pid) == process.mark else Life.GONE
     try:

@@ -1,7 +1,10 @@
-"""What is known about a session: from its hook, from its redelegated run, and from earlier cycles."""
+"""What is known about a session: from its hook, from its redelegated run, and from earlier cycles.
+
+The names of the fields are stored in files, so they must stay.
+"""
 
 from enum import Enum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta, Struct
 
@@ -11,13 +14,17 @@ Epoch = Annotated[float, Meta(ge=0, lt=1e11)]
 
 class Failure(Struct, frozen=True):
     at: Epoch
+    # The client's code, such as `rate_limit`.
     error: str
+    # A retry cannot mend a `fatal` one.
     kind: Literal["fatal", "limit", "passing"]
+    # When a limit ends; 0 if the client did not say.
     resets_at: Epoch
 
 
 class Process(Struct, frozen=True):
     pid: Annotated[int, Meta(gt=0, lt=1 << 31)]
+    # See `start_mark` in beat.py.
     mark: str
     seen_at: Epoch
 
@@ -25,21 +32,71 @@ class Process(Struct, frozen=True):
 class Beat(Struct, frozen=True):
     """`<session>.beat`, written by the hook."""
 
-    # The last sign of life. Notifications and the session's end are none.
+    # The last sign of life. A notification or the session's end does not count as one.
     at: Epoch
     turn: Literal["idle", "working", "finished", "failed"]
     folder: str
-    # Those that have had the session, the latest last.
+    # The client processes that have run this session, the latest last.
     processes: tuple[Process, ...]
     transcript: str = ""
     claude_dir: str = ""
     # The agent that waits for the owner's answer, if any.
     asker: str = ""
-    # The last tool call or turn that ended well.
+    # When a tool call or a turn last ended well, which counts as progress.
     worked_at: Epoch = 0
     failure: Failure | None = None
     ended_at: Epoch = 0
+    # The owner ended the session on purpose.
     has_left: bool = False
+
+
+# The hook cannot afford to import msgspec, so it handles the three records above as dicts of these shapes.
+
+
+class FailureFields(TypedDict):
+    at: float
+    error: str
+    kind: str
+    resets_at: float
+
+
+class ProcessFields(TypedDict):
+    pid: int
+    mark: str
+    seen_at: float
+
+
+class BeatFields(TypedDict, total=False):
+    schema: int
+    at: float
+    turn: str
+    folder: str
+    processes: list[ProcessFields]
+    transcript: str
+    claude_dir: str
+    asker: str
+    worked_at: float
+    failure: FailureFields | None
+    ended_at: float
+    has_left: bool
+
+
+class HookEvent(TypedDict, total=False):
+    """What the hook reads of the client's event. A value is an `object` where the hook must not trust its type."""
+
+    session_id: object
+    hook_event_name: str
+    cwd: object
+    transcript_path: object
+    agent_id: object
+    tool_name: object
+    notification_type: object
+    source: object
+    reason: object
+    error: object
+    last_assistant_message: object
+    # Added by the hook, from the two fields above.
+    failure: FailureFields | None
 
 
 class Run(Struct, frozen=True):
@@ -49,7 +106,7 @@ class Run(Struct, frozen=True):
     # Counted from the last progress.
     attempt: int
     why: str
-    # As the heartbeat had them at the start. Equal values mean that it is still the predecessor's.
+    # The heartbeat's `at` and `worked_at` at the start. While they are unchanged, this run has not beaten or worked.
     beat_at: Epoch
     worked_at: Epoch
     ended_at: Epoch = 0
@@ -60,7 +117,7 @@ class Run(Struct, frozen=True):
 
 
 class Backoff(Struct, frozen=True):
-    """`<session>.backoff`."""
+    """`<session>.backoff`: when the session was last started, and until when it must not be started again."""
 
     redelegated_at: int = 0
     ends_at: int = 0
@@ -81,37 +138,41 @@ class Seen(Struct, frozen=True):
     backoff: Backoff = Backoff()
     # What is wrong with its files.
     faults: tuple[str, ...] = ()
+    # Its folder is in `watchdog.folders`.
     is_opted_in: bool = False
     has_folder: bool = False
     was_interrupted: bool = False
 
 
-class Memo(Struct, frozen=True):
+class SessionMemo(Struct, frozen=True):
     """What earlier cycles have noted about a session."""
 
-    # The start of the last run that the history has.
+    # When the last run that is in the history started.
     run_at: float = 0
+    # When a cycle last saw its process alive and in a turn.
     alive_at: float = 0
-    # Which stall `told` is about, and what has been said of it.
+    # The id of the current stall, and the topics that have been reported for it.
     stall: str = ""
     told: frozenset[str] = frozenset()
+    # The faults of its files that have been reported.
     faults: tuple[str, ...] = ()
-    # Why it is left alone, if it is.
+    # Why it is left to the owner until `watchdog reset`; empty if it is not.
     escalation: str = ""
-    # The stall that the owner's reset was for, and the run whose attempts that wiped.
+    # At the last `watchdog reset`: the stall's id, and the start of the run whose attempts no longer count.
     reset_stall: str = ""
     reset_run: float = 0
 
 
-class Shared(Struct, frozen=True):
+class CycleMemo(Struct, frozen=True):
     """What earlier cycles have noted about the machine and the account."""
 
     cycle_at: float = 0
-    # The clock that stands still in sleep and never jumps.
+    # The last cycle's time on the steady clock, which stands still in sleep and never jumps.
     steady_at: float = 0
     was_on_time: bool = True
     # When the last grace period began.
     woke_at: float = 0
+    # When the account's usage limit resets.
     limit_ends: float = 0
     # The owner has said that limits met before this time are over.
     lifted_at: float = 0

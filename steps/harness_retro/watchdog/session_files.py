@@ -36,7 +36,7 @@ def write_run(path: Path, run: Run) -> None:
 
 
 def read_backoff(path: Path) -> tuple[Backoff, str | None]:
-    """With what is wrong with the file. A missing line, or anything but digits, reads as 0."""
+    """The backoff, and what is wrong with its file, if anything. A line that is missing or no number reads as 0."""
     try:
         lines = [line.strip() for line in _text(path).split("\n")]
     except FileNotFoundError:

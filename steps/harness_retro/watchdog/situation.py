@@ -1,4 +1,4 @@
-"""A session's state, from what is seen of it. Pure."""
+"""Works out a session's state from what is seen of it, with no input or output."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -26,6 +26,7 @@ class Situation:
     why: str = ""
     failure: Failure | None = None
     needs_owner: bool = False
+    # The dispatch command ended with an exit code other than 0, or by a signal.
     is_bad_exit: bool = False
 
     @property
@@ -33,22 +34,22 @@ class Situation:
         return self.state in (State.SILENT, State.FAILED, State.DEAD)
 
 
-def stall_name(beat: Beat, run: Run | None) -> str:
-    """The same for as long as nothing happens in the session."""
+def stall_id(beat: Beat, run: Run | None) -> str:
+    """Tells one stall of a session from the next: it stays the same for as long as nothing happens there."""
     return f"{beat.failure.at if beat.failure else beat.at} {run.started_at if run else 0}"
 
 
-def is_of(run: Run, beat: Beat) -> bool:
-    """Whether the run was the last to have the session."""
+def is_latest(run: Run, beat: Beat) -> bool:
+    """Whether the run was the last to work in the session, with no owner resuming it by hand afterwards."""
     return run.beat_at == beat.at or not run.ended_at or run.ended_at >= beat.at
 
 
 def situation_of(seen: Seen, beat: Beat, alive_at: float, clock: Clock) -> Situation:
-    run = seen.run if seen.run and is_of(seen.run, beat) else None
+    run = seen.run if seen.run and is_latest(seen.run, beat) else None
     # Until a new run beats, the heartbeat is its predecessor's and says nothing about it.
     if run and run.beat_at == beat.at:
         if run.exit_code == 0 and seen.life is Life.GONE:
-            return _handed_on(run, clock)
+            return _without_heartbeat(run, clock)
         since = run.started_at
     elif at_rest := _at_rest(seen, beat, run):
         return at_rest
@@ -63,6 +64,7 @@ def situation_of(seen: Seen, beat: Beat, alive_at: float, clock: Clock) -> Situa
 
 
 def _at_rest(seen: Seen, beat: Beat, run: Run | None) -> Situation | None:
+    """None if the session is in the middle of a turn."""
     if beat.has_left:
         return Situation(State.LEFT, beat.ended_at)
     if failure := beat.failure:
@@ -77,8 +79,8 @@ def _at_rest(seen: Seen, beat: Beat, run: Run | None) -> Situation | None:
     return None
 
 
-def _handed_on(run: Run, clock: Clock) -> Situation:
-    """The command may have queued the work or run it without hooks, so another start could be a second one."""
+def _without_heartbeat(run: Run, clock: Clock) -> Situation:
+    """The command exited 0 and never beat. It may have queued the work or run it without hooks, so no restart."""
     if not clock.is_long_ago(run.started_at):
         return Situation(State.WORKING, run.started_at)
     why = "the dispatch command ended well, but no heartbeat followed"

@@ -51,12 +51,12 @@ def supervise(job: Job) -> None:
         write_run(path, replace(job.run, ended_at=time.time(), exit_code=exit_code))
         _redact(log, Redactor(job.secret_patterns))
     finally:
-        # Also for a server that the run has left behind, which is no part of the session.
+        # Unlocked outright, or a server that the run has left behind would go on holding the session.
         fcntl.flock(lock, fcntl.LOCK_UN)
 
 
 def _let_the_cycle_go_on() -> None:
-    """It reads our output to the end."""
+    """The cycle waits until our stdout and stderr are closed."""
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(nowhere, stream)
@@ -74,6 +74,6 @@ def _redact(log: Path, redact: Redactor) -> None:
 
 if __name__ == "__main__":
     given = msgspec.json.decode(os.environ.pop(JOB_VARIABLE), type=Job)
-    # The cycle waits for the parent, so a long `watchdog run` gathers no zombies.
+    # The cycle reaps the parent, which ends at once, so a long `watchdog run` gathers no zombies.
     if os.fork() == 0:
         supervise(given)

@@ -20,14 +20,14 @@ class Timer:
     files: dict[Path, bytes]
     # Succeeds if the system can run such a timer.
     probe: list[str]
-    # It may fail, as when nothing is loaded yet.
+    # Stops the timer. It may fail, as when none is loaded yet.
     stop: list[str]
     start: list[list[str]]
     after_removal: list[list[str]]
 
 
 def timer_for(places: Places) -> Timer:
-    # A timer's PATH is too short to find the client.
+    # The PATH that the system gives a timer would not find the client.
     path = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
     variables = {"PATH": path, "HARNESS_RETRO_HOME": str(places.home)}
     for text in (*variables.values(), sys.executable):

@@ -27,7 +27,7 @@ class Access:
     token: str = field(repr=False)
 
     def check_host(self, request: Request) -> None:
-        """A foreign page can point a name of its own at this machine, but it cannot do so with a bare address."""
+        """Against DNS rebinding: a foreign page can point its own name at this machine, though not a bare address."""
         host = _host_of(request)
         if not (_is_loopback(host) or host in self.names or (self.is_public and _address(host))):
             raise Forbidden("this server does not go by that name; add the name to the setting serve.names.")
@@ -62,7 +62,7 @@ def _host_of(request: Request) -> str:
 
 
 def _bare(host: str) -> str:
-    """Without the port. Empty if it is no host."""
+    """The host without its port. Empty if the text is no valid host."""
     found = _HOST_HEADER.fullmatch(host.strip().lower())
     return (found["address"] or found["name"]) if found else ""
 

@@ -1,13 +1,21 @@
-"""The Flask application: its parts, the checks before every request, and the page."""
+"""The server: a Flask application, put together from its parts, under waitress."""
 
+import logging
+import signal
+import socket
+import sys
 from collections.abc import Callable
 
 from flask import Flask, Response, jsonify, render_template, request
 from markupsafe import Markup
+from msgspec import Struct
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from harness_retro.core.errors import RetroError
-from harness_retro.web.access import Access
+from harness_retro.core.console import say
+from harness_retro.core.errors import BadInputError, RetroError
+from harness_retro.core.limits import MEGABYTE
+from harness_retro.web.access import Access, access_for
 from harness_retro.web.bridge import bridge_part
 from harness_retro.web.parts import Part, Site
 from harness_retro.web.watchdog import watchdog_part
@@ -25,6 +33,27 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+# waitress takes in a whole body before any token is checked. A route may set a lower limit.
+LARGEST_BODY = 4 * MEGABYTE
+
+
+class ServeSettings(Struct, frozen=True):
+    host: str
+    port: int
+    names: list[str]
+
+
+def serve(site: Site, settings: ServeSettings) -> None:
+    """Returns on SIGTERM or an interrupt. The first line printed has the address, for port 0 too."""
+    host = settings.host
+    app = create_app(site, access_for(host, settings.names))
+    # It warns of every request that waits for a thread.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with _listening(host, settings.port) as listener:
+        server = create_server(app, sockets=[listener], ident="harness-retro", max_request_body_size=LARGEST_BODY)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        server.run()
 
 
 def create_app(site: Site, access: Access) -> Flask:
@@ -55,7 +84,7 @@ def create_app(site: Site, access: Access) -> Flask:
 
 
 def _section(part: Part) -> Markup:
-    """One part's bad file does not take the whole page."""
+    """A damaged file spoils only its own part's section, not the whole page."""
     try:
         return Markup(part.section())
     except RetroError as error:
@@ -65,3 +94,13 @@ def _section(part: Part) -> Markup:
 def _refusal(error: HTTPException) -> tuple[Response, int, list[tuple[str, str]]]:
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
     return jsonify(error=error.description), error.code or 500, headers
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError, TypeError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise BadInputError(
+            f"cannot listen on {host}, port {port} ({reason}); choose another --host or --port."
+        ) from None

@@ -1,4 +1,4 @@
-"""What the server is put together from."""
+"""What the watchdog and the bridge each get from the server, and what they add to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Part:
-    """One system's routes and its section of the page."""
+    """One companion's routes and its section of the page."""
 
     routes: Blueprint
     # Renders the section. The page puts the HTML in as it is, so it comes from `render_template`.

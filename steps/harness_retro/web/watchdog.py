@@ -8,23 +8,23 @@ from msgspec import to_builtins
 from werkzeug.exceptions import BadRequest
 
 from harness_retro.watchdog.clock import shown
+from harness_retro.watchdog.operations import Watchdog
 from harness_retro.watchdog.overview import COLUMNS, overview_of
-from harness_retro.watchdog.watch import Watch
 from harness_retro.web.parts import Part, Site
 
 DEFAULT_LIMIT, LARGEST_LIMIT = 50, 1000
 
 
 def watchdog_part(site: Site) -> Part:
-    routes, watch = Blueprint("watchdog", __name__), Watch(site.home, site.settings)
+    routes, watchdog = Blueprint("watchdog", __name__), Watchdog(site.home, site.settings)
 
     @routes.get("/api/watchdog/history")
     def history() -> Response:
-        return jsonify(to_builtins(watch.history(_limit())))
+        return jsonify(to_builtins(watchdog.history(_limit())))
 
     def section() -> str:
-        rows = [(it, shown(datetime.fromisoformat(it.at).timestamp())) for it in watch.history(DEFAULT_LIMIT)]
-        return render_template("watchdog.html", columns=COLUMNS, overview=overview_of(watch), history=rows)
+        rows = [(it, shown(datetime.fromisoformat(it.at).timestamp())) for it in watchdog.history(DEFAULT_LIMIT)]
+        return render_template("watchdog.html", columns=COLUMNS, overview=overview_of(watchdog), history=rows)
 
     return Part(routes, section)
 

@@ -19,7 +19,7 @@ class Attempt:
     jira: JiraClient
     # An earlier attempt may have made the issue or the comment.
     was_posted: bool
-    # Yields once for each look at Jira: once in all, or, after such an attempt, over the settling period.
+    # Yields each time to look for it in Jira: just once, or, after such an attempt, until `--settle` has passed.
     looks: Iterable[None]
 
 
@@ -84,7 +84,7 @@ def ensure_status(attempt: Attempt, params: Json) -> Json:
 
 
 def _resolution(transition: Json) -> Json:
-    """Many workflows ask for one on the way to their last status."""
+    """Many workflows require a resolution on the way to their last status."""
     field = (transition.get("fields") or {}).get("resolution") or {}
     fitting = [value for value in field.get("allowedValues") or () if value["name"].casefold() in _RESOLUTIONS]
     return {"fields": {"resolution": {"id": fitting[0]["id"]}}} if field.get("required") and fitting else {}

@@ -73,7 +73,7 @@ def jira_transport(arguments: argparse.Namespace) -> Transport:
 def scrub(text: str) -> str:
     """Without the credentials, and without anything that a terminal would obey."""
     for secret in (_basic(), _variable(jira.TOKEN_VARIABLE), _variable(hub.TOKEN_VARIABLE)):
-        # So short a one is a stand-in, and would match inside any word.
+        # A shorter one is a placeholder, and would match inside ordinary words.
         text = text.replace(secret, "<redacted>") if len(secret) >= 8 else text
     return "".join(character if character.isprintable() else " " for character in text)
 

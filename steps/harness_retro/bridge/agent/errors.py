@@ -19,7 +19,7 @@ class CommandError(Exception):
 
 
 class WithdrawnError(Exception):
-    """The hub no longer has this agent down for the command."""
+    """The hub has taken the command back from this agent."""
 
 
 class Stopped(BaseException):

@@ -65,7 +65,7 @@ class JiraClient:
         self._call(method, self._in_api(path), body=body)
 
     def create(self, path: str, body: Json) -> Json:
-        """For one that does. The state says `posted` from before it is sent, until Jira is known to have refused."""
+        """For a write that must not be made twice. The state says `posted` from before it is sent, unless refused."""
         return self._call("POST", self._in_api(path), body=body, creates=True)
 
     def wait_out_limit(self) -> None:

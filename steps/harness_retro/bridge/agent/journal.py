@@ -18,7 +18,7 @@ COMPACT_AT_RECORDS, KEPT_COMMANDS = 4000, 100
 
 
 class Journal:
-    """Read once, so its holder must have the lock."""
+    """The file is read only once, so the caller must hold its lock."""
 
     def __init__(self, path: Path, clock: Clock) -> None:
         self.path, self._clock = path, clock
@@ -44,7 +44,7 @@ class Journal:
         return max((at for at in times if not_after is None or at <= not_after), default=None)
 
     def compact_if_long(self) -> None:
-        """Keeps unfinished work, the last commands, and the record that sets the pace."""
+        """Keeps unfinished work, the last commands, and the latest record, from which the next pause is timed."""
         if len(self._records) < COMPACT_AT_RECORDS:
             return
         pace = self.last_at(not_after=self._clock.now())

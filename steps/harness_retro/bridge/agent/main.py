@@ -87,8 +87,8 @@ def check(arguments: argparse.Namespace) -> int:
     code = 0
     for name, trial in (("Hub", try_hub), ("Jira", try_jira)):
         try:
-            verdict = f"ok, {trial()}"
+            outcome = f"ok, {trial()}"
         except (FatalError, UnavailableError) as error:
-            code, verdict = CHECK_FAILED, f"FAILED: {error}"
-        print(config.scrub(f"{name:4}  {verdict}"))
+            code, outcome = CHECK_FAILED, f"FAILED: {error}"
+        print(config.scrub(f"{name:4}  {outcome}"))
     return code

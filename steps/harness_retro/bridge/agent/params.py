@@ -43,7 +43,7 @@ def _is_day_or_none(value: Any) -> bool:
 _LINE = (is_line, f"one line of at most {LONGEST_LINE} characters")
 _LABEL = (_matches(_WORD), f"at most {LONGEST_LINE} ASCII letters, digits, dashes and underscores")
 _TEXT = (lambda value: isinstance(value, str), "text")
-_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
+_CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "project": (_matches(PROJECT), "a project's key, such as AURORA"),
     "key": (_matches(KEY), "an issue's key, such as AURORA-1"),
     "duedate": (_is_day_or_none, "a date as YYYY-MM-DD, or null"),
@@ -67,7 +67,7 @@ def checked_params(command: Json) -> Json:
     for name, value in params.items():
         if name not in (*needed, *optional):
             raise CommandError(f"{kind} has no parameter {name!r}; it takes {', '.join((*needed, *optional))}")
-        is_valid, wanted = _RULES[name]
+        is_valid, wanted = _CHECKS[name]
         if not is_valid(value):
             raise CommandError(f"the parameter {name!r} must be {wanted}")
     return {name: value.strip() if isinstance(value, str) else value for name, value in params.items()}

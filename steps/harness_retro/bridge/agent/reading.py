@@ -28,7 +28,7 @@ def key_of(issue: Json) -> str:
 
 
 def read_issue(jira: JiraClient, key: str, *fields: str) -> tuple[str, Json]:
-    """Its key, which is another if it was moved, and the fields."""
+    """The issue's current key, which changes if it is moved, and the fields."""
     issue = jira.get(f"issue/{key}", fields=",".join(fields))
     return key_of(issue), part(issue, "fields", dict)
 

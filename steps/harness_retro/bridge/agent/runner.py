@@ -21,7 +21,7 @@ from harness_retro.bridge.agent.state import State, Work
 
 IDLE_SECONDS = 5.0
 LONGEST_ERROR = 2000
-# With the growing waits, these take most of an hour or more.
+# Failed tries before a command is given up. With the growing waits, they take most of an hour or more.
 TRIES = 20
 _WITHDRAWN = "the hub took the command back"
 _T = TypeVar("_T")

@@ -1,4 +1,4 @@
-"""What must outlive a restart and is no step of a command. It lies beside the journal."""
+"""What must outlive a restart besides the journal's records. Its file lies beside the journal."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the commands and the server ask of the watchdog."""
+"""All that the commands and the server can ask of the watchdog."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,16 +14,16 @@ from harness_retro.redaction.redactor import Redactor
 from harness_retro.watchdog import clock, database
 from harness_retro.watchdog.alerts import Outbox
 from harness_retro.watchdog.cycle import Cycle, Outcome
-from harness_retro.watchdog.decision import Decisions, decide
+from harness_retro.watchdog.decide import Decisions, decide
 from harness_retro.watchdog.ledger import HistoryRow, Ledger
 from harness_retro.watchdog.machine import Machine
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.policy import read_policy
-from harness_retro.watchdog.records import Shared
+from harness_retro.watchdog.records import CycleMemo
 from harness_retro.watchdog.reset import lift_limit, reset
 
 
-class Watch:
+class Watchdog:
     def __init__(self, home: Path, settings: Settings) -> None:
         self.places, self.policy = Places(home), read_policy(home, settings)
         self.redact, self._machine = Redactor(self.policy.secret_patterns), Machine(self.places, self.policy)
@@ -43,13 +43,16 @@ class Watch:
                 return self._carry_out()
 
     def rehearse(self) -> Outcome:
+        """A dry run of `tick`."""
         with self._ledger() as ledger:
             return Cycle(self._machine, ledger, self.policy, *clock.read_clocks()).rehearse()
 
     def outlook(self, now: float) -> Decisions:
-        """What a cycle would decide now, grace periods aside."""
+        """What a cycle would decide now if it were in no grace period."""
         with self._ledger() as ledger:
-            return decide(self._machine.look(), ledger.memos(), ledger.note(Shared), now, self.policy, is_grace=False)
+            return decide(
+                self._machine.look(), ledger.memos(), ledger.note(CycleMemo), now, self.policy, is_grace=False
+            )
 
     def history(self, limit: int) -> list[HistoryRow]:
         with self._ledger() as ledger:
@@ -59,9 +62,9 @@ class Watch:
         with self._ledger() as ledger:
             return ledger.note(Outbox)
 
-    def reset(self, beginning: str) -> str:
+    def reset(self, id_prefix: str) -> str:
         with self._between_cycles() as ledger:
-            return reset(beginning, self._machine, ledger, self.policy, clock.read_clocks()[0])
+            return reset(id_prefix, self._machine, ledger, self.policy, clock.read_clocks()[0])
 
     def lift_limit(self) -> bool:
         with self._between_cycles() as ledger:
