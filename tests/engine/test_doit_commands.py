@@ -1,8 +1,10 @@
 import os
+import resource
+from functools import partial
 
 import pytest
 
-from tests.support.world import ALLOW, STEPS, append, git
+from tests.support.world import ALLOW, STEPS, append, git, process
 
 NOTHING = {"project": None, "since": None, "name": None}
 
@@ -102,3 +104,22 @@ def test_a_bad_parameter_is_exit_code_3_and_one_sentence(world, variables, words
     world.session().prompt("one")
     world.doit("retro", **variables).refused(*words)
     assert not world.retros.exists()
+
+
+@pytest.mark.usefixtures("done")
+def test_an_ignored_step_is_skipped_until_it_is_forgotten(world):
+    process(["ignore" if word == "run" else word for word in world.doit_command("leftovers")]).ok()
+    assert "!! leftovers" in world.doit("leftovers").ok().out
+    world.doit("forget", "leftovers").ok()
+    assert world.doit("leftovers").ok().ran == ["leftovers"]
+
+
+@pytest.mark.usefixtures("done")
+def test_state_that_cannot_be_saved_fails_a_command_but_does_not_hide_a_failed_step(world):
+    def on_a_full_disk(*arguments):
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100, 100))
+        return process(world.doit_command(*arguments), preexec_fn=limit)
+
+    on_a_full_disk("forget").refused("doit.sqlite3", "free space")
+    (world.work / "sessions.json").unlink()
+    on_a_full_disk("-s", "slice").refused("run the step 'discover' first")
