@@ -74,10 +74,6 @@ def action_of(tool: str | None, arguments: object) -> Action:
     return Action(tool or "a call", subject)
 
 
-def describe_call(row: Json) -> str:
-    return str(action_of(row.get("tool"), row.get("input")))
-
-
 def read_export(path: Path, schema: int = SCHEMA) -> list[Row]:
     rows: dict[str, Row] = {}
     for line, row in read_json_lines(path):

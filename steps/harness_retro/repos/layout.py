@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness_retro.core import limits, paths
-from harness_retro.core.files import Json, read_text
+from harness_retro.core.files import read_text
 from harness_retro.core.project import WORKTREES_BESIDE, Project
 from harness_retro.repos import git
 
@@ -28,10 +28,6 @@ class Layout(Struct, frozen=True, dict=True):
     is_on_this_machine: bool
     checkouts: list[Checkout]
     has_codegraph: bool = False
-
-    @classmethod
-    def from_json(cls, data: Json) -> "Layout":
-        return cls(data["is_on_this_machine"], [Checkout(**it) for it in data["checkouts"]], data["has_codegraph"])
 
     @property
     def code_prefixes(self) -> set[str]:

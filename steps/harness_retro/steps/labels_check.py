@@ -5,6 +5,7 @@ from harness_retro.core.step import Step
 from harness_retro.core.text import counted
 from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures, require_labels, warn_of_stray_labels
+from harness_retro.hooks.labels import BlockLabel
 from harness_retro.measures.metrics_file import Scope
 from harness_retro.retros.hold import Hold, write_hold
 from harness_retro.transcripts.files import read_listing
@@ -18,7 +19,7 @@ def run(step: Step) -> str:
         # The likeliest reason for a second stop is a labels file with the wrong date in its name.
         warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
     require_labels(fixtures)
-    labels = {call: {"id": it.row.id, **it.label.as_json()} for call, it in fixtures.labelled.items()}
+    labels = {call: BlockLabel(it.row.id, it.label.expected, it.label.why) for call, it in fixtures.labelled.items()}
     write_json(step.paths["block_labels"], labels)
     return f"{counted(len(labels), 'block')} labelled" if labels else "nothing to label"
 

@@ -1,9 +1,7 @@
-"""What a replay found. The step `hook_replay` writes it for the steps after it."""
+"""What a replay found. The step `hook_replay` writes a list of these, or null for a harness with no hook settings."""
 
-import msgspec
 from msgspec import Struct
 
-from harness_retro.core.files import Json
 from harness_retro.transcripts.events import Action
 
 
@@ -13,6 +11,7 @@ class Result(Struct, frozen=True):
     hook: str | None
     call: Action
     expected: str
+    # `allow`, `block`, `error` or `unreplayable`.
     got: str
     why: str
     known: str | None
@@ -27,8 +26,3 @@ class Result(Struct, frozen=True):
     @property
     def fails(self) -> bool:
         return not self.is_as_expected and not self.known
-
-
-def results_from_json(data: list[Json] | None) -> list[Result] | None:
-    """None stands for a harness with no hook settings."""
-    return None if data is None else msgspec.convert(data, list[Result])
