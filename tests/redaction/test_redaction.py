@@ -33,10 +33,10 @@ def test_a_hexadecimal_token_in_a_sentence(text):
 @pytest.mark.parametrize("form", ["{}={}", "{}: {}", "{} {}", "{} is {}", "<{0}>{1}</{0}>", "'{}', '{}'"])
 def test_the_quick_hints_let_through_all_that_the_patterns_match(joint, form):
     """The names are taken from the patterns' own text, so one that is added there is covered here."""
-    names = {name for context in CONTEXTS for name in re.findall(r"[^\W\d_]{2,}", context.pattern.pattern)}
+    names = {name for context in CONTEXTS for name in re.findall(r"[^\W\d_]{2,}", context.compiled().pattern)}
     for text in (form.format(f"app{joint}{name}", HEX) for name in names):
         for context in CONTEXTS:
-            assert any(hint in text.lower() for hint in context.hints) or not context.pattern.search(text), text
+            assert any(hint in text.lower() for hint in context.hints) or not context.compiled().search(text), text
 
 
 @pytest.mark.parametrize("word", ["hunter", "it-is", "the.end", "in;side", "flagship", "дракон"])

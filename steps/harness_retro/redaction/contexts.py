@@ -1,7 +1,6 @@
 """Secrets that are told by what stands around them: a flag, an assignment, a header, a URL or a sentence."""
 
 import re
-from functools import cached_property
 
 from msgspec import Struct
 
@@ -31,7 +30,7 @@ _NAME_HINTS: tuple[str, ...] = (
     "auth",
 )
 _NAME_HINTS += ("парол", "токен", "секрет")
-# From the start of `encryption_key` to its hint.
+# The most characters that a name has before its hint: those of `encryption_` in `encryption_key`.
 _NAME_REACH = 11
 _VALUE = r"""
     (?> \\?["']? (?i:bearer|basic|token)[ ]++ | [|>][-+]?[ ]*+\n[ \t]*+ | (?:[\[(]|[brfu]{1,2})(?=["']) )?+
@@ -44,17 +43,17 @@ _VALUE = r"""
 GROUPS = ("secret", "escaped", "double", "single")
 
 
-class Context(Struct, frozen=True, dict=True):
-    """Tried only where the text has a hint, which is far quicker than a search."""
+class Context(Struct, frozen=True):
+    """A pattern that is tried only near its hints, because finding those is far quicker than searching with it."""
 
-    # In lower case. Every match holds one, at most `reach` characters after its start.
+    # Literal texts in lower case. Every match holds one, at most `reach` characters after its start.
     hints: tuple[str, ...]
     source: str
     reach: int = 0
     flags: re.RegexFlag = _FLAGS
 
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
+    def compiled(self) -> re.Pattern[str]:
+        """The pattern, allowed to begin up to `reach` characters after the place where it is tried."""
         return re.compile(rf"(?s:.){{0,{self.reach}}}? (?:{self.source})", self.flags)
 
 
@@ -63,7 +62,7 @@ def _named(source: str) -> Context:
 
 
 def _mixed(length: int) -> str:
-    """Letters with digits: where the words before a value prove little, the value must look the part."""
+    """A value with both letters and digits. For contexts so weak that the value itself must look like a secret."""
     part = r"[\w+/=.!@\#$%^*~-]"
     return rf"""["'`«“]? (?={part}{{{length - 1},200}}[\w=!]) (?=[\d+/=_.-]{{0,200}}[a-z])
                 (?P<secret>{part}{{0,200}}? \d (?:{part}*[\w=!])?)"""
@@ -90,7 +89,7 @@ _IN_URLS = (
 _AUTHORIZATION = r"""authorization \\?["']? \]? [ \t]*+ [:=,] [ \t]*+"""
 _IN_HEADERS = (
     Context(("cookie",), r"""cookie["']?[:\ ][ ]*["']?(?P<secret>[^\s="']{1,200}+=[^\n"']++)"""),
-    # A scheme that we do not know goes with its value: it may be the secret itself.
+    # An unknown scheme is redacted together with its value, because it may be the secret itself.
     Context(
         ("auth",),
         rf"""{_AUTHORIZATION} ["']? (?!(?:bearer|basic|token)[ ])
@@ -133,16 +132,16 @@ _IN_COMMANDS = (
     ),
     Context(("identified by", "pass"), rf"(?:identified[ ]by|password)[ ](?=') {_VALUE}"),
 )
-_SAID = (
+_SECRET_WORD = (
     r"(?: bearer | token | secret | pass(?:word|phrase) | api[_\ -]?key | access_key | (?:парол|токен|ключ)\w{0,2} )"
 )
-_SAID_HINTS = ("bearer", "token", "secret", "pass", "key", "парол", "токен", "ключ")
+_SECRET_WORD_HINTS = ("bearer", "token", "secret", "pass", "key", "парол", "токен", "ключ")
 # "The token is 3fa8…", but neither "the token is stale" nor "the token fix is commit 3fa8…".
 _IN_SENTENCES = (
-    Context(_SAID_HINTS, rf"{_SAID} (?:[ ]+(?:is|was|[—–-]))? :? \s{{1,8}}+ {_mixed(7)}", reach=7),
+    Context(_SECRET_WORD_HINTS, rf"{_SECRET_WORD} (?:[ ]+(?:is|was|[—–-]))? :? \s{{1,8}}+ {_mixed(7)}", reach=7),
     Context(
-        _SAID_HINTS,
-        rf"""{_SAID} [ ](?:for|of|to|для|от|к) (?:[ ](?!commit|коммит)[\w.-]{{1,30}}){{1,3}}
+        _SECRET_WORD_HINTS,
+        rf"""{_SECRET_WORD} [ ](?:for|of|to|для|от|к) (?:[ ](?!commit|коммит)[\w.-]{{1,30}}){{1,3}}
              (?:[ ](?:is|[—–-]):?|:) \s{{1,8}}+ {_mixed(7)}""",
         reach=7,
     ),

@@ -57,13 +57,14 @@ TOKEN = (
     r"|(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})"
 )
 
-# A key of no known make, if `is_random`. The first shape is that of an AWS secret key.
+# A key of an unknown vendor, provided that `is_random` holds for it. The first shape is an AWS secret key's.
 UNKNOWN_KEY = r"(?<![\w+/.-])[A-Za-z0-9+/]{40}(?![\w+/=.-])|[A-Za-z0-9]{32,}"
 _ALPHANUMERIC, _BASE64 = _mask(x="[A-Za-z0-9]"), _mask(x="[A-Za-z0-9+/]", y="[_.-]")
 _KEY, _AWS_KEY = b"x" * 32, b" " + b"x" * 40 + b" "
 
 
 def may_hold_unknown_key(text: str) -> bool:
+    """A quick test for a run of characters that is long enough for `UNKNOWN_KEY`."""
     data = f" {text} ".encode("ascii", "replace")
     return _KEY in data.translate(_ALPHANUMERIC) or _AWS_KEY in data.translate(_BASE64)
 
@@ -77,7 +78,7 @@ def long_words(text: str) -> Iterator[tuple[int, int]]:
 
 
 def is_random(word: str) -> bool:
-    """Hashes and UUIDs have one letter case, and names and paths seldom change case."""
+    """Whether upper case, lower case and digits alternate often. In hashes, UUIDs, names and paths they do not."""
     kinds = ["A" if c.isupper() else "a" if c.islower() else "0" for c in word[:200] if c.isalnum()]
     changes = sum(left != right for left, right in pairwise(kinds))
     return len(set(kinds)) == 3 and changes >= 0.42 * len(kinds)

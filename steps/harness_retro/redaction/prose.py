@@ -1,4 +1,4 @@
-"""Words that go on with a sentence after `token:` or `--token`, and so are no value of it.
+"""Words that only continue a sentence after `token:` or `--token`, and so are not the token's value.
 
 A closed list, because any other plain word may be someone's password.
 """
@@ -26,7 +26,7 @@ _KEY_LIKE = re.compile(r"""["'`«“]?(?P<key>(?=\S{0,200}\d)(?=\S{0,200}[^\W\d_
 
 
 def end_of_prose(text: str, start: int) -> int:
-    """Where the run of such words ends that begins at `start`, after a space. `start` itself if there is none."""
+    """The end of the run of such words that begins at `start`. That is `start` itself unless a space comes before."""
     end = start
     for _ in range(_LONGEST_RUN if text[start - 1] == " " else 0):
         if not (word := _WORD.match(text, end)) or word[1].lower().replace("’", "'") not in _PROSE:

@@ -51,9 +51,10 @@ class Redactor:
         return text
 
     def changes(self, names: Collection[str]) -> dict[str, str]:
-        """Those of many short texts that hold a secret, each with its redaction. One look at them all clears most."""
+        """Maps those of many short texts that hold a secret to their redactions."""
         joined = "\n".join(names)
-        # An owner's pattern may be tied to the start or the end of a text.
+        # Mostly none does, which one pass over all of them shows. That will not do for an owner's pattern, which may
+        # be tied to the start or the end of a text.
         if not self._own_patterns and self(joined) == joined:
             return {}
         return {name: clean for name in names if (clean := self(name)) != name}
@@ -75,7 +76,7 @@ class Redactor:
 
 
 def _name_of(key: str, holder: dict[str, Any]) -> str:
-    """In `{"name": "DB_PASSWORD", "value": …}` the value goes by the name beside it."""
+    """The key, except that in `{"name": "DB_PASSWORD", "value": …}` the value's name is the one beside it."""
     return str(holder.get("name") or holder.get("key") or key) if key == "value" else key
 
 
@@ -97,7 +98,7 @@ def _replace(found: re.Match[str]) -> str:
 
 @cache
 def _sieves() -> tuple["Sieve", "Sieve"]:
-    """Two, because one for all has so many states that it is the slower."""
+    """One for the tokens and one for the contexts. A single one has so many states that it is slower than the two."""
     # Imported only now, because a rerun seldom redacts.
     from harness_retro.redaction.sieve import Sieve
 
@@ -105,12 +106,12 @@ def _sieves() -> tuple["Sieve", "Sieve"]:
 
 
 def _replace_values(context: Context, text: str) -> str:
-    lowered = lowered_in_place(text)
+    lowered, pattern = lowered_in_place(text), context.compiled()
     parts, copied, position = [], 0, 0
     for place in sorted([place for hint in context.hints if hint in lowered for place in places(hint, lowered)]):
         while position <= place:
             position = max(position, place - context.reach)
-            if not (found := context.pattern.match(text, position)):
+            if not (found := pattern.match(text, position)):
                 # Every start within reach has failed, and need not be tried again for the next hint.
                 position += context.reach + 1
                 break
@@ -127,7 +128,7 @@ def _replace_values(context: Context, text: str) -> str:
 
 
 def _value_span(text: str, start: int, end: int) -> tuple[int, int] | None:
-    """None in `token: it should`. In `token: it is 3fa8…` the value is further on."""
+    """Where the secret really lies. `token: it should` has none, and in `token: it is 3fa8…` it is further on."""
     if (after_prose := end_of_prose(text, start)) < end:
         return start, end
     if not (key := key_at(text, after_prose)) or is_reference(key["key"]):

@@ -12,7 +12,7 @@ _PIECE = re.compile(
     r"\\.|\[\^?(?:\\.|[^\]\\])+\]|\(\?(?:<?[=!]|P<\w+>|>|-?i?:)|(?:[*+?]|\{\d+(?:,\d*)?\})[+?]?|.", re.S
 )
 _LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
-# To RE2 these classes are ASCII alone.
+# In RE2 these classes match only ASCII, so each is widened to all other characters.
 _WIDER = {r"\w": r"\w[:^ascii:]", r"\d": r"\d[:^ascii:]", r"\s": r"\s\v\x1c-\x1f[:^ascii:]"}
 _LONGEST_COUNT = 5
 
@@ -25,7 +25,7 @@ class Sieve:
         self._set, self._all = re2.Set.SearchSet(options), list(range(len(patterns)))
         for source, flags in patterns:
             self._set.Add(_loosened(source, flags))
-        # RE2 reports a failure as no match at all, so one pattern always matches.
+        # RE2 reports running out of memory as "nothing matched". A pattern that always matches tells the two apart.
         self._set.Add("")
         self._set.Compile()
 

@@ -2,26 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from harness_retro.shell.command import CHANGES_FOLDER, Command, Shell, unescaped
 
-# The parser takes quadratic time on some lines, such as a long pipeline. One past a limit has no commands.
+# The parser takes quadratic time on some lines, such as a long pipeline. A line past a limit gives no commands.
 LENGTH_LIMIT, PIPE_LIMIT = 32_000, 500
 _SUBSHELLS = {"subshell", "command_substitution", "process_substitution"}
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
+_PARSER = Parser(Language(tree_sitter_bash.language()))
 
 
 def _parse(line: str) -> Node | None:
     is_within_limits = len(line) <= LENGTH_LIMIT and line.count("|") <= PIPE_LIMIT
-    return _parser().parse(line.encode(errors="replace")).root_node if is_within_limits else None
+    return _PARSER.parse(line.encode(errors="replace")).root_node if is_within_limits else None
 
 
 def commands(line: str, shell: Shell, wanted: re.Pattern[str]) -> Iterator[Command]:

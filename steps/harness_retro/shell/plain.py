@@ -1,4 +1,4 @@
-"""Splits the plain shell lines that most calls are, in a tenth of the grammar's time. Tests hold the two equal."""
+"""Splits simple shell lines, which most are, in a tenth of the grammar's time. Tests check that both agree."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Step: lists the project's transcript files without opening them, and looks at its memory, repositories and stalls."""
+"""Step: lists the project's transcripts without opening them, and records its memory, repositories and stalls."""
 
 from functools import partial
 

@@ -1,7 +1,7 @@
 """A period's turns and tool calls, each counted once over all files.
 
-A file's tally is taken as it is unless the period cuts it or another file has one of its ids. Only then are its
-turns and calls unpacked.
+A file's tally is enough unless the period begins or ends inside the file, or another file has one of its ids. Only
+then are its turns and calls unpacked and counted one by one.
 """
 
 from collections.abc import Callable
@@ -17,6 +17,7 @@ from harness_retro.transcripts.tally import sum_calls, sum_turns
 class _File(Struct, eq=False):
     session: SessionEvents
     unpack: Callable[[], Notes]
+    # Its tally's turns, if the tally is used and lies in the period.
     tallied: list[TurnSum]
     # Once it is unpacked: its turns in the period that no earlier file has.
     turns: list[Turn] | None = None
@@ -32,7 +33,7 @@ class Activity:
         self._seen_calls: set[str] = set()
 
     def add(self, session: SessionEvents, tally: Tally, unpack: Callable[[], Notes]) -> str:
-        """Gives the session the file's calls. Returns the id of the file's start turn, unless that is a copy."""
+        """Adds the file's calls to the session. Returns the id of the file's start turn, unless that is a copy."""
         file, by_checksum, period = _File(session, unpack, []), self._file_by_checksum, self._period
         self._files.append(file)
         shared = by_checksum.keys() & tally.id_checksums
@@ -53,6 +54,7 @@ class Activity:
         return start_id
 
     def _unpack(self, file: _File) -> list[CallSum]:
+        """Records the file's turns and calls as seen. Returns the sums of its new calls in the period."""
         notes, start, end, seen = file.unpack(), self._period.start, self._period.end, self._seen_calls
         file.turns, calls = [], []
         for turn in notes.turns:
@@ -73,6 +75,6 @@ class Activity:
         return (turn.input + turn.cache_read + turn.cache_write or None) if turn and turn.at in self._period else None
 
     def finish(self) -> None:
-        """Gives the sessions their turns."""
+        """Adds the turns to their sessions. They wait until now, because a later copy may show more tokens."""
         for file in self._files:
             file.session.turns += file.tallied if file.turns is None else sum_turns(file.turns)

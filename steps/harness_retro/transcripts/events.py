@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from harness_retro.core.files import Json
 from harness_retro.transcripts.notes import CallSum, TurnSum
 
 # The name under which a missing role, model, hook or reason is counted.
@@ -59,10 +58,12 @@ class HookRefusal(_Event):
     # When the refused call was made.
     at: str
     tool_use_id: str
+    # Its message has the block marker.
     is_block: bool
     hook: str | None
     tool: str | None
-    input: Json
+    input: dict[str, Any]
+    # Redaction changed the input.
     redacted: bool
     cwd: str
     message: str

@@ -74,7 +74,7 @@ def _scrub_action(note: ActionNote, redact: Redactor, limit: int | None) -> None
 
 
 def _scrubbed_use(name: str, arguments: str, redact: Redactor) -> tuple[str, str]:
-    """A skill's name and its first argument, which the name may show to be a secret: `/set-token …`."""
+    """A skill's name and its first argument. They are redacted together, for the sake of `/set-token …`."""
     name = redact(name)
     words = redact(f"{name} {arguments}").split()[len(name.split()) :] if arguments else []
     return name, words[0] if words else ""

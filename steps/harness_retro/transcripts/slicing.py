@@ -21,7 +21,8 @@ from harness_retro.transcripts.sources import Sources
 
 
 class NoteSource(Protocol):
-    def brief_of(self, head: Head) -> BriefNotes | Notes | None: ...
+    def brief_of(self, head: Head) -> BriefNotes | Notes | None:
+        """None if the file has no notes."""
 
     def notes_of(self, head: Head) -> Notes: ...
 

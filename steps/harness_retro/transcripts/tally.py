@@ -10,12 +10,13 @@ from harness_retro.transcripts.notes import Call, CallSum, Notes, Tally, Turn, T
 def tally_of(notes: Notes) -> Tally | None:
     turns = {turn.id: turn for turn in notes.turns}
     if len(turns) < len(notes.turns):
-        # A turn that was still being written at the last reading.
+        # A turn that was still being written when the file was last read has been noted twice.
         turns.clear()
         for turn in notes.turns:
             turns.setdefault(turn.id, turn).take_largest(turn.input, turn.output, turn.cache_read, turn.cache_write)
     calls = {call.id: call for call in notes.calls}
     if len(calls) < len(notes.calls):
+        # Of two calls with one id, the first counts.
         calls.update({call.id: call for call in reversed(notes.calls)})
     if not (moments := [turn.at for turn in turns.values()] + [call.at for call in calls.values()]):
         return None

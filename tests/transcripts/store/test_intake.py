@@ -89,7 +89,7 @@ def test_a_period_that_starts_before_all_history_names_the_clients_setting(world
     assert "cleanupPeriodDays" not in world.draft.read_text()
 
 
-def test_new_rules_hold_for_history_whose_transcripts_are_gone(world):
+def test_new_settings_hold_for_history_whose_transcripts_are_gone(world):
     session = world.session()
     session.prompt("meh, see ACME-4242")
     session.prompt("<note>x</note> hello")
@@ -121,6 +121,22 @@ def test_a_hooks_message_is_not_taken_for_the_value_of_its_name(world):
     world.session().call("Bash", {}, "PreToolUse:Bash hook error: [bin/check-secret]: Refused here", is_error=True)
     world.settings("block_marker: Refused")
     assert world.metrics()["hook_blocks"]["by_hook"] == {"check-secret": 1}
+
+
+def test_a_calls_subject_is_redacted_when_only_its_tools_name_marks_it_as_secret(world):
+    session = world.session()
+    session.prompt("go")
+    session.call("mcp__vault__set_token", {"name": "correct-horse"})
+    session.prompt("no, not that one")
+    assert world.candidates()[0]["last_action"] == "mcp__vault__set_token: <redacted>"
+    assert "correct-horse" not in everything_stored(world)
+
+
+@pytest.mark.parametrize(("limit", "shown"), [(4, "Bas…"), (6, "Bash:…"), (7, "Bash: …"), (9, "Bash: gi…")])
+def test_a_call_is_cut_as_the_one_text_that_is_shown(world, limit, shown):
+    world.settings(f"excerpts: {{action: {limit}}}")
+    world.session().denied("Bash", {"command": "git push"}, "no")
+    assert world.candidates()[0]["last_action"] == shown
 
 
 def test_a_command_with_a_secret_still_counts_as_the_read_that_it_is(world):

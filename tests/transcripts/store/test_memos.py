@@ -14,7 +14,7 @@ from harness_retro.transcripts.event_builder import EventBuilder
 from tests.support.busy import Client, fill
 from tests.support.world import NAME, append, write
 
-RULES = [
+SETTINGS = [
     "",
     "block_marker: ''",
     "corrections: {words: {own: [like]}, threshold: 1}",
@@ -57,7 +57,7 @@ def test_any_sequence_of_changes_gives_what_a_first_run_gives(world, seed):
             client.do_something()
         match chance.randrange(8):
             case 0:
-                world.settings(chance.choice(RULES))
+                world.settings(chance.choice(SETTINGS))
             case 1:
                 period = chance.choice(PERIODS)
             case 2:
@@ -65,13 +65,13 @@ def test_any_sequence_of_changes_gives_what_a_first_run_gives(world, seed):
         assert results(world, period) == first_results(world, period)
 
 
-def test_each_rule_period_and_layout_is_seen_though_no_transcript_changed(world):
+def test_each_setting_period_and_layout_is_seen_though_no_transcript_changed(world):
     project = world.local_project()
     fill(world, random.Random(1), acts=60)
     plain = results(world)
-    for rules, period in [*((it, PERIODS[0]) for it in RULES[1:]), *(("", it) for it in PERIODS[1:])]:
-        world.settings(rules)
-        assert plain != results(world, period) == first_results(world, period), rules
+    for settings, period in [*((it, PERIODS[0]) for it in SETTINGS[1:]), *(("", it) for it in PERIODS[1:])]:
+        world.settings(settings)
+        assert plain != results(world, period) == first_results(world, period), settings
         world.settings("")
         assert results(world) == plain
     write(project / ".claude/code-paths", "lib/\n")

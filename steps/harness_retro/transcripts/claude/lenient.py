@@ -18,7 +18,7 @@ def decode(data: bytes, kind: Any) -> Any:
     """None if the value is not of that kind. Raises ValueError or RecursionError if it is not JSON."""
     # Given bytes, `json` would guess at UTF-16, and garble a line that was split at a newline's first byte.
     text = json.dumps(json.loads(data.decode("utf-8-sig", "surrogatepass")), ensure_ascii=False)
-    # The client writes half of an emoji where it cuts a text, and no encoder takes that.
+    # Where the client cuts a text it may leave half of an emoji, which cannot be encoded and becomes `?`.
     return _conformed(json.loads(text.encode(errors="replace")), _shape_of(kind))
 
 

@@ -29,7 +29,7 @@ def read_lines(stream: BinaryIO, left: int) -> Iterator[tuple[int, Record | NoRe
 
 
 def _batches(stream: BinaryIO, left: int) -> Iterator[Iterable[tuple[int, Record | NoRecord]]]:
-    """The same for lines that cannot be too long, with no Python between one sound line and the next."""
+    """The quick way, where no line can be too long: a batch is decoded in one call, and line by line if that fails."""
     while left > 0 and (lines := stream.readlines(min(left, _BATCH_BYTES))):
         sizes = list(map(len, lines))
         size = sum(sizes)
@@ -43,7 +43,7 @@ def _batches(stream: BinaryIO, left: int) -> Iterator[Iterable[tuple[int, Record
         yield (
             zip(sizes, records, strict=True) if is_sound else read_one_by_one(BytesIO(b"".join(lines)), min(size, left))
         )
-        # A line with no end was the last one, even if the file has grown since.
+        # A line without a newline was the last one, even if the file has grown since.
         left = left - size if lines[-1].endswith(b"\n") else 0
 
 
@@ -74,6 +74,7 @@ def _skip_rest(stream: BinaryIO, piece: bytes, left: int) -> int:
 
 
 def _second_try(line: bytes) -> Record | NoRecord | None:
+    """For a line that the strict decoder refused. None if it is a record that is still being written."""
     try:
         record: Record | None = lenient.decode(line, Record)
     except (ValueError, RecursionError):

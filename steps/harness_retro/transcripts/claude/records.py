@@ -1,4 +1,4 @@
-"""The fields of the client's records that we use. All else in a line is checked and skipped, never built."""
+"""The fields of the client's records that we use. The rest of a line is checked as JSON and skipped."""
 
 from datetime import datetime
 from typing import Annotated, Any
@@ -24,7 +24,7 @@ Content = str | list[Block]
 
 
 class Usage(Struct, frozen=True, gc=False):
-    """In the order of a turn's notes."""
+    """The fields are in the order of `notes.Turn`'s, and are passed on by position."""
 
     input_tokens: Tokens = 0
     output_tokens: Tokens = 0
@@ -45,6 +45,8 @@ class Origin(Struct, rename="camel", gc=False):
 
 
 class Authored(Struct, rename="camel", gc=False):
+    """The fields that tell a message which the client generated from one which the owner typed."""
+
     is_meta: bool | None = None
     plan_content: Any = None
     prompt_source: str = ""
@@ -63,7 +65,7 @@ class Attachment(Authored, gc=False):
 
     @property
     def is_typed(self) -> bool:
-        """Of a queued command, which is what was typed while the agent was working. No other record has that."""
+        """Whether a queued command is a prompt that the owner typed while the agent was working."""
         return self.command_mode in ("prompt", None) and not self.is_generated
 
 

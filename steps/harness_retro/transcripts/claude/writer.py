@@ -1,4 +1,4 @@
-"""Writes invented transcripts in the client's format, for the demo and the tests."""
+"""Writes invented transcripts in Claude Code's format, for the demo and the tests."""
 
 import itertools
 import uuid

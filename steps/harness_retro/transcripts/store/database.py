@@ -50,7 +50,7 @@ class Store:
         return bytes(self._sql.execute("select hex(max(id)) from generation").fetchone()[0]).decode()
 
     def rows(self, is_wanted_folder: Callable[[str], bool], but: Container[str] = ()) -> dict[str, Row]:
-        """By the file's path, less the paths in `but`."""
+        """The rows in the wanted folders, by their file's path. The paths in `but` are left out."""
         rows = []
         with _checked():
             for (key,) in self._sql.execute("select distinct folder from transcripts").fetchall():
@@ -86,7 +86,7 @@ class Store:
         self._sql.executemany("insert into forgotten values (?)", ((digest,) for digest in digests))
 
     def start_generation(self) -> None:
-        """Commits, and gives the free space back."""
+        """Changes `generation`, commits, and gives the free space back."""
         self._sql.execute("update generation set id = randomblob(16)")
         self.commit()
         self._sql.execute("vacuum")

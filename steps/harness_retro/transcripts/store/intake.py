@@ -95,7 +95,10 @@ class Intake:
         return done
 
     def remember_heads(self, heads: Iterable[Head]) -> None:
-        """Stores the heads of other projects' files, so that they need not be opened again."""
+        """For files whose notes are not wanted now: stores the head, so that the file need not be opened again.
+
+        Notes that it has are dropped if it now begins otherwise, because they are of what it held before.
+        """
         for head in heads:
             row = self._rows.get(head.file.path)
             if row is None or (row.head is not head and not (row.bookmark and head.opens_like(row.head))):
@@ -144,7 +147,7 @@ class Intake:
             self._note_fault(head.file, error)
 
     def _redact_anew(self, heads: Iterable[Head], recipe: Recipe) -> None:
-        """A new secret pattern also holds for notes that cannot be taken again."""
+        """Notes of deleted transcripts cannot be taken again, so a new recipe redacts them as they are."""
         for path in (head.file.path for head in heads):
             row = self._rows.get(path)
             if row and row.bookmark and row.bookmark.recipe != recipe.digest:

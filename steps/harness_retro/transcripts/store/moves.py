@@ -10,7 +10,7 @@ from harness_retro.transcripts.store.rows import Row
 
 
 def moved_away(absent: Iterable[Row], present: Iterable[Head], known: Container[str]) -> Iterator[tuple[Row, Head]]:
-    """The rows whose transcripts live on under another path, each with that file. `known` paths have notes."""
+    """The rows whose transcripts now lie at another path, each with that file. `known` are the paths with notes."""
     by_name, by_start = defaultdict(list), defaultdict(list)
     for head in present:
         by_name[head.file.name].append(head)
@@ -24,7 +24,7 @@ def moved_away(absent: Iterable[Row], present: Iterable[Head], known: Container[
 
 
 def _is_moved(row: Row, namesake: Head, is_new: bool) -> bool:
-    """A shorter file that was there before is only an old copy."""
+    """Whether a file of the same name in another folder is this one. A shorter one seen before is only an old copy."""
     old = row.head
     is_same_session = namesake.cwd is None or (namesake.cwd, namesake.session) == (old.cwd, old.session)
     return is_same_session and (is_new or namesake.file.size >= old.file.size or _is_renamed(row, namesake))

@@ -12,7 +12,7 @@ from harness_retro.transcripts.store.database import opened
 from harness_retro.transcripts.store.rows import unpack_notes, unpack_row
 
 _UNREADABLE = (sqlite3.DatabaseError, zlib.error, ValueError, TypeError)
-# The row numbers to try when the index is lost too.
+# How many row numbers to try if the index is lost too.
 _BLIND_TRIES = 200_000
 
 
@@ -37,7 +37,7 @@ def salvage(damaged: Path, path: Path) -> int:
 
 
 def _readable_rows(old: sqlite3.Connection) -> Iterator[tuple[bytes, bytes, bytes, bytes]]:
-    """One by one, because a scan ends at the first bad page."""
+    """Each row is asked for by its number, because a scan of the table would end at the first bad page."""
     try:
         # Lets SQLite read a file that is shorter than its header says.
         old.execute("pragma writable_schema = on")

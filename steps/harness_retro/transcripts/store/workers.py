@@ -14,7 +14,7 @@ from harness_retro.transcripts.store.rows import Row
 
 Outcome = tuple[Job, tuple[Row, bytes] | OSError]
 
-# Less than this is read before a process could start.
+# Reading less than this takes no longer than starting a process for it.
 _BYTES_A_WORKER = 8 << 20
 _BATCH_BYTES = 8 << 20
 
@@ -66,7 +66,7 @@ def _batches(jobs: Sequence[Job], batch_bytes: int) -> list[list[Job]]:
 
 
 def _live_with_parent() -> None:
-    """A worker that outlived a killed run would keep its locks."""
+    """Makes a worker end with its parent. One that outlived a killed run would go on holding its locks."""
     from multiprocessing import parent_process
 
     def end_with_parent() -> None:
@@ -75,7 +75,7 @@ def _live_with_parent() -> None:
         parent.join()
         os._exit(1)
 
-    # A collection would touch, and so copy, every page of the parent.
+    # A garbage collection would touch, and so copy, every memory page shared with the parent.
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
