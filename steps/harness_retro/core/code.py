@@ -29,27 +29,35 @@ def source_of(path: Path) -> bytes:
 
 
 def source_files(module: str) -> list[Path]:
-    found, pending = {}, [module]
+    found, pending = {module}, [module]
     while pending:
-        if (name := pending.pop()) not in found and (path := _file_of(name)):
-            found[name] = path
-            pending += _imports(path)
-    return [found[name] for name in sorted(found)]
+        new = _imports(pending.pop()) - found
+        found |= new
+        pending += new
+    return [_file_of(name) for name in sorted(found)]
 
 
 @cache
-def _file_of(module: str) -> Path | None:
+def _file_of(module: str) -> Path:
+    """Also for a package, whose code is its `__init__.py`."""
     base = os.path.join(os.path.dirname(PACKAGE), *module.split("."))
-    return next((Path(path) for path in (f"{base}.py", f"{base}/__init__.py") if os.path.isfile(path)), None)
+    return Path(f"{base}/__init__.py" if os.path.isdir(base) else f"{base}.py")
 
 
 @cache
-def _imports(path: Path) -> list[str]:
-    modules = []
-    for source, names in _IMPORT.findall(_FOR_TYPES_ONLY.sub(b"", source_of(path))):
-        modules.append(source.decode())
+def _modules_in(package: str) -> frozenset[str]:
+    """Empty for a module that is no package."""
+    file = _file_of(package)
+    names = os.listdir(file.parent) if file.name == "__init__.py" else []
+    return frozenset(f"{package}.{name[:-3]}" for name in names if re.fullmatch(r"[a-z]\w*\.py", name))
+
+
+@cache
+def _imports(module: str) -> set[str]:
+    source, modules = _FOR_TYPES_ONLY.sub(b"", source_of(_file_of(module))), set()
+    for imported, names in _IMPORT.findall(source):
+        modules.add(imported := imported.decode())
         # `from package import name` may name a module.
-        modules += [f"{source.decode()}.{name.decode()}" for name in re.findall(rb"\b[a-z_]\w*", names)]
-    for package in map(bytes.decode, _IMPORT_BY_NAME.findall(source_of(path))):
-        modules += [f"{package}.{file.stem}" for file in PACKAGE.parent.joinpath(*package.split(".")).glob("*.py")]
-    return modules
+        if inner := _modules_in(imported):
+            modules |= inner.intersection(f"{imported}.{name}" for name in re.findall(r"\w+", names.decode()))
+    return modules.union(*(_modules_in(package.decode()) for package in _IMPORT_BY_NAME.findall(source)))

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 import msgspec
-import orjson
 from msgspec.structs import asdict
 
 from harness_retro.core import limits
@@ -39,7 +38,12 @@ def read_json(path: Path) -> Any:
 
 def read_record(path: Path, kind: "TypeForm[_Record]") -> _Record:
     """What an earlier step wrote."""
-    return cast(_Record, msgspec.convert(json.loads(path.read_bytes()), cast(Any, kind)))
+    data = path.read_bytes()
+    try:
+        return cast(_Record, msgspec.json.decode(data, type=cast(Any, kind)))
+    except msgspec.DecodeError:
+        # Only the far slower `json` takes the lone surrogates of a file name that is not UTF-8.
+        return cast(_Record, msgspec.convert(json.loads(data), cast(Any, kind)))
 
 
 def read_json_document(path: Path) -> Any:
@@ -160,9 +164,15 @@ def write_json(path: Path, value: object, is_durable: bool = True) -> None:
 
 def write_long_json(path: Path, value: object) -> None:
     """Many times quicker than `write_json`, but it cannot hold a file name that is not UTF-8."""
+    import orjson
+
     write_bytes(path, printable(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()) + b"\n", is_durable=False)
 
 
 def write_record(path: Path, record: object) -> None:
     """For a later step to read, and no person."""
-    write_bytes(path, json.dumps(msgspec.to_builtins(record)).encode(), is_durable=False)
+    try:
+        data = msgspec.json.encode(record)
+    except UnicodeEncodeError:
+        data = json.dumps(msgspec.to_builtins(record)).encode()
+    write_bytes(path, data, is_durable=False)

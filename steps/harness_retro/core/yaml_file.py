@@ -14,11 +14,12 @@ from harness_retro.core.files import read_text, too_deep
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def compose(path: Path) -> yaml.Node | None:
-    """The file's node tree, or None if it is empty."""
+def compose(path: Path, is_ours: bool = False) -> yaml.Node | None:
+    """The file's node tree, or None if it is empty. A file of the package is spared the check of the limits."""
     text = read_text(path, limits.SMALL_FILE)
     try:
-        _check_limits(path, text)
+        if not is_ours:
+            _check_limits(path, text)
         node: yaml.Node | None = yaml.compose(text, Loader=_Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -83,7 +84,7 @@ def entries(path: Path, mapping: yaml.MappingNode) -> Iterator[tuple[yaml.Scalar
 
 
 def load(path: Path) -> Any:
-    """Plain data. Only `true`, `false` and whole numbers are not text, so `no` stays a word."""
+    """A file of the package as plain data. All but `true`, `false` and whole numbers is text, so `no` stays a word."""
 
     def plain(node: yaml.Node) -> Any:
         if isinstance(node, yaml.MappingNode):
@@ -96,5 +97,5 @@ def load(path: Path) -> Any:
             return node.value == "true"
         return None if is_null(node) else node.value
 
-    root = compose(path)
+    root = compose(path, is_ours=True)
     return None if root is None else plain(root)

@@ -20,6 +20,7 @@ from harness_retro.transcripts.events import CommandFailure
 _WRONG_FOLDER = "wrong-folder"
 _COMMAND_SHOWN = 90
 _FAILED_CD = re.compile(r"cd:.{0,200}no such file or directory", re.IGNORECASE)
+_WORD_BREAK = re.compile(r"[\s/;&(]+")
 _SHELL_PREFIX = re.compile(r"^(?:\S*sh: (?:line )?\d+: |\(eval\):(?:\d+: )?|\S*sh: )")
 
 
@@ -35,8 +36,10 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 def _found_nothing(failure: CommandFailure, searches: list[str]) -> bool:
     """`grep` and the like say so with exit code 1, which is no failure."""
-    # Looking for the names first spares most commands the parser.
-    if failure.exit_code != 1 or failure.complaint or not any(name in failure.command for name in searches):
+    if failure.exit_code != 1 or failure.complaint:
+        return False
+    # Most commands are spared the parser: they name no such program, or only as a filter on a pipe.
+    if set(_WORD_BREAK.split(failure.command.partition(" | ")[0])).isdisjoint(searches):
         return False
     command = main_command(failure.command)
     return command is not None and command.program in searches
