@@ -115,7 +115,7 @@ def test_the_draft_and_the_metrics_follow_the_repository(world, repo):
     world.run().ok()
     assert table_row(world.draft.read_text(), "Leftovers")[0] == "0"
     repo.merge(repo.branch("a|b", push=False))
-    assert world.run().ok().reran == ["summary", "draft", "report"]
+    assert world.run().ok().reran == ["findings", "summary", "compare", "draft", "report"]
     assert world.kept()["metrics"]["leftovers"]["by_kind"]["local-branch"] == 1
     row = "| local branch | `a\\|b` | merged | `git branch -d 'a\\|b'` |"
     assert row in world.draft.read_text()
