@@ -4,6 +4,9 @@ import json
 import resource
 import sys
 
+import pytest
+
+from harness_retro.redaction.contexts import CONTEXTS
 from harness_retro.shell.grammar import LENGTH_LIMIT
 from harness_retro.transcripts.claude.lines import LINE_LIMIT
 from tests.support.capped import capped
@@ -44,21 +47,22 @@ def test_an_overlong_command_is_a_call_and_no_code_read(world):
 UNITS = [
     *" \n\t\\'\"<[]-=aA9я_./:$(`",
     *("<a>", "<a></a>", "<a ", "a-", "a.", "eyJ", "sk-", "] ", "[]", "<<a\n", "cd a;", "cat ", "1234567:"),
-    *("нет ", "не так ", "read ", "read .md ", "```", "[Image #1", "<command-name> "),
-    *("-----BEGIN PRIVATE KEY-----", "PuTTY-User-Key-File-2", "://a:", 'token="'),
+    *("no ", "нет ", "не так ", "read ", "read .md ", "```", "[Image #1", "<command-name> "),
+    *("-----BEGIN PRIVATE KEY-----", "PuTTY-User-Key-File-2", "://a:", 'token="', "token=("),
+    *dict.fromkeys(hint for context in CONTEXTS for hint in context.hints),
 ]
 
 
-def test_no_pattern_is_slow_on_a_long_run_of_anything(world):
+@pytest.mark.parametrize("part", range(4))
+def test_no_pattern_is_slow_on_a_long_run_of_anything(world, part):
     """At these sizes one quadratic pattern would take many minutes."""
-    session = world.session()
-    for unit in UNITS:
+    session, units = world.session(), UNITS[part::4]
+    for unit in units:
         text = unit * (200_000 // len(unit))
         session.prompt(f"read {text}")
-        if unit.startswith("<") or unit.isspace():
-            session.prompt(text)
+        session.prompt(text)
         session.call("Bash", {"command": f"cat {text}"}, f"PreToolUse:Bash hook error: [{text}", is_error=True)
-    assert capped_figures(world)["metrics"]["hook_blocks"]["unmarked"] == len(UNITS)
+    assert capped_figures(world)["metrics"]["hook_blocks"]["unmarked"] == len(units)
 
 
 def test_no_secret_pattern_is_slow_behind_the_sieve():

@@ -154,15 +154,13 @@ def test_cycles_at_once_start_no_session_twice(dog):
 
 
 def killed_at(dog, number):
-    """Runs a cycle in a process that is killed at its nth effect on a file, the database or a process."""
+    """Runs a cycle in a process that is killed at its nth point: just before or after an effect on the outside."""
 
     def count(frame, event, function):
         name = getattr(function, "__name__", "")
         is_effect = name in ("replace", "flock", "fork_exec", "waitpid") and function.__module__ is not None
         is_commit = name in ("__exit__", "executescript") and "Connection" in function.__qualname__
-        # Before one effect is after the one before it, except that a new process goes on by itself.
-        is_moment = event == "c_call" or (event, name) == ("c_return", "fork_exec")
-        if is_moment and (is_effect or is_commit or name == "execute"):
+        if event in ("c_call", "c_return") and (is_effect or is_commit or name == "execute"):
             step = (frame.f_code.co_name, name)
             if (is_effect or is_commit or step in (("keep", name), ("close_cycle", name))) and next(counter) == number:
                 os.kill(os.getpid(), signal.SIGKILL)
@@ -195,7 +193,7 @@ def test_a_cycle_killed_at_any_point_starts_the_session_once_and_tells_of_it(dog
             path.unlink()
         if exit_code != -signal.SIGKILL:
             break
-    assert (exit_code, number > 10) == (0, True)
+    assert (exit_code, number > 20) == (0, True)
 
 
 def test_run_loops_in_the_foreground_and_outlives_a_fault(dog):

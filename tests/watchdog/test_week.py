@@ -1,9 +1,12 @@
+import pytest
+
 from tests.support.simulated_week import Week, fixed_rule_week
 
 
-def test_a_week_with_no_storm_and_no_session_left_behind():
-    """The benchmark lives twenty."""
-    week = Week(1).live()
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_week_with_no_storm_and_no_session_left_behind(seed):
+    """The benchmark simulates twenty seeds."""
+    week = Week(seed).live()
     assert week.violations == []
     # Passed over twice at most: back with the third cycle.
     assert week.most_passed_over <= 2
