@@ -5,7 +5,7 @@ import pytest
 
 from harness_retro.core.database import connected, has_tables, is_corrupt, move_aside
 from harness_retro.core.errors import NewerFormatError
-from tests.support.world import write
+from tests.support.world import CHECKOUT, write
 
 
 def test_a_new_file_is_private_whatever_its_name_and_a_newer_one_is_refused(tmp_path):
@@ -40,3 +40,8 @@ def test_a_damaged_file_is_moved_aside_with_its_journal_and_replaces_no_earlier_
         "file.damaged-2",
         "file.damaged-2-journal",
     ]
+
+
+def test_nothing_else_in_the_product_opens_a_database():
+    sources = (CHECKOUT / "steps").rglob("*.py")
+    assert [path.parts[-2:] for path in sources if "sqlite3.connect" in path.read_text()] == [("core", "database.py")]

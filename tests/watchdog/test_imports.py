@@ -1,4 +1,4 @@
-"""Every retro imports the watchdog's evidence and the Jira keys, and every tool call runs the hook, so they must load little."""
+"""The modules that every retro imports, and the hook that every tool call runs, must load little."""
 
 import sys
 from pathlib import Path

@@ -23,7 +23,6 @@ def serve(arguments: argparse.Namespace, graph: Graph) -> int:
     home, settings = home_and_settings(graph)
     own, default = (it.get("serve", app.ServeSettings) for it in (settings, Settings(graph.pipeline.rules)))
     host = (arguments.host or own.host).strip() or default.host
-    app.serve(
-        Site(home, settings), replace(own, host=host, port=own.port if arguments.port is None else arguments.port)
-    )
+    port = own.port if arguments.port is None else arguments.port
+    app.serve(Site(home, settings), replace(own, host=host, port=port))
     return 0
