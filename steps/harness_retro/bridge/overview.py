@@ -9,8 +9,7 @@ from pathlib import Path
 from harness_retro.bridge.commands import params_from
 from harness_retro.bridge.database import transaction
 from harness_retro.bridge.queue import IS_SUPERSEDED, SILENCE_SECONDS
-from harness_retro.core.text import one_line, shorten
-from harness_retro.watchdog.clock import ago
+from harness_retro.core.text import ago, one_line, shorten
 
 _ROWS = 25
 _GROUPS = (

@@ -16,8 +16,8 @@ from harness_retro.repos.search import find_leftovers
 
 def register(commands: Commands, graph: Graph) -> None:
     examples = ["leftovers ~/p", "leftovers ~/p --fetch --markdown"]
-    summary = "list the branches, worktrees and files that finished tasks left"
-    parser = add_command(commands, "leftovers", summary, examples, leftovers)
+    purpose = "list the branches, worktrees and files that finished tasks left"
+    parser = add_command(commands, "leftovers", purpose, examples, leftovers)
     add_params(parser, graph, "project", "fetch", "harness", "lang")
     parser.add_argument("--markdown", action="store_true", help="print Markdown in place of JSON")
 

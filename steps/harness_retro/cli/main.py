@@ -7,9 +7,9 @@ from typing import Any
 
 from harness_retro.cli import archive, bridge, demo, hooks, init, leftovers, metrics, publish, run, serve, watchdog
 from harness_retro.cli.options import Parser, examples_text
-from harness_retro.core.console import restart_in_utf8, say
+from harness_retro.core.console import say
 from harness_retro.core.errors import explain
-from harness_retro.core.garbage import collect_garbage_seldom
+from harness_retro.core.startup import prepare_process
 from harness_retro.engine.graph import Graph, load_graph
 from harness_retro.engine.tasks import INTERRUPTED
 
@@ -54,8 +54,7 @@ def build_parser(graph: Graph) -> Parser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        restart_in_utf8()
-        collect_garbage_seldom()
+        prepare_process()
     try:
         graph = load_graph()
         arguments = build_parser(graph).parse_args(argv)

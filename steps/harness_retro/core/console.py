@@ -4,20 +4,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TextIO
 
 from harness_retro.core.text import inert
-
-
-def restart_in_utf8(start: Path | None = None) -> None:
-    """The client spells paths in UTF-8 whatever the locale, and Python can be told to do so only as it starts.
-
-    `start` is the folder that the command was typed in, if the process has left it.
-    """
-    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
-        os.chdir(start or os.curdir)
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def say(message: str, stream: TextIO | None = None) -> None:

@@ -1,8 +1,9 @@
-"""Reading files that people may have edited, and writing files atomically."""
+"""Reading files that people may have edited, writing files atomically, and locking them."""
 
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from harness_retro.core import limits
+from harness_retro.core.console import say
 from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.core.text import ACTIVE_CHARACTERS
 
@@ -176,3 +178,20 @@ def write_record(path: Path, record: object) -> None:
     except UnicodeEncodeError:
         data = json.dumps(msgspec.to_builtins(record)).encode()
     write_bytes(path, data, is_durable=False)
+
+
+@contextmanager
+def locked(path: Path, waiting_message: str) -> Iterator[None]:
+    """Takes turns with other processes. The system frees the lock of one that is killed."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, mode=0o600)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        say(waiting_message, sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

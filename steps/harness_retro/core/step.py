@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from msgspec import Struct
 
@@ -18,10 +18,6 @@ class Step(Struct, frozen=True):
     matches: Mapping[str, list[Path]]
     params: Mapping[str, object]
     settings: Settings
-
-    @property
-    def rules(self) -> Any:
-        return self.settings.tree
 
     def in_harness(self, file: str) -> str:
         """The file's path as a draft names it."""

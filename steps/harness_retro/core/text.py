@@ -43,6 +43,14 @@ def size_text(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.1f} kB"
 
 
+def ago(epoch: float, now: float) -> str:
+    seconds = max(now - epoch, 0)
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds // size:.0f} {unit} ago"
+    return f"{seconds:.0f} s ago"
+
+
 def shell_word(text: str) -> str:
     """Quoted only where a shell needs it. The result also survives `one_line`."""
     if re.fullmatch(r"[\w@%+:,./-][\w@%+=:,./-]*", text):

@@ -11,9 +11,9 @@ from doit.cmd_base import DodoTaskLoader, DoitCmdBase
 from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
 
-from harness_retro.core.console import restart_in_utf8, say
+from harness_retro.core.console import say
 from harness_retro.core.errors import BadInputError, explain
-from harness_retro.core.garbage import collect_garbage_seldom
+from harness_retro.core.startup import prepare_process
 from harness_retro.core.text import suggest
 from harness_retro.engine.choice import choose_retro, require_project
 from harness_retro.engine.graph import EVERYTHING, Graph, load_graph
@@ -33,8 +33,7 @@ _ABOUT_A_RUN = ("info", "forget", "clean", "ignore")
 
 def load() -> Dodo:
     start = Path(get_initial_workdir() or Path.cwd())
-    restart_in_utf8(start)
-    collect_garbage_seldom()
+    prepare_process(start)
     try:
         return _load(sys.argv[1:], start)
     except KeyboardInterrupt:

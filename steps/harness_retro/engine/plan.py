@@ -32,10 +32,6 @@ class Plan(Struct, frozen=True):
     # A temporary folder for the working files, when a command must leave nothing in the harness.
     scratch: Path | None = None
 
-    @property
-    def rules(self) -> Any:
-        return self.settings.tree
-
     def with_params(self, **params: Any) -> "Plan":
         return replace(self, params=self.params | params)
 

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import read_json, write_bytes, write_json
-from harness_retro.core.locks import locked
+from harness_retro.core.files import locked, read_json, write_bytes, write_json
 from harness_retro.engine.parameters import as_text
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.settings import Given

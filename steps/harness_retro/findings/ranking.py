@@ -1,7 +1,7 @@
 """Runs every rule on the period, ranks what passes the thresholds, and counts the cases that a verdict will need."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -26,8 +26,8 @@ class FindingSettings(Struct, frozen=True):
 def raise_findings(observed: Observed, earlier_watches: Iterable[str]) -> Raised:
     rules, settings = Rules(observed.settings), observed.settings.get("findings", FindingSettings)
     proposed = [(name, proposal) for name, rule in rules.by_name.items() for proposal in rule.find(observed)]
-    candidates = (_finding(name, rules.by_name[name], proposal, settings.examples) for name, proposal in proposed)
-    findings = list(_ranked(candidates, rules, observed.numbered_keys, settings))
+    unranked = (_finding(name, rules.by_name[name], proposal, settings.examples) for name, proposal in proposed)
+    findings = list(_ranked(unranked, rules, observed.numbered_keys, settings))
 
     watched = [*(finding.watch for finding in findings), *earlier_watches]
     keys = {path.removeprefix(REPEATS) for path in watched if path.startswith(REPEATS)}
@@ -37,7 +37,7 @@ def raise_findings(observed: Observed, earlier_watches: Iterable[str]) -> Raised
     counting = {
         key_of_rule(name): _fingerprint(rule, observed) for name, rule in rules.by_name.items() if rule.counts_own_cases
     }
-    return Raised(findings, dict(_repeats(sorted(keys), cases, rules, observed)), counting)
+    return Raised(findings, _repeats(keys, cases, rules, observed), counting)
 
 
 def _finding(name: str, rule: Rule, proposal: Proposal, examples: int) -> Finding:
@@ -78,16 +78,26 @@ def _ranked(
 
 
 def _repeats(
-    keys: list[str], proposed: dict[str, list[Case]], rules: Rules, observed: Observed
-) -> Iterator[tuple[str, dict[str, int]]]:
+    keys: set[str], proposed: dict[str, list[Case]], rules: Rules, observed: Observed
+) -> dict[str, dict[str, int]]:
     """A key with no cases is listed too, so that an absent one always means "not counted"."""
-    for key in keys:
-        subject = key.partition("/")[2]
-        if (rule := rules.of(key)) and (subject or rule.watches.startswith(REPEATS)):
-            counts = Counter[str]()
-            for case in rule.all_cases(observed, subject) if rule.all_cases else proposed.get(key, []):
-                counts[case.session] += case.count
-            yield key, dict(counts)
+    subjects = defaultdict[str, list[str]](list)
+    for name, _, subject in (key.partition("/") for key in keys):
+        if name in rules.by_name and (subject or rules.by_name[name].watches.startswith(REPEATS)):
+            subjects[name].append(subject)
+    repeats: dict[str, dict[str, int]] = {}
+    for name, own in subjects.items():
+        all_cases = rules.by_name[name].all_cases
+        cases = all_cases(observed, own) if all_cases else {it: proposed.get(key_of(name, it), []) for it in own}
+        repeats |= {key_of(name, subject): _by_session(cases.get(subject, [])) for subject in own}
+    return dict(sorted(repeats.items()))
+
+
+def _by_session(cases: list[Case]) -> dict[str, int]:
+    counts = Counter[str]()
+    for case in cases:
+        counts[case.session] += case.count
+    return dict(counts)
 
 
 def _fingerprint(rule: Rule, observed: Observed) -> str:

@@ -62,8 +62,8 @@ class Rule(Struct, frozen=True, kw_only=True):
     version: int = 1
     # Settings, and metrics whose way of counting the cases inherit.
     shaped_by: tuple[str | Metric[object], ...] = ()
-    # A subject's cases, if the count is of more than those that `find` gives.
-    all_cases: Callable[[Observed, str], list[Case]] | None = None
+    # The cases of these subjects, if their count is of more than those that `find` gives.
+    all_cases: Callable[[Observed, list[str]], Mapping[str, list[Case]]] | None = None
 
     @property
     def counts_own_cases(self) -> bool:

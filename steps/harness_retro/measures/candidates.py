@@ -41,6 +41,8 @@ def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: in
     candidates: dict[str, Candidate] = {}
     unexplained: list[Candidate] = []
     for event in inputs:
+        if not unexplained and event.id not in scores:
+            continue
         text = shorten(event.text, text_limit)
         if event.kind == "prompt":
             for earlier in unexplained:

@@ -32,6 +32,8 @@ def load_template(path: Path) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        # It is rendered once, so optimising it would cost more than it saves.
+        optimized=False,
         finalize=lambda value: DASH if value is None else value,
     )
     source = read_text(path)

@@ -10,7 +10,7 @@ from harness_retro.hooks.replay.results import Result
 from harness_retro.measures.candidates import Candidate
 from harness_retro.measures.correction_labels import label_corrections, read_correction_labels
 from harness_retro.measures.labelled import Labelled, label_blocks
-from harness_retro.transcripts.events import read_setbacks
+from harness_retro.transcripts.events import read_blocks
 
 
 def run(step: Step) -> str:
@@ -20,7 +20,7 @@ def run(step: Step) -> str:
         warn(f"{path}: not counted, as no candidate or with neither 'kind' nor 'skip': {unused}.")
     replay = read_record(step.paths["replay"], list[Result] | None)
     labels = read_record(step.paths["block_labels"], dict[str, BlockLabel])
-    blocks = label_blocks(read_setbacks(step.paths["events"]).blocks, labels, replay)
+    blocks = label_blocks(read_blocks(step.paths["events"]), labels, replay)
     labelled = Labelled(corrections, blocks, replay, len(read_corpus(step.paths["corpus"])))
     write_record(step.paths["labelled"], labelled)
     return f"{counted(len(corrections.confirmed), 'correction')}, {counted(len(labelled.false_blocks), 'false block')}"

@@ -7,12 +7,12 @@ from harness_retro.hooks.corpus import refuse_reused_ids
 from harness_retro.hooks.export import append_rows, new_rows, read_export, read_exports, segment_of
 from harness_retro.hooks.fixtures import join_fixtures
 from harness_retro.repos.layout import Layout
-from harness_retro.transcripts.events import read_setbacks
+from harness_retro.transcripts.events import read_blocks
 
 
 def run(step: Step) -> str:
     path, layout = step.paths["export"], read_record(step.paths["layout"], Layout)
-    blocks = read_setbacks(step.paths["events"]).blocks
+    blocks = read_blocks(step.paths["events"])
     rows = read_export(path) if path.exists() else []
     if new := new_rows(segment_of(path), rows, blocks, step.project.path, layout):
         # Checked before the export is written, so that labels which do not fit it change no kept file.

@@ -11,7 +11,7 @@ from harness_retro.transcripts.notes import CallSum, TurnSum
 # The name under which a missing role, model, hook or reason is counted.
 NONE = "none"
 
-_Part = TypeVar("_Part", bound="Setbacks")
+_Part = TypeVar("_Part")
 
 
 class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -97,13 +97,14 @@ class Setbacks(msgspec.Struct, omit_defaults=True):
         return [refusal for refusal in self.refusals if refusal.is_block]
 
 
-class Dialogue(Setbacks):
-    """The setbacks, and what the owner did."""
+class Dialogue(msgspec.Struct):
+    """Another part that is read alone: what the owner did."""
 
     inputs: list[OwnerInput] = []
 
 
-class SessionEvents(Dialogue):
+class SessionEvents(Setbacks):
+    inputs: list[OwnerInput] = []
     id: str = ""
     # The moment of its first record in the period. None if there is none, or if only its subagents' files are left;
     # it does not count as a session then.
@@ -123,6 +124,12 @@ def read_event_lines(path: Path) -> Iterator[bytes]:
 
 def read_events(path: Path, part: type[_Part]) -> Iterator[_Part]:
     return map(msgspec.json.Decoder(part).decode, read_event_lines(path))
+
+
+def read_blocks(path: Path) -> list[HookRefusal]:
+    """Of all the sessions. Most have no refusal, and their lines are not decoded."""
+    lines = (line for line in read_event_lines(path) if b'"refusals":' in line)
+    return [block for part in map(msgspec.json.Decoder(Setbacks).decode, lines) for block in part.blocks]
 
 
 def read_setbacks(path: Path) -> Setbacks:

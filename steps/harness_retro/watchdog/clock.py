@@ -53,11 +53,3 @@ def is_grace(cycle_memo: CycleMemo) -> bool:
 def shown(epoch: float) -> str:
     """In this machine's time zone."""
     return f"{datetime.fromtimestamp(epoch, UTC).astimezone():%Y-%m-%d %H:%M %Z}"
-
-
-def ago(epoch: float, now: float) -> str:
-    seconds = max(now - epoch, 0)
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds // size:.0f} {unit} ago"
-    return f"{seconds:.0f} s ago"

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from harness_retro.core.console import warn
 from harness_retro.core.database import move_aside
-from harness_retro.core.locks import locked
+from harness_retro.core.files import locked
 from harness_retro.core.settings import Settings
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.watchdog import clock, database

@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from harness_retro.core.text import counted, one_line
-from harness_retro.watchdog.clock import CYCLE_SECONDS, ago, read_clocks, shown
+from harness_retro.core.text import ago, counted, one_line
+from harness_retro.watchdog.clock import CYCLE_SECONDS, read_clocks, shown
 from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.operations import Watchdog
 from harness_retro.watchdog.situation import State

@@ -25,9 +25,9 @@ def find(observed: Observed) -> Iterator[Proposal]:
         yield replace(max(grouped(occurrences), key=lambda proposal: len(proposal.cases)), subject=subject)
 
 
-def _all_refusals(observed: Observed, subject: str) -> list[Case]:
+def _all_refusals(observed: Observed, _subjects: list[str]) -> dict[str, list[Case]]:
     """With any message, or rewording the message would pass for a cure."""
-    return [occurrence.case for occurrence in _by_hook(observed).get(subject, [])]
+    return {hook: [it.case for it in occurrences] for hook, occurrences in _by_hook(observed).items()}
 
 
 def _by_hook(observed: Observed) -> dict[str, list[Occurrence]]:

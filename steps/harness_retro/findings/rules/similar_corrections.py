@@ -5,6 +5,7 @@ A group's subject is the words that its members share, so that a later retro can
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct
 
@@ -43,11 +44,11 @@ def find(observed: Observed) -> Iterator[Proposal]:
             yield Proposal(list(map(Case.of, strongest(members))), subject, values)
 
 
-def _with_confirmed(observed: Observed, subject: str) -> list[Case]:
+def _with_confirmed(observed: Observed, subjects: list[str]) -> dict[str, list[Case]]:
     """Labelling a correction does not make it happen less, so it must not lower the count."""
     corrections = observed.labelled.corrections
-    members = _Pool(observed, corrections.unlabelled + corrections.confirmed).members(subject)
-    return list(map(Case.of, strongest(members)))
+    pool = _Pool(observed, corrections.unlabelled + corrections.confirmed)
+    return {subject: list(map(Case.of, strongest(pool.members(subject)))) for subject in subjects}
 
 
 class _Group(Struct):
@@ -103,6 +104,7 @@ class _Pool:
         return {stem: word for word in words if (stem := _stem(word)) not in self._common}
 
 
+@cache
 def _stem(word: str) -> str:
     return _ENDING.sub("", word)[:_STEM_LENGTH]
 

@@ -79,7 +79,9 @@ def write_page(
     # Only scripts that carry the nonce may run. A digest of the content keeps the page the same from run to run, and
     # no text from a transcript can guess it.
     nonce = hashlib.sha256(inert_data + json_bytes([findings, facts.metrics.as_json()], indent=None)).hexdigest()[:32]
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, optimized=False
+    )
     environment.filters |= {"html": as_html, "inline": as_inline_html}
     environment.filters["number"] = lambda value: DASH if value is None else language.number(value)
     page = environment.from_string((_HERE / "page.html").read_text("utf-8")).render(

@@ -8,7 +8,7 @@ from typing import TypeVar
 from harness_retro.core.console import warn
 from harness_retro.core.database import is_corrupt, move_aside
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.locks import locked
+from harness_retro.core.files import locked
 from harness_retro.core.text import counted
 from harness_retro.transcripts.store.database import DamageError, Store, opened
 from harness_retro.transcripts.store.salvage import salvage
