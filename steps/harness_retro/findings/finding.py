@@ -13,6 +13,8 @@ class Text(Struct, frozen=True, tag=True):
 
 class Code(Struct, frozen=True, tag=True):
     text: str
+    # It is cut to so many characters.
+    limit: int | None = None
 
 
 class Call(Struct, frozen=True, tag=True):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from harness_retro.core.text import one_line, shorten
 from harness_retro.findings.finding import Case, Code, Proposal
 from harness_retro.transcripts.events import Action
 
@@ -31,7 +30,7 @@ def grouped(occurrences: Iterable[Occurrence]) -> Iterator[Proposal]:
         groups[_subject(occurrence.identity)].append(occurrence)
     for subject, group in groups.items():
         if subject:
-            name = Code(shorten(one_line(group[0].name), _NAME_LENGTH))
+            name = Code(group[0].name, _NAME_LENGTH)
             yield Proposal([it.case for it in group], subject, {"subject": name})
 
 

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from harness_retro.core.text import one_line, shorten
 from harness_retro.findings.finding import Call, Case, Code, Finding, Phrase, Size, Text, Values
 from harness_retro.findings.rule import rule_named
 from harness_retro.language.translation import Language
@@ -60,8 +61,8 @@ class _Wording:
         match value:
             case Text(text):
                 return markdown.text(redacted_anew(text))
-            case Code(text):
-                return markdown.code(redacted_anew(text))
+            case Code(text, limit):
+                return markdown.code(shorten(one_line(redacted_anew(text)), limit) if limit else redacted_anew(text))
             case Call(action):
                 return self._quoter.call(action)
             case Size(size):

@@ -12,7 +12,7 @@ _EXPANSION = rf"""{_SUBSTITUTION}|\$\{{[\w:=%\#/.*-]*+\}}|\$(?![('"{{])"""
 _WORD = rf"""(?>[^<>\s'"\\$]++|{_QUOTED}|\\[^\n]|{_EXPANSION})++"""
 # A command and what ends it. Whatever else is met falls into the last group, and the line is not plain.
 _PIECE = re.compile(
-    rf"""(?:[ \t]++|\\\n)*+((?>[^\n'"\\|&;()`$\#]++|{_QUOTED}|\\.|{_EXPANSION}|(?<=\S)\#|(?<=>)&|&(?=>))*+)"""
+    rf"""(?>[ \t]++|\\\n)*+((?>[^\n'"\\|&;()`$\#]++|{_QUOTED}|\\.|{_EXPANSION}|(?<=\S)\#|(?<=>)&|&(?=>))*+)"""
     r"""(?:\#[^\n]*+)?(?:(&&\s*+|\|\|\s*+|\|(?!&)\s*+|;(?!;)|[&\n]|\Z)|(.+))""",
     re.DOTALL,
 )

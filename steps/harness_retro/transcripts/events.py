@@ -127,8 +127,8 @@ def read_events(path: Path, part: type[_Part]) -> Iterator[_Part]:
 
 
 def read_blocks(path: Path) -> list[HookRefusal]:
-    """Of all the sessions. Most have no refusal, and their lines are not decoded."""
-    lines = (line for line in read_event_lines(path) if b'"refusals":' in line)
+    """Of all the sessions. Refusals come first in a line, and the many lines with none are not decoded."""
+    lines = (line for line in read_event_lines(path) if line.startswith(b'{"refusals":'))
     return [block for part in map(msgspec.json.Decoder(Setbacks).decode, lines) for block in part.blocks]
 
 

@@ -1,6 +1,7 @@
 """Groups transcript files into a project's sessions."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from msgspec import Struct, field
 
@@ -50,7 +51,9 @@ def group(heads: Iterable[Head]) -> list[SessionFiles]:
 
 def place(heads: Sequence[Head], unopened: Mapping[TranscriptFile, str], project: Project) -> Placement:
     """`unopened` gives the reason for each file that could not be read."""
-    sessions = sorted(filter(None, (part_in(project.holds, session) for session in group(heads))), key=_age)
+    # Most sessions begin in the same few folders.
+    holds = cache(project.holds)
+    sessions = sorted(filter(None, (part_in(holds, session) for session in group(heads))), key=_age)
     faults = [(file, why, 0) for file, why in unopened.items()]
     faults += [(it.file, it.fault, it.bad_lines) for it in heads if it.fault]
     # An unreadable file names no working folder, so the folder that it lies in decides whose it is.

@@ -133,4 +133,12 @@ def test_what_makes_the_replay_stale(world, rig):
     write(world.harness / "README.md", "unrelated")
     assert world.run().ok().reran == []
     os.chmod(hook, 0o644)
-    assert world.run().ok().reran == ["hook_replay", "summary", "draft", "report"]
+    assert world.run().ok().reran == [
+        "hook_replay",
+        "apply_labels",
+        "findings",
+        "summary",
+        "compare",
+        "draft",
+        "report",
+    ]

@@ -1,7 +1,7 @@
 import pytest
 
 from harness_retro.shell.scripts import script_name
-from harness_retro.transcripts.events import Dialogue, read_events
+from harness_retro.transcripts.events import SessionEvents, read_events
 
 CLASSIFIER = "Permission for this action was denied by the Claude Code auto mode classifier. Reason: "
 
@@ -134,5 +134,5 @@ def test_a_denied_shell_call_names_its_program_and_first_argument(world, tool, c
     session.denied(tool, {"command": command}, "not now")
     session.refused_by_classifier(tool, {"command": command}, "[Risky]")
     world.run().ok()
-    [events] = read_events(world.work / "events.jsonl", Dialogue)
+    [events] = read_events(world.work / "events.jsonl", SessionEvents)
     assert [events.inputs[0].last_action.words, events.classifier_denials[0].action.words] == [words, words]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from harness_retro.core.text import one_line, shorten
+from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Proposal, Values
 from harness_retro.findings.grouping import QUOTE_LENGTH, Occurrence, grouped
 from harness_retro.findings.rule import Observed, Rule
@@ -49,7 +49,7 @@ def _occurrence(failure: CommandFailure) -> Occurrence:
     # Every timeout reads the same, whatever ran.
     is_telling = failure.complaint and "timed out" not in failure.complaint
     name = _SHELL_PREFIX.sub("", failure.complaint) if is_telling else without_setup(failure.command)
-    values: Values = {"call": Code(shorten(one_line(failure.command), _COMMAND_SHOWN))}
+    values: Values = {"call": Code(failure.command, _COMMAND_SHOWN)}
     case = Case(failure.session, failure.at, values=values, quote=shorten(failure.complaint, QUOTE_LENGTH))
     return Occurrence(_WRONG_FOLDER if _FAILED_CD.match(name) else name, name, case)
 

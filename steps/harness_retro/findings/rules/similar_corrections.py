@@ -5,7 +5,6 @@ A group's subject is the words that its members share, so that a later retro can
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from msgspec import Struct
 
@@ -104,7 +103,6 @@ class _Pool:
         return {stem: word for word in words if (stem := _stem(word)) not in self._common}
 
 
-@cache
 def _stem(word: str) -> str:
     return _ENDING.sub("", word)[:_STEM_LENGTH]
 

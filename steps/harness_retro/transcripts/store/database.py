@@ -51,14 +51,22 @@ class Store:
 
     def rows(self, is_wanted_folder: Callable[[str], bool], but: Container[str] = ()) -> dict[str, Row]:
         """The rows in the wanted folders, by their file's path. The paths in `but` are left out."""
-        rows = []
+        rows: list[Row] = []
         with _checked():
             for (key,) in self._sql.execute("select distinct folder from transcripts").fetchall():
                 if is_wanted_folder(folder := os.fsdecode(key)):
-                    found = self._sql.execute("select name, about from transcripts where folder = ?", (key,))
-                    named = [(os.fsdecode(name), about) for name, about in found]
-                    rows += [unpack_row(folder, name, about) for name, about in named if f"{folder}/{name}" not in but]
+                    rows += self._rows_in(folder, but)
         return {row.head.file.path: row for row in rows}
+
+    def _rows_in(self, folder: str, but: Container[str]) -> Iterator[Row]:
+        key = os.fsencode(folder)
+        # The names alone come from the index, which is far quicker, and mostly they are all in `but`.
+        names = self._sql.execute("select name from transcripts where folder = ?", (key,)).fetchall()
+        if all(f"{folder}/{os.fsdecode(name)}" in but for (name,) in names):
+            return
+        for packed_name, about in self._sql.execute("select name, about from transcripts where folder = ?", (key,)):
+            if f"{folder}/{(name := os.fsdecode(packed_name))}" not in but:
+                yield unpack_row(folder, name, about)
 
     def notes(self, file: TranscriptFile) -> Notes:
         return self._unpacked(file, unpack_notes)
