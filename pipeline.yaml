@@ -4,6 +4,7 @@ schema: 1
 
 params:
   project:    {help: "the project or workspace folder; it need not exist on this machine"}
+  also:       {help: "further folders of the project, such as clones and worktrees elsewhere; globs are allowed"}
   since:      {help: "first day, YYYY-MM-DD; by default the saved period, else the last retro's date"}
   until:      {help: "last day, YYYY-MM-DD; by default the period is open"}
   harness:    {help: "where the retro is written; by default the repository you are in"}
@@ -27,6 +28,7 @@ files:
   memory:        {path: "{work}/memory.json"}
   layout:        {path: "{work}/layout.json"}
   watched:       {path: "{work}/watched.json"}
+  lookalikes:    {path: "{work}/lookalikes.json"}
   events:        {path: "{work}/events.jsonl"}
   sources:       {path: "{work}/sources.json"}
   metrics:       {path: "{work}/metrics.json"}
@@ -73,6 +75,7 @@ files:
   # What outlives a checkout.
   home:            {path: "{home}", given: true}
   store:           {path: "{home}/events.sqlite3", given: true}
+  prices:          {path: "{home}/prices.memo", given: true}
 
   # The state of a run.
   hold:            {path: "{work}/hold.json", given: true}
@@ -87,22 +90,23 @@ steps:
   discover:
     doc: List the project's transcript files, its memory, its repositories and its stalls
     always: true
-    out: [sessions, stored, memory, layout, watched]
+    out: [sessions, stored, memory, layout, watched, lookalikes]
     side: [hold, store, home]
-    params: [project, claude_dir, since, until, timezone]
+    params: [project, also, claude_dir, since, until, timezone]
   slice:
     doc: Take the transcripts into the event store, and the period's events out of it
     in: [sessions, stored]
     out: [events, sources]
     memo: [slice_memo]
     side: [store]
-    params: [project, claude_dir, since, until, timezone]
+    params: [project, also, claude_dir, since, until, timezone]
     rules: [prompts, skills, denials, block_marker, excerpts, secrets, store]
   metrics:
     doc: Count the metrics that need no labels
-    in: [events, sources, memory, layout, watched]
+    in: [events, sources, memory, layout, watched, lookalikes]
     out: [metrics, gaps, scores, details]
     memo: [metrics_memo]
+    side: [prices]
     params: [project, project_id, since, until, timezone]
     rules: [prompts, skills, denials, block_marker, subagents, code, reread, corrections, leftovers]
   corrections:
@@ -240,6 +244,12 @@ rules:
     owner_patterns:
       - "The user doesn't want to (?:proceed with this tool use|take this action right now)"
       - 'Permission for this tool use was denied'
+    rule_patterns:
+      - '(?s)Permission to (?:use|read|edit|write) .* (?:has been|was) (?:auto-)?denied'
+      - 'Claude requested permissions? to '
+      - 'This (?:Bash |PowerShell )?command (?:requires approval|contains multiple operations)'
+      - 'File is (?:in a directory that is denied|covered by an? \w+ deny rule)'
+      - "Agent type '[^']*' has been denied by permission rule"
 
   # Characters kept of a candidate's text, of the agent's last reply and of its last action.
   excerpts: {text: 300, reply: 200, action: 200}

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
@@ -14,12 +16,15 @@ from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.settings import Given
 from harness_retro.redaction.redactor import Redactor
+from harness_retro.transcripts.folders import list_transcripts
 from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.store import archiving, forgetting
 from harness_retro.transcripts.store.access import copies_set_aside, with_store
-from harness_retro.transcripts.store.reading import Recipe
+from harness_retro.transcripts.store.database import Store
+from harness_retro.transcripts.store.history import History, no_sessions
+from harness_retro.transcripts.store.patterns import allow
 
-_EXAMPLES = ["archive", "archive --status", "archive --forget ~/p"]
+_EXAMPLES = ["archive", "archive --status", "archive --forget ~/p", "archive --rewrite ~/p"]
 _COLUMNS = ("Sessions", "Store alone", "First", "Last", "Transcripts", "Project")
 
 
@@ -32,33 +37,61 @@ def register(commands: Commands, graph: Graph) -> None:
     )
     either = parser.add_mutually_exclusive_group()
     either.add_argument("--status", action="store_true", help="show what the store holds, and take nothing in")
+    either.add_argument(
+        "--rewrite", metavar="PROJECT", help="erase from the project's history even what a wide secret pattern matches"
+    )
     either.add_argument("--forget", metavar="PROJECT", help="remove the project from the store for good")
 
 
 def archive(arguments: argparse.Namespace, graph: Graph) -> int:
     # A hook runs in whatever repository the session was in, and that must not choose what is archived.
-    plan = plan_from(arguments, graph, in_harness=False)
+    plan = plan_from(arguments, graph, in_harness=arguments.rewrite is not None)
     require_harness(plan)
     if arguments.status:
         _show(plan)
     elif arguments.forget is not None:
         _forget(plan, Given(arguments.forget, "--forget", Path.cwd()))
+    elif arguments.rewrite is not None:
+        _rewrite(plan, Given(arguments.rewrite, "--rewrite", Path.cwd()))
     else:
         _take_in(plan)
     return 0
 
 
 def _take_in(plan: Plan) -> None:
-    path, claude_dirs, recipe = plan.path("store"), plan.params["claude_dir"], Recipe(plan.settings.secret_patterns)
+    path, claude_dirs, patterns = plan.path("store"), plan.params["claude_dir"], plan.settings.secret_patterns
     roots, workers = list(map(reader().root, claude_dirs)), plan.settings.get("store.workers", int)
     absent = [f"{root} does not exist" for root in roots if not root.is_dir()]
     if len(absent) == len(claude_dirs):
         raise BadInputError(f"{', '.join(absent)}; point --claude-dir at the folder that holds {roots[0].name}/.")
-    done = with_store(path, lambda store: archiving.archive(store, claude_dirs, recipe, workers))
+    done, _ = with_store(path, lambda store: archiving.archive(store, claude_dirs, patterns, workers))
     for fault in absent + [f"could not read {file.path}: {reason}" for file, reason in done.unreadable.items()]:
         warn(f"{fault}; going on without it.")
     taken = f"Took in {size_text(done.read_bytes)} from {done.read_files:,} of" if done.read_files else "Nothing new in"
     say(f"{taken} {counted(done.files, 'transcript')}. The event store is {path}, {size_text(path.stat().st_size)}.")
+    if done.left_out:
+        say(f"Left out {counted(done.left_out, 'transcript')} of forgotten projects.")
+
+
+def _rewrite(plan: Plan, named: Given) -> None:
+    project = replace(parameters.parse(plan.graph.pipeline.params["project"], named), also=plan.params["also"] or ())
+    claude_dirs = plan.params["claude_dir"]
+    if not (patterns := plan.settings.secret_patterns):
+        raise BadInputError("secrets.patterns is empty; name the harness that has the patterns in --harness.")
+
+    def rewrite(store: Store) -> int:
+        history = History(store, project, claude_dirs, list_transcripts(project, claude_dirs))
+        if not history.placement.sessions:
+            raise no_sessions(project, None, claude_dirs, history.placement)
+        allow(store, patterns)
+        history.take_in(patterns, plan.settings.get("store.workers", int))
+        store.start_generation()
+        return len(history.placement.sessions)
+
+    sessions = counted(with_store(plan.path("store"), rewrite), "session")
+    say(f"Erased the matches of {counted(len(patterns), 'pattern')} from {sessions} of {project.path}.")
+    say("From now on they are erased from whatever `archive` or a retro takes in with these settings.")
+    _warn_of_copies(plan.path("store"))
 
 
 def _show(plan: Plan) -> None:
@@ -83,11 +116,17 @@ def _show(plan: Plan) -> None:
 
 
 def _forget(plan: Plan, named: Given) -> None:
-    path, project = plan.path("store"), parameters.parse(plan.graph.pipeline.params["project"], named)
+    # Parsed for its checks alone: a retro takes a worktree for its main checkout, which must not be erased here.
+    parameters.parse(plan.graph.pipeline.params["project"], named)
+    path, project = plan.path("store"), parameters.exact_folder(named.text.strip(), named)
     if sessions := with_store(path, lambda store: forgetting.forget(store, project)):
         say(f"Removed {counted(len(sessions), 'session')} of {project.path} from the event store.")
     else:
         say(f"The event store holds nothing of {project.path}; `harness-retro archive --status` lists what it holds.")
     say("`archive` leaves that project out until you run a retro of it. Its transcripts and retros are untouched.")
+    _warn_of_copies(path)
+
+
+def _warn_of_copies(path: Path) -> None:
     for copy in copies_set_aside(path):
         warn(f"{copy} may still hold the project; delete that file too.")

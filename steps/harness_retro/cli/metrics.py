@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from harness_retro.cli.options import Commands, add_command, add_params, file_argument, flag_of, plan_from
-from harness_retro.core.console import emit, say
+from harness_retro.core.console import emit, say, warn
 from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.files import json_bytes, read_json, read_record, write_json
 from harness_retro.core.project import Project
@@ -20,6 +20,7 @@ from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.retro_period import choose_period
 from harness_retro.engine.runner import execute, typed_command
 from harness_retro.language.translation import Language
+from harness_retro.measures import catalogue
 from harness_retro.measures.candidates import Candidate
 from harness_retro.measures.comparison import TableSettings, table_rows
 from harness_retro.measures.measuring import keep_review
@@ -37,7 +38,7 @@ _EXAMPLES = [
 
 def register(commands: Commands, graph: Graph) -> None:
     parser = add_command(commands, "metrics", "print a project's metrics as JSON or as a table", _EXAMPLES, metrics)
-    add_params(parser, graph, "project", "since", "until", "harness", "claude_dir", "lang")
+    add_params(parser, graph, "project", "also", "since", "until", "harness", "claude_dir", "lang")
     add_file = partial(parser.add_argument, metavar="FILE", type=file_argument)
     add_file("--out", help="write the metrics here; an existing file gives the default period")
     parser.add_argument("--corrections", action="store_true", help="print the candidates for corrections")
@@ -79,6 +80,8 @@ def _counted(arguments: argparse.Namespace, plan: Plan, previous: MetricsFile) -
             return exit_code
         counted = keep_review(read_metrics(plan.path("metrics")), overwritten)
         candidates = read_record(plan.path("candidates"), list[Candidate]) if arguments.corrections else []
+    if unpriced := counted.unmeasured_parts(catalogue.cost_by_model.path):
+        warn(f"no price is known for {', '.join(unpriced)}; the cost leaves those tokens out.")
     if arguments.out:
         write_json(arguments.out, counted.as_json())
     if arguments.markdown or arguments.prev:
@@ -92,7 +95,7 @@ def _counted(arguments: argparse.Namespace, plan: Plan, previous: MetricsFile) -
 
 
 def _refuse_counting_flags(arguments: argparse.Namespace) -> None:
-    for name in ("project", "since", "until", "out", "corrections"):
+    for name in ("project", "also", "since", "until", "out", "corrections"):
         if getattr(arguments, name):
             raise BadInputError(f"--from counts nothing, so {flag_of(name)} has no use with it; leave one of them out.")
 

@@ -28,6 +28,14 @@ class Parser(argparse.ArgumentParser):
         raise BadInputError(f"{message}; see `{self.prog} --help`.")
 
 
+class _Joined(argparse.Action):
+    """A flag that may be repeated, for a parameter whose values are separated by commas."""
+
+    def __call__(self, _parser: object, namespace: argparse.Namespace, value: object, _flag: object = None) -> None:
+        earlier = getattr(namespace, self.dest)
+        setattr(namespace, self.dest, value if earlier is None else f"{earlier},{value}")
+
+
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 Handler = Callable[[argparse.Namespace, Graph], int]
 
@@ -54,6 +62,8 @@ def add_params(parser: Parser, graph: Graph, *names: str) -> None:
         text = graph.pipeline.params[name].help
         if name == "project":
             parser.add_argument("project", metavar="PROJECT", nargs="?", help=text)
+        elif name == "also":
+            parser.add_argument("--also", metavar="DIR", action=_Joined, help=f"{text}; may be repeated")
         elif graph.pipeline.params[name].switch:
             parser.add_argument(flag_of(name), action="store_const", const="yes", help=text)
         else:

@@ -11,7 +11,7 @@ from harness_retro.engine.runner import run_retro, typed_command
 def register(commands: Commands, graph: Graph) -> None:
     examples = ["run ~/p", "run ~/p --since 2026-10-11 --lang ru", "run ~/p --step corrections"]
     parser = add_command(commands, "run", "run the retro and write its draft", examples, run)
-    add_params(parser, graph, "project", "since", "until", "harness", "name", "claude_dir", "lang", "fetch")
+    add_params(parser, graph, "project", "also", "since", "until", "harness", "name", "claude_dir", "lang", "fetch")
     parser.add_argument(
         "--step",
         metavar="NAME",

@@ -1,4 +1,4 @@
-"""What a step worked out last time, by key. It only saves work, so one that is damaged or outdated counts as empty."""
+"""What was worked out last time, by key. It only saves work, so one that is damaged or outdated counts as empty."""
 
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -8,16 +8,15 @@ from xxhash import xxh3_128_digest
 
 from harness_retro.core.code import code_digest
 from harness_retro.core.files import replacing
-from harness_retro.core.step import Step
 
 _Value = TypeVar("_Value")
 
 
 class Memo(Generic[_Value]):
-    def __init__(self, path: Path, kind: type[_Value], step: Step, module: str, *more: object) -> None:
-        """What was saved counts only while the step's code, parameters and settings, and `more`, are the same."""
+    def __init__(self, path: Path, kind: Any, module: str, *conditions: object) -> None:
+        """What was saved counts only while the module's code and the conditions are the same."""
         self._path, self._kind = path, kind
-        self._signature = key_of(ascii((code_digest(module), step.params, step.settings.tree, more)).encode())
+        self._signature = key_of(ascii((code_digest(module), conditions)).encode())
 
     def read(self) -> dict[bytes, _Value]:
         data = memoryview(self._path.read_bytes() if self._path.is_file() else b"")

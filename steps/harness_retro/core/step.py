@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.core.period import Period
 from harness_retro.core.project import Project
@@ -25,7 +26,8 @@ class Step(Struct, frozen=True):
 
     @property
     def project(self) -> Project:
-        return cast(Project, self.params["project"])
+        """With its further folders, if the step declares `also`."""
+        return replace(cast(Project, self.params["project"]), also=self.params.get("also") or ())
 
     @property
     def project_id(self) -> str | None:

@@ -27,7 +27,11 @@ def parse(param: Param, given: Given) -> Any:
         return _checked(text.lower(), text.lower() in _ON + _OFF, given, "use yes or no") in _ON
     if param.choices:
         return _checked(text.lower(), text.lower() in param.choices, given, f"use {' or '.join(param.choices)}")
-    match param.name:
+    return _value(param.name, text, given)
+
+
+def _value(name: str, text: str, given: Given) -> Any:
+    match name:
         case "project":
             return _project(text, given)
         case "harness":
@@ -35,6 +39,9 @@ def parse(param: Param, given: Given) -> Any:
         case "claude_dir":
             folders = (_folder(part.strip(), given) for part in text.split(",") if part.strip())
             return tuple(dict.fromkeys(folders))
+        case "also":
+            globs = (glob for part in text.split(",") if part.strip() for glob in _globs(part.strip(), given))
+            return tuple(dict.fromkeys(globs)) or None
         case "since" | "until":
             return _checked(text, is_day(text), given, "write a real date as YYYY-MM-DD, such as 2026-10-11")
         case "name":
@@ -80,10 +87,23 @@ def _folder(text: str, given: Given) -> Path:
 
 
 def _project(text: str, given: Given) -> Project:
+    folder = exact_folder(text, given)
+    main = main_checkout(folder.path)
+    return folder if main == folder.path else Project(main)
+
+
+def exact_folder(text: str, given: Given) -> Project:
+    """The folder itself, even if it is a worktree of another."""
     if paths.is_windows(text) and os.name != "nt":
         tidy = ntpath.normpath(text)
-        return Project(main_checkout(tidy[0].upper() + tidy[1:]))
+        return Project(tidy[0].upper() + tidy[1:])
     real, typed = str(_folder(text, given)), os.path.abspath(_as_typed(text, given))
-    main = main_checkout(real)
-    is_alias = typed != real and main == real == os.path.realpath(typed)
-    return Project(main, aliases=(typed,) if is_alias else ())
+    is_alias = typed != real and real == os.path.realpath(typed)
+    return Project(real, aliases=(typed,) if is_alias else ())
+
+
+def _globs(text: str, given: Given) -> tuple[str, ...]:
+    """As typed, and with links followed. A shell may have expanded the glob to files too, which match nothing."""
+    if paths.is_windows(text) and os.name != "nt":
+        return (ntpath.normpath(text),)
+    return os.path.abspath(typed := _as_typed(text, given)), os.path.realpath(typed)

@@ -65,9 +65,12 @@ def apply_file(settings: Overrides, path: Path, base: Path, pipeline: Pipeline, 
             known = [*pipeline.params, *pipeline.rules, "params", "rules", "schema"]
             raise BadInputError(f"{place}: unknown setting '{name}'; {suggest(name, known)}")
         elif not yaml_file.is_null(node):
-            is_list = name == "claude_dir" and isinstance(node, yaml.SequenceNode)
+            is_list = name in ("claude_dir", "also") and isinstance(node, yaml.SequenceNode)
             text = ",".join(_override([], node, name, path)) if is_list else _override("", node, name, path)
-            settings.params[name] = Given(text, f"{place}: {name}", base)
+            if text or name != "also":
+                settings.params[name] = Given(text, f"{place}: {name}", base)
+            else:
+                settings.params.pop(name, None)
 
 
 def _top_level(path: Path, root: yaml.Node) -> Iterator[tuple[yaml.ScalarNode, yaml.Node]]:

@@ -12,7 +12,7 @@ from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, check_schema, json_bytes, read_json_lines, read_text, write_bytes
 from harness_retro.repos.layout import Layout
-from harness_retro.transcripts.events import Action, HookRefusal
+from harness_retro.transcripts.events import Action, HookRefusal, unique_call_id
 
 SCHEMA = 1
 
@@ -40,7 +40,7 @@ class Block(Struct, frozen=True, kw_only=True):
     @property
     def call_id(self) -> str:
         """The same for one call in two exports."""
-        return self.tool_use_id or self.id
+        return unique_call_id(self.tool_use_id, self.at) if self.tool_use_id else self.id
 
     @property
     def action(self) -> Action:
@@ -94,7 +94,7 @@ def read_exports(files: Iterable[Path]) -> dict[Path, list[Row]]:
 def new_rows(segment: str, rows: list[Row], blocks: Iterable[HookRefusal], project: str, layout: Layout) -> list[Row]:
     """Rows for the blocks that the export lacks, numbered on from its last."""
     known = {row.call_id for row in rows}
-    new = sorted((block for block in blocks if block.tool_use_id not in known), key=lambda block: block.at)
+    new = sorted((block for block in blocks if block.call_id not in known), key=lambda block: block.at)
     numbers = (row.id.rpartition("-")[2] for row in rows)
     last = max((int(number) for number in numbers if number.isdecimal() and len(number) < 10), default=0)
     return [_new_row(f"{segment}-{number:03}", block, project, layout) for number, block in enumerate(new, last + 1)]

@@ -56,6 +56,10 @@ class Language:
         hundredths = share * 100
         return self.phrase("numbers.percent", value=self.number(round(hundredths, 1 if abs(hundredths) < 10 else 0)))
 
+    def dollars(self, amount: float) -> str:
+        """With more decimals where cents would make it look free."""
+        return self.phrase("numbers.dollars", value=self.number(amount, 4 if 0 < amount < 0.01 else 2))
+
     def size(self, size: float) -> str:
         units = self._grammar.sizes
         power = next((power for power in range(len(units)) if abs(size) < 999.95 * 1000**power), len(units) - 1)

@@ -100,6 +100,12 @@ def calls_by_tool(session: Session) -> Mapping[str, int]:
     return counts
 
 
+@CATALOGUE.per_session("metrics.tool_errors", "Tool errors", per="call", shaped_by=("denials",))
+def tool_errors(session: Session) -> int:
+    """Calls that the client marked as failed, and that nobody had refused or called off."""
+    return len(session.events.failures) + session.events.other_errors
+
+
 @CATALOGUE.per_session("metrics.subagents.total", "Subagent launches", per="call", shaped_by=("subagents",))
 def subagents(session: Session) -> int:
     """Calls of a tool that launches a subagent."""
@@ -156,6 +162,25 @@ def cache_write_tokens(session: Session) -> int:
     return sum(it.cache_write for it in session.events.turns)
 
 
+@CATALOGUE.from_totals("metrics.cost_usd.total", "Cost at list prices", unit="dollars", per="prompt", is_plentiful=True)
+def cost(totals: Totals) -> Measured[float | None]:
+    """What the tokens of the models that have a price would cost through the API."""
+    return totals.spending.total
+
+
+@CATALOGUE.from_totals(
+    "metrics.cost_usd.by_model",
+    "Cost at list prices",
+    unit="dollars",
+    per="prompt",
+    is_plentiful=True,
+    is_breakdown=True,
+)
+def cost_by_model(totals: Totals) -> Measured[Mapping[str, float | None]]:
+    """The cost of each model. Null for one that has no price."""
+    return totals.spending.by_model
+
+
 @CATALOGUE.from_totals("metrics.start_context.median", "Start context, median tokens", unit="tokens")
 def median_start_context(totals: Totals) -> float | None:
     """The median of the tokens that a session's first turn was given."""
@@ -174,24 +199,64 @@ def largest_start_context(totals: Totals) -> int | None:
     return max(totals.start_contexts.values(), default=None)
 
 
-@CATALOGUE.per_session("metrics.hook_blocks.total", "Hook blocks", per="call", shaped_by=_BLOCKS)
+@CATALOGUE.per_session("metrics.hook_blocks.total", "Hook blocks", per="call", version=2, shaped_by=_BLOCKS)
 def hook_blocks(session: Session) -> int:
     """Hook refusals whose message holds the block marker."""
     return len(session.events.blocks)
 
 
-@CATALOGUE.per_session("metrics.hook_blocks.by_hook", "Hook blocks", per="call", shaped_by=_BLOCKS, is_breakdown=True)
+@CATALOGUE.per_session(
+    "metrics.hook_blocks.by_hook", "Hook blocks", per="call", version=2, shaped_by=_BLOCKS, is_breakdown=True
+)
 def blocks_by_hook(session: Session) -> Mapping[str, int]:
     """Blocks by the name of the hook's script."""
     return Counter(block.hook or NONE for block in session.events.blocks)
 
 
 @CATALOGUE.per_session(
-    "metrics.hook_blocks.unmarked", "Hook refusals without the marker", per="call", shaped_by=_BLOCKS
+    "metrics.hook_blocks.unmarked", "Hook refusals without the marker", per="call", version=2, shaped_by=_BLOCKS
 )
 def unmarked_refusals(session: Session) -> int:
     """Hook refusals whose message lacks the block marker."""
     return sum(not refusal.is_block for refusal in session.events.refusals)
+
+
+@CATALOGUE.from_totals("metrics.hook_runs.total", "Hook runs", per="prompt", is_plentiful=True)
+def hook_runs(totals: Totals) -> Measured[float | None]:
+    """Runs of hooks that left a record."""
+    return totals.hooks.figure("total")
+
+
+@CATALOGUE.from_totals("metrics.hook_runs.failed", "Hook runs that failed", per="prompt")
+def failed_hook_runs(totals: Totals) -> Measured[float | None]:
+    """Runs that ended in an error. To block something is no error."""
+    return totals.hooks.figure("failed")
+
+
+@CATALOGUE.from_totals("metrics.hook_runs.timed_out", "Hook runs that timed out", per="prompt")
+def timed_out_hook_runs(totals: Totals) -> Measured[float | None]:
+    """Runs that the client ended because they took too long."""
+    return totals.hooks.figure("timed_out")
+
+
+@CATALOGUE.from_totals("metrics.hook_runs.seconds", "Seconds in hooks", unit="seconds", per="prompt", is_plentiful=True)
+def hook_seconds(totals: Totals) -> Measured[float | None]:
+    """The time of the runs that the client timed. Hooks that ran side by side each count."""
+    return totals.hooks.figure("seconds")
+
+
+@CATALOGUE.from_totals(
+    "metrics.hook_runs.by_hook",
+    "Hook runs",
+    unit="seconds",
+    per="prompt",
+    is_plentiful=True,
+    is_breakdown=True,
+    main_figure="seconds",
+)
+def runs_by_hook(totals: Totals) -> Measured[Mapping[str, Mapping[str, float]] | None]:
+    """The same four figures for each event and hook."""
+    return totals.hooks.by_hook
 
 
 @CATALOGUE.per_session(
@@ -218,6 +283,14 @@ def denials_by_reason(session: Session) -> Mapping[str, int]:
 def owner_denials(session: Session) -> int:
     """Calls that the owner rejected, plans and questions included."""
     return session.count_inputs("denial")
+
+
+@CATALOGUE.per_session(
+    "metrics.rule_denials", "Denials by permission rules", per="call", shaped_by=("denials.rule_patterns",)
+)
+def rule_denials(session: Session) -> int:
+    """Calls that a permission rule denied, or that no rule allowed while nobody could be asked."""
+    return session.events.rule_denials
 
 
 @CATALOGUE.per_session("metrics.codegraph.init", "codegraph init commands", per="call", shaped_by=_CODEGRAPH)
@@ -411,11 +484,12 @@ TABLE_ROWS = [
     *(sessions, roles),
     *(prompts, interruptions, candidates, confirmed_corrections, reread_prompts),
     *(hook_blocks, blocks_by_hook, false_blocks, false_share, fixed_blocks, still_false_blocks, unacknowledged_blocks),
-    *(unmarked_refusals, classifier_denials, denials_by_reason, owner_denials),
-    *(turns, tool_calls, calls_by_tool, subagents, subagents_by_model, skills),
+    *(unmarked_refusals, classifier_denials, denials_by_reason, owner_denials, rule_denials),
+    *(hook_runs, failed_hook_runs, timed_out_hook_runs, hook_seconds, runs_by_hook),
+    *(turns, tool_calls, calls_by_tool, tool_errors, subagents, subagents_by_model, skills),
     *(code_reads, codegraph_explores, explore_share, codegraph_inits),
     *(median_start_context, smallest_start_context, largest_start_context, compactions),
-    *(input_tokens, output_tokens, cache_read_tokens, cache_write_tokens),
+    *(input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost, cost_by_model),
     *(memory_index_bytes, memory_files, memory_bytes),
     leftovers,
     *(stalls, redelegations, escalations, seconds_lost_to_limits),

@@ -90,7 +90,7 @@ def _value(file: MetricsFile, path: str) -> float | None:
         return value
     # A finding's key, though, is absent when no retro was following it, whatever happened.
     if path != metric.path and metric is not catalogue.repeats and file.parts(metric.path) is not None:
-        return 0
+        return None if path[len(metric.path) + 1 :] in file.unmeasured_parts(metric.path) else 0
     return 0 if metric.needs_labels and file.number(catalogue.candidates.path) == 0 else None
 
 
@@ -143,9 +143,10 @@ def _of_rates(change: Change, difference: float, least: VerdictSettings) -> Chan
     if any(it.count and not it.dispersion for it in both):
         return replace(change, lack="no-variation")
     # A period with no events says nothing of how they cluster, so it borrows the other's dispersion.
-    largest = max(it.dispersion or 1 for it in both)
+    grain = CATALOGUE.grain_at(change.path)
+    largest = max(it.dispersion or grain for it in both)
     pooled = sum(it.count or 0 for it in both) / sum(it.size for it in both)
-    independent = [it.size / max(it.dispersion or largest, 1) for it in both]
+    independent = [it.size / max(it.dispersion or largest, grain) for it in both]
     if pooled * min(independent) < max(least.events, 1):
         return replace(change, lack="few-events")
     error = math.sqrt(pooled * sum(1 / size for size in independent))

@@ -97,8 +97,10 @@ def _rows(now: MetricsFile, previous: MetricsFile, path: str, top: int) -> Itera
         yield row(_sum(ours, names), _sum(theirs, names))
     # A row that says "1 other" would take the place of the one name that it hides.
     shown = names if len(names) <= top + 1 else names[:top]
-    for name in shown:
-        yield row(_sum(ours, [name]), _sum(theirs, [name]), part=name)
+    unmeasured, unmeasured_before = now.unmeasured_parts(path), previous.unmeasured_parts(path)
+    for name in [*shown, *(name for name in unmeasured if name not in shown)]:
+        value = None if name in unmeasured else _sum(ours, [name])
+        yield row(value, None if name in unmeasured_before else _sum(theirs, [name]), part=name)
     if rest := names[len(shown) :]:
         yield row(_sum(ours, rest), _sum(theirs, rest), others=len(rest))
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from harness_retro.measures import catalogue
 from harness_retro.measures.metric import Metric, Series
 from harness_retro.measures.variation import Exposure
+from harness_retro.transcripts.sources import Lookalike
 
 
 class Sighting(Struct, omit_defaults=True, gc=False):
@@ -41,6 +42,9 @@ class Gaps(Struct, frozen=True):
     # What is taken for code while the project is absent.
     code_folders: list[str]
     memory_is_absent: bool
+    # Release 0.1.0 stored them, and their transcripts are gone.
+    sessions_without_log: int
+    lookalikes: list[Lookalike]
 
 
 class Details(Struct, frozen=True):

@@ -19,7 +19,7 @@ Today = Literal["fixed", "still_false", "unacknowledged"]
 class Block(Struct, frozen=True):
     session: str
     at: str
-    tool_use_id: str
+    call_id: str
     # `none` if the client did not name it.
     hook: str
     call: Action
@@ -105,11 +105,9 @@ def label_blocks(
     """`labels` are by the id of the call. The run has stopped until every block had one."""
     results, blocks = {result.id: result for result in replay or ()}, []
     for it in refusals:
-        label = labels[it.tool_use_id]
+        label = labels[it.call_id]
         today = _today(results[label.id]) if label.expected == "allow" and label.id in results else None
-        blocks.append(
-            Block(it.session, it.at, it.tool_use_id, it.hook or NONE, action_of(it.tool, it.input), label, today)
-        )
+        blocks.append(Block(it.session, it.at, it.call_id, it.hook or NONE, action_of(it.tool, it.input), label, today))
     return blocks
 
 

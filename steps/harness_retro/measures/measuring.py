@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness_retro.measures import catalogue
 from harness_retro.measures.catalogue import CATALOGUE
 from harness_retro.measures.fingerprints import Fingerprints, key_of_rule
-from harness_retro.measures.metric import Measured, Metric, Per, Series, share
+from harness_retro.measures.metric import Amounts, Measured, Metric, Per, share
 from harness_retro.measures.metrics_file import MetricsFile, Provenance, Scope, Value
 from harness_retro.measures.variation import Exposure, Variation, dispersions, median_spread, period_sizes
 
@@ -86,7 +86,8 @@ def _values(measured: Mapping[Metric[object], Measured[object]]) -> dict[str, Va
 def _dispersions(
     measured: Mapping[Metric[object], Measured[object]], exposure: Exposure, per_of: Callable[[str], Per | None]
 ) -> dict[str, float]:
-    series: dict[str, Series] = {}
+    series: dict[str, Amounts] = {}
     for metric, it in measured.items():
         series |= {metric.path: it.series} | {f"{metric.path}.{name}": part for name, part in it.parts.items()}
-    return dispersions({path: (per, counts) for path, counts in series.items() if (per := per_of(path))}, exposure)
+    rates = {path: (per, it, CATALOGUE.grain_at(path)) for path, it in series.items() if (per := per_of(path))}
+    return dispersions(rates, exposure)

@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 # What a count is divided by, so that a long period can be compared with a short one.
 Per = Literal["session", "prompt", "call", "block", "launch", "read"]
 Source = Literal["session", "totals", "review"]
-Unit = Literal["count", "tokens", "bytes", "seconds", "share"]
+Unit = Literal["count", "tokens", "bytes", "seconds", "share", "dollars"]
 # A count for each session, by the session's id.
 Series = Mapping[str, int]
+# The same, of what need not be whole.
+Amounts = Mapping[str, float]
+# The least that one event adds. Seconds and dollars can vary less than a count does.
+_GRAINS = {"seconds": 0.001, "dollars": 0.000001}
 _Value = TypeVar("_Value", covariant=True)
 _Given = TypeVar("_Given", covariant=True)
 
@@ -25,9 +29,9 @@ class Measured(Struct, Generic[_Value], frozen=True):
     """A value with the sessions that it came from. Without those, no verdict can tell a change from chance."""
 
     value: _Value
-    series: Series = field(default_factory=dict)
+    series: Amounts = field(default_factory=dict)
     # For a breakdown, by the part's name.
-    parts: Mapping[str, Series] = field(default_factory=dict)
+    parts: Mapping[str, Amounts] = field(default_factory=dict)
 
 
 class Metric(Struct, Generic[_Value], frozen=True, eq=False, kw_only=True):
@@ -56,6 +60,8 @@ class Metric(Struct, Generic[_Value], frozen=True, eq=False, kw_only=True):
     needs_labels: bool = False
     # A breakdown whose sum is no other metric, so the table adds it up.
     has_total_row: bool = False
+    # For a breakdown whose parts have several figures: the one that the table shows. The others are plain counts.
+    main_figure: str | None = None
 
 
 class Traits(TypedDict, total=False):
@@ -68,6 +74,7 @@ class Traits(TypedDict, total=False):
     is_plentiful: bool
     needs_labels: bool
     has_total_row: bool
+    main_figure: str
 
 
 class _Decorator(Protocol[_Given]):
@@ -120,6 +127,15 @@ class Catalogue:
         if path in self.by_path:
             return self.by_path[path]
         return next((it for it in self.by_path.values() if it.is_breakdown and path.startswith(f"{it.path}.")), None)
+
+    def unit_at(self, path: str) -> Unit:
+        if (metric := self.find(path)) is None:
+            return "count"
+        is_another_figure = metric.main_figure and path != metric.path and not path.endswith(f".{metric.main_figure}")
+        return "count" if is_another_figure else metric.unit
+
+    def grain_at(self, path: str) -> float:
+        return _GRAINS.get(self.unit_at(path), 1.0)
 
 
 def total_of(series: Series) -> Measured[int]:

@@ -107,14 +107,21 @@ class MetricsFile(Struct, frozen=True):
         """The value of a metric, or of one part of a breakdown. None if it was not measured."""
         if path not in self.values and (metric := CATALOGUE.find(path)):
             parts, name = self.values.get(metric.path), path[len(metric.path) + 1 :]
-            return _rounded(_part(parts, name)) if isinstance(parts, dict) else None
-        return _rounded(self.values.get(path))
+            return _rounded(_part(parts, name), path) if isinstance(parts, dict) else None
+        return _rounded(self.values.get(path), path)
 
     def parts(self, path: str) -> dict[str, float] | None:
         """The parts of a breakdown that are not zero. None if it was not measured."""
         if not isinstance(parts := self.values.get(path), dict):
             return None
-        return {name: count for name, count in parts.items() if isinstance(count, Number) and count}
+        figure = metric.main_figure if (metric := CATALOGUE.by_path.get(path)) else None
+        counts = {name: it.get(figure) if figure and isinstance(it, dict) else it for name, it in parts.items()}
+        return {name: count for name, count in counts.items() if isinstance(count, Number) and count}
+
+    def unmeasured_parts(self, path: str) -> list[str]:
+        """The parts of a breakdown that are known to be there, but have no value: models without a price."""
+        parts = self.values.get(path)
+        return [name for name, value in parts.items() if value is None] if isinstance(parts, dict) else []
 
     def section(self, name: str) -> Json:
         """`metrics`, or the numbers of `sources`, nested as in the file."""
@@ -212,8 +219,8 @@ def _part(parts: Parts, name: str) -> object:
     return figures.get(figure) if isinstance(figures := parts.get(outer), dict) else None
 
 
-def _rounded(value: object) -> float | None:
+def _rounded(value: object, path: str) -> float | None:
     """The half token of a median is noise."""
     if not isinstance(value, Number):
         return None
-    return round(value) if value >= 100 else value
+    return round(value) if value >= 100 and CATALOGUE.unit_at(path) != "dollars" else value

@@ -17,7 +17,7 @@ from harness_retro.measures.details import Day, Sighting
 from harness_retro.measures.signals import CorrectionSettings, Signals
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.events import OwnerInput, SessionEvents
-from harness_retro.transcripts.notes import CallSum, TurnSum
+from harness_retro.transcripts.notes import CallSum, HookSum, TurnSum
 
 _TEXT_KEPT = 300
 
@@ -57,6 +57,8 @@ class SessionCounts(Struct, array_like=True, gc=False):
     days: dict[str, Day]
     rereads: list[Sighting]
     unnamed_subagents: list[Sighting]
+    hooks: list[HookSum]
+    lacks_log: bool
 
 
 class SessionCounter:
@@ -86,6 +88,8 @@ class SessionCounter:
                 for it in session.launches
                 if (unnamed := it.count - len(it.models))
             ],
+            hooks=events.hooks,
+            lacks_log=events.lacks_log,
         )
 
     def _session(self, events: SessionEvents) -> Session:

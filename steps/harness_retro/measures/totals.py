@@ -7,17 +7,25 @@ from harness_retro.measures import catalogue
 from harness_retro.measures.candidates import Scores
 from harness_retro.measures.code_reads import CodeSettings
 from harness_retro.measures.details import Day, Details, Gaps, Sighting, Tokens
+from harness_retro.measures.hook_runs import HookRuns
 from harness_retro.measures.metric import Measured, Metric, breakdown_of, total_of
+from harness_retro.measures.prices import Prices
 from harness_retro.measures.session import SessionCounts
+from harness_retro.measures.spending import Spending
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.events import NONE
-from harness_retro.transcripts.sources import Memory, Sources
+from harness_retro.transcripts.sources import Lookalike, Memory, Sources
 from harness_retro.watchdog.evidence import Evidence
 
 
 class Totals:
     def __init__(
-        self, sessions: Sequence[SessionCounts], sources: Sources, memory: Memory, watchdog: Evidence | None
+        self,
+        sessions: Sequence[SessionCounts],
+        sources: Sources,
+        memory: Memory,
+        watchdog: Evidence | None,
+        prices: Prices,
     ) -> None:
         self.sources, self.memory, self.watchdog, self._sessions = sources, memory, watchdog, sessions
         self.start_contexts = {it.id: it.start_context for it in sessions if it.at and it.start_context}
@@ -29,6 +37,7 @@ class Totals:
             for path, breakdown in session.breakdowns.items():
                 for name, count in breakdown.items():
                     self._parts[path][name][session.id] = count
+        self.spending, self.hooks = Spending(sessions, prices), HookRuns(sessions)
 
     def of(self, metric: Metric[object]) -> Measured[int]:
         """For a metric that is counted per session."""
@@ -55,7 +64,7 @@ class Totals:
             has_codegraph=layout.has_codegraph,
         )
 
-    def gaps(self, layout: Layout, code: CodeSettings) -> Gaps:
+    def gaps(self, layout: Layout, code: CodeSettings, lookalikes: list[Lookalike]) -> Gaps:
         powershell_calls = self.parts_of(catalogue.calls_by_tool).value.get("PowerShell", 0)
         return Gaps(
             rough_turns=sum(turns.rough for session in self._sessions for turns in session.turns),
@@ -64,6 +73,8 @@ class Totals:
             project_is_absent=not layout.is_on_this_machine,
             code_folders=code.folders,
             memory_is_absent=not self.memory.found,
+            sessions_without_log=sum(it.lacks_log for it in self._sessions),
+            lookalikes=lookalikes,
         )
 
     def _tokens_by_model(self) -> dict[str, Tokens]:

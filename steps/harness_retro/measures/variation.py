@@ -7,7 +7,7 @@ from typing import Annotated, Protocol
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from harness_retro.measures.metric import Per, Series
+from harness_retro.measures.metric import Amounts, Per, Series
 
 # The bounds keep a damaged file's numbers out of the arithmetic.
 _Count = Annotated[int, Meta(ge=0, le=10**15)]
@@ -51,12 +51,12 @@ def period_sizes(exposure: Exposure) -> dict[str, PeriodSize]:
     return {per: PeriodSize(sum(it.values()), sum(map(bool, it.values()))) for per, it in exposure.items()}
 
 
-def dispersions(counts: Mapping[str, tuple[Per, Series]], exposure: Exposure) -> dict[str, float]:
-    """By path. A count of zero has none."""
+def dispersions(counts: Mapping[str, tuple[Per, Amounts, float]], exposure: Exposure) -> dict[str, float]:
+    """By path, from what a metric is compared per, its series and its grain. A count of zero has none."""
     sessions = {per: _SessionSizes(sizes) for per, sizes in exposure.items() if any(sizes.values())}
     return {
-        path: sessions[per].dispersion(series)
-        for path, (per, series) in sorted(counts.items())
+        path: max(grain, sessions[per].dispersion(series))
+        for path, (per, series, grain) in sorted(counts.items())
         if per in sessions and any(series.values())
     }
 
@@ -68,8 +68,8 @@ class _SessionSizes:
         self._sessions = {session: (size, 1 / (1 - size / whole or 1)) for session, size in sizes.items()}
         self._squares = sum([size * size * weight for size, weight in self._sessions.values()])
 
-    def dispersion(self, counts: Series) -> float:
-        """How many times more the total varies than it would if events came one by one, at random. At least 1.
+    def dispersion(self, counts: Amounts) -> float:
+        """How many times more the total varies than it would if events came one by one, at random.
 
         It is the sandwich estimate for a ratio, the sum of weight · (count − rate · size)², multiplied out.
         """
@@ -79,7 +79,7 @@ class _SessionSizes:
         for session, count in counts.items():
             size, weight = self._sessions.get(session, (0, 1))
             spread += weight * count * (count - 2 * rate * size)
-        return max(1.0, float(f"{spread / total:.3g}"))
+        return float(f"{spread / total:.3g}")
 
 
 def median_of(values: Collection[int]) -> float | None:

@@ -28,6 +28,10 @@ def _of_sources(facts: Facts, language: Language) -> Iterator[str]:
     read = facts.metrics.provenance
     if read.history_starts and (day := local_day(read.history_starts, facts.period.timezone)) > facts.period.since:
         yield language.phrase("unmeasured.early_days", day=day)
+    if others := facts.gaps.lookalikes:
+        folders = [markdown.code(it.folder) for it in others[:_FILES_NAMED]] + ["…"] * (len(others) > _FILES_NAMED)
+        count = sum(it.sessions for it in others)
+        yield language.phrase("unmeasured.other_folders", count=count, folders=", ".join(folders))
     yield from _counted(language, bad_lines=facts.metrics[catalogue.bad_lines])
     if read.unreadable:
         names = [markdown.code(paths.file_name(path)) for path in list(read.unreadable)[:_FILES_NAMED]]
@@ -42,7 +46,10 @@ def _of_metrics(facts: Facts, language: Language) -> Iterator[str]:
         rough_turns=gaps.rough_turns,
         powershell_calls=gaps.powershell_calls,
         sessions_without_start=gaps.sessions_without_start,
+        sessions_without_log=gaps.sessions_without_log,
     )
+    if unpriced := facts.metrics.unmeasured_parts(catalogue.cost_by_model.path):
+        yield language.phrase("unmeasured.unpriced", models=", ".join(map(markdown.code, unpriced)))
     if gaps.project_is_absent:
         folders = ", ".join(markdown.code(f"{folder.strip('/')}/") for folder in gaps.code_folders)
         yield language.phrase("unmeasured.project_is_absent", folders=folders)

@@ -27,13 +27,14 @@ def part_label(breakdown: str, name: str, language: Language) -> str:
 
 
 def unit_of(path: str) -> str:
-    return metric.unit if (metric := CATALOGUE.find(path)) else "count"
+    return CATALOGUE.unit_at(path)
 
 
 def show(value: float | None, path: str, language: Language) -> str:
     if value is None:
         return DASH
-    return {"share": language.percent, "bytes": language.size}.get(unit_of(path), language.number)(value)
+    shown_by = {"share": language.percent, "bytes": language.size, "dollars": language.dollars}
+    return shown_by.get(unit_of(path), language.number)(value)
 
 
 def rate(value: float | None, path: str, per: str | None, language: Language) -> str:
@@ -43,6 +44,8 @@ def rate(value: float | None, path: str, per: str | None, language: Language) ->
     if _is_a_share(path, per):
         return language.percent(value)
     value *= _scale(path, per)
+    if unit_of(path) == "dollars":
+        return language.dollars(value)
     return language.number(value, 0 if value >= 100 or not value else 1 if value >= 1 else 2)
 
 

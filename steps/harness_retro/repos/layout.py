@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from harness_retro.core import limits, paths
 from harness_retro.core.files import read_text
-from harness_retro.core.project import WORKTREES_BESIDE, Project
+from harness_retro.core.project import WORKTREES_BESIDE, Project, matching_folder
 from harness_retro.repos import git
 
 _CODE_PATHS = ".claude/code-paths"
@@ -28,6 +28,8 @@ class Layout(Struct, frozen=True, dict=True):
     is_on_this_machine: bool
     checkouts: list[Checkout]
     has_codegraph: bool = False
+    # The globs of the project's further folders. Each folder is taken for a checkout like the project's own.
+    also: tuple[str, ...] = ()
 
     @property
     def code_prefixes(self) -> set[str]:
@@ -49,9 +51,9 @@ class Layout(Struct, frozen=True, dict=True):
             if path.startswith(beside):
                 return checkout, normal_path[len(beside) :].partition("/")[2]
             if path.startswith(root):
-                below = normal_path[len(root) :]
-                worktrees = list(_WORKTREE_INSIDE.finditer(below)) if "worktrees" in below else None
-                return checkout, below[worktrees[-1].end() + 1 :] if worktrees else below
+                return checkout, _past_worktrees(normal_path[len(root) :])
+        if (clone := matching_folder(self.also, normal_path)) is not None:
+            return self.checkouts[0], _past_worktrees(normal_path[len(clone) + 1 :])
         return None
 
     @cached_property
@@ -60,11 +62,16 @@ class Layout(Struct, frozen=True, dict=True):
         return [(checkout, f"{root}/", f"{root}{WORKTREES_BESIDE}/") for checkout, root in roots]
 
 
+def _past_worktrees(below: str) -> str:
+    worktrees = list(_WORKTREE_INSIDE.finditer(below)) if "worktrees" in below else None
+    return below[worktrees[-1].end() + 1 :] if worktrees else below
+
+
 def survey(project: Project) -> Layout:
     """The project itself, a workspace's repositories, and the worktrees of each."""
     top = Path(project.path)
     if not (top.is_absolute() and os.path.isdir(top)):
-        return Layout(False, [Checkout(project.path, None)])
+        return Layout(False, [Checkout(project.path, None)], also=project.also)
     checkouts: dict[str, Checkout] = {}
     for repository in (top, *repositories_in(top)):
         code_paths = _read_code_paths(repository / _CODE_PATHS)
@@ -73,7 +80,7 @@ def survey(project: Project) -> Layout:
             roots += (str(worktree.path) for worktree in git.worktrees(repository))
         checkouts.update((root, Checkout(root, code_paths)) for root in roots)
     has_codegraph = any(os.path.isdir(Path(root, ".codegraph")) for root in checkouts)
-    return Layout(True, list(checkouts.values()), has_codegraph)
+    return Layout(True, list(checkouts.values()), has_codegraph, project.also)
 
 
 def main_checkout(folder: str) -> str:

@@ -21,10 +21,11 @@ class Hold(Struct, frozen=True):
     retro: Scope
     claude_dirs: list[str]
     files: list[TranscriptFile]
+    also: tuple[str, ...] = ()
 
     def applies_to(self, project: Project, period: Period, claude_dirs: Iterable[Path]) -> bool:
-        wanted = (project.path, period, list(map(str, claude_dirs)))
-        return wanted == (self.retro.project, self.retro.period, self.claude_dirs)
+        wanted = (project.path, project.also, period, list(map(str, claude_dirs)))
+        return wanted == (self.retro.project, self.also, self.retro.period, self.claude_dirs)
 
     def held_files(self, present: list[TranscriptFile]) -> list[TranscriptFile]:
         """The files at their held sizes. The client moves a transcript when its session enters a worktree."""

@@ -8,13 +8,17 @@ from harness_retro.core.console import warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import write_json
 from harness_retro.core.step import Step
-from harness_retro.core.text import counted
+from harness_retro.core.text import counted, shell_word
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos.layout import survey
 from harness_retro.retros.hold import read_hold
 from harness_retro.transcripts.files import TranscriptFile, write_listing
 from harness_retro.transcripts.folders import list_transcripts, may_hold, measure_memory
+from harness_retro.transcripts.lookalikes import find_lookalikes
+from harness_retro.transcripts.sources import Lookalike
 from harness_retro.transcripts.store.access import with_store
 from harness_retro.transcripts.store.database import Store
+from harness_retro.transcripts.store.moves import follow_links, stranded_in
 from harness_retro.watchdog.evidence import Evidence, evidence_of
 
 
@@ -34,7 +38,8 @@ def run(step: Step) -> str:
         step.paths["hold"].unlink(missing_ok=True)
     elif hold.applies_to(step.project, step.period, claude_dirs):
         files, note = hold.held_files(files), ", held as they were at the stop for labels"
-    stored = with_store(step.paths["store"], lambda store: _stored(store, step, present + files))
+    stored, lookalikes = with_store(step.paths["store"], lambda store: _ask_store(store, step, present + files))
+    write_json(step.paths["lookalikes"], _warned_of(lookalikes))
     write_listing(step.paths["sessions"], files)
     write_json(step.paths["stored"], stored)
     write_json(step.paths["memory"], measure_memory(step.project, claude_dirs))
@@ -53,7 +58,19 @@ def _watched(step: Step) -> Evidence | None:
         return None
 
 
-def _stored(store: Store, step: Step, files: list[TranscriptFile]) -> Stored:
+def _ask_store(store: Store, step: Step, files: list[TranscriptFile]) -> tuple[Stored, list[Lookalike]]:
+    follow_links(store, step.claude_dirs)
     rows = store.rows(partial(may_hold, step.project, step.claude_dirs), but={file.path for file in files})
     gone = {path: row.head.file.mtime_ns for path, row in sorted(rows.items()) if row.bookmark}
-    return Stored(store.generation, gone)
+    for client_dir in stranded_in(store, step.project, step.claude_dirs):
+        warn(f"the event store has sessions of this project from {client_dir}, which is gone; add it to claude_dir.")
+    return Stored(store.generation, gone), find_lookalikes(step.project, step.claude_dirs, store)
+
+
+def _warned_of(lookalikes: list[Lookalike]) -> list[Lookalike]:
+    redacted = [Lookalike(Redactor()(it.folder), it.sessions) for it in lookalikes]
+    if redacted:
+        sessions = counted(sum(it.sessions for it in redacted), "session")
+        flags = " ".join(f"--also {shell_word(it.folder)}" for it in redacted)
+        warn(f"left out {sessions} in other folders that look like this repository; to count them, add {flags}")
+    return redacted

@@ -26,4 +26,4 @@ def run(step: Step) -> str:
 
 def _hold(step: Step) -> Hold:
     retro = Scope(step.project.path, step.project_id, step.period)
-    return Hold(retro, list(map(str, step.claude_dirs)), read_listing(step.paths["sessions"]))
+    return Hold(retro, list(map(str, step.claude_dirs)), read_listing(step.paths["sessions"]), step.project.also)

@@ -11,26 +11,30 @@ from harness_retro.measures.code_reads import CodeSettings
 from harness_retro.measures.fingerprints import metric_fingerprints
 from harness_retro.measures.measuring import measure_period
 from harness_retro.measures.metrics_file import Scope
+from harness_retro.measures.prices import Prices
 from harness_retro.measures.session import SessionCounter, SessionCounts
 from harness_retro.measures.totals import Totals
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.events import SessionEvents, read_event_lines
-from harness_retro.transcripts.sources import Memory, Sources
+from harness_retro.transcripts.sources import Lookalike, Memory, Sources
 from harness_retro.watchdog.evidence import Evidence
 
 
 def run(step: Step) -> str:
-    layout = read_record(step.paths["layout"], Layout)
+    layout, prices = read_record(step.paths["layout"], Layout), Prices(step.paths["prices"])
     totals = Totals(
         _session_counts(step, layout),
         read_record(step.paths["sources"], Sources),
         read_record(step.paths["memory"], Memory),
         read_record(step.paths["watched"], Evidence | None),
+        prices,
     )
+    prices.save()
     scope, details = Scope(step.project.path, step.project_id, step.period), totals.details(layout)
     metrics = measure_period(scope, totals, details.exposure, metric_fingerprints(step.settings, layout.code_prefixes))
     write_json(step.paths["metrics"], metrics.as_json())
-    write_record(step.paths["gaps"], totals.gaps(layout, step.settings.get("code", CodeSettings)))
+    lookalikes = read_record(step.paths["lookalikes"], list[Lookalike])
+    write_record(step.paths["gaps"], totals.gaps(layout, step.settings.get("code", CodeSettings), lookalikes))
     write_record(step.paths["scores"], totals.scores)
     write_record(step.paths["details"], details)
     return f"{counted(metrics[catalogue.prompts], 'prompt')}, {counted(metrics[catalogue.turns], 'turn')}"
@@ -38,7 +42,7 @@ def run(step: Step) -> str:
 
 def _session_counts(step: Step, layout: Layout) -> list[SessionCounts]:
     """Only the sessions whose events have changed are counted anew."""
-    memo = Memo(step.paths["metrics_memo"], SessionCounts, step, __name__, layout)
+    memo = Memo[SessionCounts](step.paths["metrics_memo"], SessionCounts, __name__, step.params, step.settings, layout)
     counter, decoder = SessionCounter(step.settings, layout, step.period.timezone), msgspec.json.Decoder(SessionEvents)
     earlier, sessions = memo.read(), {}
     for line in read_event_lines(step.paths["events"]):

@@ -3,15 +3,16 @@
 from harness_retro.core.console import warn
 from harness_retro.core.files import replacing, write_json
 from harness_retro.core.memo import Memo, key_of
+from harness_retro.core.period import moment_of
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted, size_text
 from harness_retro.transcripts.files import read_listing
+from harness_retro.transcripts.sessions import reaching
 from harness_retro.transcripts.slicing import SessionSlice, reslice, slice_sessions, sources_of
 from harness_retro.transcripts.sources import Sources
 from harness_retro.transcripts.store.access import with_store
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.history import History, no_sessions
-from harness_retro.transcripts.store.reading import Recipe
 
 
 def run(step: Step) -> str:
@@ -27,13 +28,16 @@ def run(step: Step) -> str:
 def _slice(step: Step, store: Store) -> Sources:
     claude_dirs = step.claude_dirs
     history = History(store, step.project, claude_dirs, read_listing(step.paths["sessions"]))
-    history.take_in(Recipe(step.settings.secret_patterns), step.settings.get("store.workers", int))
+    history.take_in(step.settings.secret_patterns, step.settings.get("store.workers", int))
     intake, placement = history.intake, history.placement
+    relevant = reaching(moment_of(step.period.start), placement.sessions, intake.end_of)
     # `ascii`, because a file name need not be valid text.
-    sessions = {key_of(ascii(list(map(intake.version_of, it.heads))).encode()): it for it in placement.sessions}
-    memo = Memo(step.paths["slice_memo"], SessionSlice, step, __name__, store.generation)
+    sessions = {key_of(ascii(list(map(intake.version_of, it.heads))).encode()): it for it in relevant}
+    memo = Memo[SessionSlice](
+        step.paths["slice_memo"], SessionSlice, __name__, step.params, step.settings, store.generation
+    )
     parts = reslice(sessions, memo.read(), lambda some: slice_sessions(some, step.period, step.settings, intake))
-    sources = sources_of(placement, [part.coverage for part in parts.values()], intake.gone)
+    sources = sources_of(placement, [(sessions[key], part.coverage) for key, part in parts.items()], intake.gone)
     if not sources.sessions:
         raise no_sessions(step.project, step.period, claude_dirs, placement)
     memo.write(parts)

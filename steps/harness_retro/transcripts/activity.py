@@ -1,80 +1,93 @@
-"""A period's turns and tool calls, each counted once over all files.
+"""A period's turns, tool calls and hook runs, each counted once over all files.
 
 A file's tally is enough unless the period begins or ends inside the file, or another file has one of its ids. Only
-then are its turns and calls unpacked and counted one by one.
+then is it unpacked and counted one by one.
 """
 
-from collections.abc import Callable
+from typing import Protocol
 
 from msgspec import Struct
 
 from harness_retro.core.period import Period
+from harness_retro.transcripts.copies import Originals
 from harness_retro.transcripts.events import SessionEvents
-from harness_retro.transcripts.notes import CallSum, Notes, Tally, Turn, TurnSum
+from harness_retro.transcripts.files import Head
+from harness_retro.transcripts.hook_runs import joined, sum_hooks
+from harness_retro.transcripts.log import Log
+from harness_retro.transcripts.notes import BriefNotes, Call, Notes, Tally, Turn, TurnSum
 from harness_retro.transcripts.tally import sum_calls, sum_turns
+
+
+class NoteSource(Protocol):
+    def brief_of(self, head: Head) -> BriefNotes | Notes | None:
+        """None if the file has no notes."""
+
+    def notes_of(self, head: Head) -> Notes: ...
+
+    def log_of(self, head: Head) -> Log: ...
 
 
 class _File(Struct, eq=False):
     session: SessionEvents
-    unpack: Callable[[], Notes]
+    head: Head
+    has_hooks: bool
     # Its tally's turns, if the tally is used and lies in the period.
     tallied: list[TurnSum]
-    # Once it is unpacked: its turns in the period that no earlier file has.
+    # Once it is unpacked: its turns that no earlier file has.
     turns: list[Turn] | None = None
 
 
 class Activity:
-    def __init__(self, period: Period) -> None:
-        self._period = period
+    def __init__(self, period: Period, source: NoteSource) -> None:
+        self._period, self._source = period, source
         self._files: list[_File] = []
         self._file_by_checksum: dict[int, _File] = {}
-        self._turns: dict[str, Turn] = {}
-        self._start_turns: dict[str, Turn] = {}
-        self._seen_calls: set[str] = set()
+        self._turns, self._calls, self._seen_runs = Originals[Turn](), Originals[Call](), set[str]()
 
-    def add(self, session: SessionEvents, tally: Tally, unpack: Callable[[], Notes]) -> str:
-        """Adds the file's calls to the session. Returns the id of the file's start turn, unless that is a copy."""
-        file, by_checksum, period = _File(session, unpack, []), self._file_by_checksum, self._period
+    def add(self, session: SessionEvents, head: Head, tally: Tally) -> Turn | None:
+        """Adds the file's calls and hook runs to the session. Returns the file's start turn, unless that is a copy."""
+        file, by_checksum, period = _File(session, head, bool(tally.hooks), []), self._file_by_checksum, self._period
         self._files.append(file)
         shared = by_checksum.keys() & tally.id_checksums
         for earlier in {by_checksum[checksum] for checksum in shared}:
             if earlier.turns is None:
-                self._unpack(earlier)
+                # Its tally has been counted, so this only marks its records as seen.
+                self._unpack(earlier, SessionEvents())
         by_checksum.update(dict.fromkeys(tally.id_checksums, file))
-        start_id = tally.start_turn.id if tally.start_turn and tally.start_turn.id not in self._turns else ""
-        is_outside = tally.last < period.start or tally.first >= period.end
+        is_outside, start = tally.last < period.start or tally.first >= period.end, tally.start_turn
         if shared or not (is_outside or (tally.first in period and tally.last in period)):
-            session.calls += self._unpack(file)
-            return start_id
-        if tally.start_turn:
-            self._start_turns[start_id] = tally.start_turn
+            own = self._unpack(file, session)
+            return start and next((it for it in own if (it.id, it.record) == (start.id, start.record)), None)
         if not is_outside:
             file.tallied = tally.turns
             session.calls += tally.calls
-        return start_id
+            session.hooks += tally.hooks
+        return start
 
-    def _unpack(self, file: _File) -> list[CallSum]:
-        """Records the file's turns and calls as seen. Returns the sums of its new calls in the period."""
-        notes, start, end, seen = file.unpack(), self._period.start, self._period.end, self._seen_calls
-        file.turns, calls = [], []
+    def _unpack(self, file: _File, session: SessionEvents) -> list[Turn]:
+        """Adds the file's new calls and hook runs in the period to the session, and returns its new turns."""
+        notes, start, end = self._source.notes_of(file.head), self._period.start, self._period.end
+        file.turns = []
         for turn in notes.turns:
-            if (first := self._turns.setdefault(turn.id, turn)) is not turn:
-                first.take_largest(turn.input, turn.output, turn.cache_read, turn.cache_write)
-            elif start <= turn.at < end:
+            if (first := self._turns.of(turn)) is turn:
                 file.turns.append(turn)
-        for call in notes.calls:
-            if call.id not in seen:
-                seen.add(call.id)
-                if start <= call.at < end:
-                    calls.append(call)
-        return sum_calls(calls)
+            else:
+                first.take_largest(turn)
+        session.calls += sum_calls([it for it in notes.calls if self._calls.is_new(it) and start <= it.at < end])
+        if file.has_hooks:
+            runs = [run for run in joined(self._source.log_of(file.head).hooks) if run.id not in self._seen_runs]
+            self._seen_runs.update([run.id for run in runs])
+            session.hooks += sum_hooks([run for run in runs if start <= run.at < end])
+        return file.turns
 
-    def context_of(self, turn_id: str) -> int | None:
+    def context_of(self, start_turn: Turn | None) -> int | None:
         """The tokens that the turn began with. Ask after every file is added, as a later copy may show more."""
-        turn = self._turns.get(turn_id) or self._start_turns.get(turn_id)
-        return (turn.input + turn.cache_read + turn.cache_write or None) if turn and turn.at in self._period else None
+        turn = start_turn and self._turns.of(start_turn)
+        return (turn.context or None) if turn and turn.at in self._period else None
 
     def finish(self) -> None:
         """Adds the turns to their sessions. They wait until now, because a later copy may show more tokens."""
+        start, end = self._period.start, self._period.end
         for file in self._files:
-            file.session.turns += file.tallied if file.turns is None else sum_turns(file.turns)
+            in_period = None if file.turns is None else [turn for turn in file.turns if start <= turn.at < end]
+            file.session.turns += file.tallied if in_period is None else sum_turns(in_period)

@@ -10,6 +10,7 @@ from harness_retro.core.period import Period, moment_of
 from harness_retro.core.settings import Settings
 from harness_retro.core.text import shorten
 from harness_retro.transcripts import notes
+from harness_retro.transcripts.copies import Originals, Stamped, is_new_record
 from harness_retro.transcripts.events import (
     Action,
     ClassifierDenial,
@@ -18,7 +19,7 @@ from harness_retro.transcripts.events import (
     OwnerInput,
     SessionEvents,
 )
-from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner
+from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner, ByRule
 from harness_retro.transcripts.reader import reader
 
 # Characters kept. A hook that prints a whole test run should not fill the harness's repository.
@@ -53,7 +54,8 @@ class EventBuilder:
         self._interpreter = reader().interpreter(settings)
         self._role_skill = settings.get("skills.role", str)
         self._excerpts = settings.get("excerpts", ExcerptSettings)
-        self._seen: set[tuple[type, str]] = set()
+        self._seen_records: set[str] = set()
+        self._failed_calls, self._skill_calls = Originals[Stamped](), Originals[Stamped]()
 
     def follow(self, story: Iterable[notes.Entry], conversation: Conversation) -> None:
         for entry in story:
@@ -64,18 +66,18 @@ class EventBuilder:
             else:
                 _HANDLERS[type(entry)](self, entry, conversation)
 
-    def _counts(self, kind: type, identity: str, at: datetime) -> bool:
+    def _record_counts(self, entry: notes.Message | notes.Compaction) -> bool:
         """Whether it lies in the period and has not been seen before."""
-        if (kind, identity) in self._seen:
-            return False
-        self._seen.add((kind, identity))
-        return self._start <= at < self._end
+        return is_new_record(entry, self._seen_records) and self._start <= entry.at < self._end
+
+    def _call_counts(self, seen: Originals[Stamped], call: Stamped, at: datetime) -> bool:
+        return seen.is_new(call) and self._start <= at < self._end
 
     def _compaction(self, entry: notes.Compaction, conversation: Conversation) -> None:
-        conversation.events.compactions += self._counts(notes.Compaction, entry.id, entry.at)
+        conversation.events.compactions += self._record_counts(entry)
 
     def _failed_command(self, entry: notes.FailedCommand, conversation: Conversation) -> None:
-        if self._counts(notes.FailedCommand, entry.id, entry.at):
+        if self._call_counts(self._failed_calls, entry, entry.at):
             events, command = conversation.events, shorten(entry.command, _COMMAND_LIMIT)
             events.failures.append(
                 CommandFailure(events.id, moment_of(entry.at), command, entry.exit_code, entry.complaint)
@@ -90,11 +92,14 @@ class EventBuilder:
             conversation.last_input.next_action = Action(entry.tool, entry.subject)
 
     def _skill(self, use: notes.SkillUse, conversation: Conversation) -> None:
-        is_role = use.name.rpartition(":")[2] == self._role_skill and not use.in_subagent
-        if is_role and conversation.role is None and use.at < self._end:
-            conversation.role = use.argument
-        if self._counts(notes.SkillUse, use.id, use.at):
+        if not use.in_subagent:
+            self._take_role(use.name, use.argument, use.at, conversation)
+        if self._call_counts(self._skill_calls, use, use.at):
             conversation.events.skills.append(use.name)
+
+    def _take_role(self, skill: str, argument: str, at: datetime, conversation: Conversation) -> None:
+        if skill.rpartition(":")[2] == self._role_skill and conversation.role is None and at < self._end:
+            conversation.role = argument
 
     def _message(self, message: notes.Message, conversation: Conversation) -> None:
         kind, conversation.last_input = self._interpreter.kind_of(message), None
@@ -102,8 +107,10 @@ class EventBuilder:
             return
         follows_denial, conversation.denied_turn = conversation.denied_turn == message.turn_number, None
         if kind == "skill":
-            self._skill(notes.SkillUse(message.id, message.at, False, message.command, message.argument), conversation)
-        elif self._counts(notes.Message, message.id, message.at):
+            self._take_role(message.command, message.argument, message.at, conversation)
+            if self._record_counts(message):
+                conversation.events.skills.append(message.command)
+        elif self._record_counts(message):
             event = self._add_input(message, kind, message.text, _last_action(conversation), conversation)
             event.follows_denial, event.is_queued, conversation.last_input = follows_denial, message.is_queued, event
 
@@ -112,19 +119,25 @@ class EventBuilder:
         if isinstance(refusal, ByOwner) and not failure.in_subagent:
             conversation.denied_turn = failure.turn_number
         at = call.at if isinstance(refusal, ByHook) else failure.at
-        if not refusal or not self._counts(notes.Failure, call.id, at):
+        if not self._call_counts(self._failed_calls, call, at):
             return
-        if isinstance(refusal, ByHook):
-            events.refusals.append(_hook_refusal(refusal, call, events.id))
-            return
-        action = Action(call.tool, self._interpreter.subject_of(call))
-        if isinstance(refusal, ByClassifier):
-            shown = self._shortened(self._with_words(action))
-            events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), refusal.reason, shown))
-        else:
-            # The denied call may lie in another file. The agent's last call is then the best guess.
-            action = self._with_words(action if str(action) else _last_action(conversation))
-            self._add_input(failure, "denial", refusal.feedback, action, conversation).in_subagent = failure.in_subagent
+        match refusal:
+            case None:
+                events.other_errors += 1
+            case ByRule():
+                events.rule_denials += 1
+            case ByHook():
+                events.refusals.append(_hook_refusal(refusal, call, events.id))
+            case ByClassifier(reason):
+                shown = self._shortened(self._with_words(self._action(call)))
+                events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), reason, shown))
+            case ByOwner(feedback):
+                # The denied call may lie in another file. The agent's last call is then the best guess.
+                action = self._with_words(self._action(call) if call.tool or call.input else _last_action(conversation))
+                self._add_input(failure, "denial", feedback, action, conversation).in_subagent = failure.in_subagent
+
+    def _action(self, call: notes.FullCall) -> Action:
+        return Action(call.tool, self._interpreter.subject_of(call))
 
     def _add_input(
         self,
@@ -164,7 +177,9 @@ def _last_action(conversation: Conversation) -> Action:
 def record_ids(story: Iterable[notes.Entry]) -> list[str]:
     """The ids by which the builder recognises a copy."""
     without_id = (notes.LastReply, notes.FirstReply, notes.ActionNote)
-    return [it.call.id if isinstance(it, notes.Failure) else it.id for it in story if not isinstance(it, without_id)]
+    entries = [it for it in story if not isinstance(it, without_id)]
+    originals = [it.original for it in entries if isinstance(it, notes.Message | notes.Compaction) and it.original]
+    return [*(it.call.id if isinstance(it, notes.Failure) else it.id for it in entries), *originals]
 
 
 def _hook_refusal(refusal: ByHook, call: notes.FullCall, session: str) -> HookRefusal:

@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from harness_retro.transcripts.notes import CallSum, TurnSum
+from harness_retro.transcripts.copies import is_numbered
+from harness_retro.transcripts.notes import CallSum, HookSum, TurnSum
 
 # The name under which a missing role, model, hook or reason is counted.
 NONE = "none"
@@ -71,6 +72,14 @@ class HookRefusal(_Event):
     permission_mode: str | None
     agent_id: str | None
 
+    @property
+    def call_id(self) -> str:
+        return unique_call_id(self.tool_use_id, self.at)
+
+
+def unique_call_id(tool_use_id: str, at: str | None) -> str:
+    return f"{tool_use_id}@{at}" if at and is_numbered(tool_use_id) else tool_use_id
+
 
 class ClassifierDenial(_Event):
     at: str
@@ -115,6 +124,12 @@ class SessionEvents(Setbacks):
     calls: list[CallSum] = []
     skills: list[str] = []
     compactions: int = 0
+    hooks: list[HookSum] = []
+    # Calls that ran and failed, `failures` aside.
+    other_errors: int = 0
+    rule_denials: int = 0
+    # Some of it was stored by release 0.1.0, and its transcript is gone.
+    lacks_log: bool = False
 
 
 def read_event_lines(path: Path) -> Iterator[bytes]:

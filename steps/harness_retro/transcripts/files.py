@@ -30,7 +30,7 @@ class Head(Struct):
     """What the first records of a file say: enough to tell whose it is, without reading the rest."""
 
     file: TranscriptFile
-    # The session that the file belongs to, and whether it is a subagent's.
+    # The session that the file belongs to. A subagent's file, like any other that only adds to a session, is none.
     session: str
     is_subagent: bool
     # The first working folder, session id and moment that its records name.
@@ -42,6 +42,13 @@ class Head(Struct):
     bad_lines: int = 0
     # Why the file cannot be read as a transcript.
     fault: str | None = None
+    # The session that its first record was copied from under a new id.
+    forked_from: str | None = None
+
+    @property
+    def parent(self) -> str | None:
+        """The session whose records it opens with, if that is another."""
+        return self.forked_from or (self.session_id if self.session_id != self.session else None)
 
     def opens_like(self, other: "Head") -> bool:
         return (self.cwd, self.session_id, self.starts) == (other.cwd, other.session_id, other.starts)

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from harness_retro.core.project import Project
@@ -53,3 +54,14 @@ def files_in(folder: Path) -> list[TranscriptFile]:
 
 def measure_memory(project: Project, client_dirs: Sequence[Path]) -> Memory:
     return reader().measure_memory(project, project_folders(client_dirs))
+
+
+def first_session_folder(folder: Path) -> str | None:
+    """Where one of the folder's sessions began."""
+    for name in reader().transcript_names(top := str(folder)):
+        if reader().session_of(name, None)[1] or not os.path.isfile(path := f"{top}/{name}"):
+            continue
+        with suppress(OSError):
+            if cwd := reader().read_head(TranscriptFile(top, name, os.path.getsize(path), 0, 0)).cwd:
+                return cwd
+    return None

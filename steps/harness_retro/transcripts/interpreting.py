@@ -27,7 +27,15 @@ class ByOwner(Struct, frozen=True):
     feedback: str
 
 
-Refusal = ByHook | ByClassifier | ByOwner
+class ByRule(Struct, frozen=True):
+    """A permission rule denied the call, or none allowed it and nobody could be asked."""
+
+
+class CalledOff(Struct, frozen=True):
+    """Nobody judged the call: the client shut down, the turn was interrupted or a call beside it failed."""
+
+
+Refusal = ByHook | ByClassifier | ByOwner | ByRule | CalledOff
 
 
 class Interpreter(Protocol):

@@ -2,12 +2,20 @@
 
 No setting but the secret patterns has shaped them, so a changed setting also holds for deleted transcripts.
 The store keeps the fields by position: add one only at the end of its class, with a default, and never reuse a tag.
+Every text is redacted before it is stored, unless its type is `Id`.
 """
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NewType
 
 from msgspec import Raw, Struct
+
+# A name that the client made up for a record, a turn, a call or a session. Redaction would take many for secrets.
+Id = NewType("Id", str)
+NO_ID = Id("")
+# A turn or a call has a `record` and a `request`: checksums that tell it from others of its id (see copies.py).
+# With this as its request, its id is all that is known of it.
+ANY_REQUEST = -1
 
 
 class Note(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -17,7 +25,7 @@ class Note(Struct, array_like=True, omit_defaults=True, gc=False):
 class Turn(Note, gc=False):
     """One response of the model, with its tokens."""
 
-    id: str
+    id: Id
     at: datetime
     model: str
     # The client that wrote it logged a placeholder in place of the output tokens.
@@ -26,23 +34,53 @@ class Turn(Note, gc=False):
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    record: int = 0
+    request: int = ANY_REQUEST
+    # How many messages the owner had sent before it.
+    after_messages: int = 0
+    # The part of `cache_write` that is kept for an hour, which costs more.
+    hour_cache_write: int = 0
+    is_fast: bool = False
+    # The subagent that it belongs to.
+    agent: str = ""
+    # What the client attributed it to.
+    skill: str = ""
+    plugin: str = ""
+    mcp_server: str = ""
+    # Only if the model was called several times for it, so that the tokens above are sums: those of the first call.
+    first_context: int = 0
+    # Other models that it consulted. Their tokens count, but they are no turns.
+    advisors: tuple["Turn", ...] = ()
 
-    def take_largest(self, input: int, output: int, cache_read: int, cache_write: int) -> None:
+    @property
+    def context(self) -> int:
+        """The tokens that it began with."""
+        return self.first_context or self.input + self.cache_read + self.cache_write
+
+    def take_largest(self, other: "Turn") -> None:
         """Each record of a turn repeats its usage, and the early ones fall short."""
-        if input > self.input:
-            self.input = input
-        if output > self.output:
-            self.output = output
-        if cache_read > self.cache_read:
-            self.cache_read = cache_read
-        if cache_write > self.cache_write:
-            self.cache_write = cache_write
+        if other.input > self.input:
+            self.input = other.input
+        if other.output > self.output:
+            self.output = other.output
+        if other.cache_read > self.cache_read:
+            self.cache_read = other.cache_read
+        if other.cache_write > self.cache_write:
+            self.cache_write = other.cache_write
+        if other.hour_cache_write > self.hour_cache_write:
+            self.hour_cache_write = other.hour_cache_write
+        if other.is_fast:
+            self.is_fast = True
+        if other.first_context:
+            self.first_context = other.first_context
+        if other.advisors and len(other.advisors) >= len(self.advisors):
+            self.advisors = other.advisors
 
 
 class Call(Note, gc=False):
-    """What is kept of every tool call."""
+    """What is counted of every tool call. The log has the rest."""
 
-    id: str
+    id: Id
     at: datetime
     tool: str
     # Absolute: the file that it names, or those that its shell command reads.
@@ -51,10 +89,12 @@ class Call(Note, gc=False):
     model: str = ""
     # The codegraph subcommands that its shell command runs.
     codegraph: tuple[str, ...] = ()
+    record: int = 0
+    request: int = ANY_REQUEST
 
 
 class TurnSum(Note, gc=False):
-    """Turns by one model."""
+    """Turns by one model, at one price."""
 
     model: str
     count: int
@@ -64,6 +104,23 @@ class TurnSum(Note, gc=False):
     output: int
     cache_read: int
     cache_write: int
+    hour_cache_write: int = 0
+    is_fast: bool = False
+    # The largest of the sizes at which some model gets dearer that the context of each of these turns exceeded.
+    context_above: int = 0
+
+
+class HookSum(Note, gc=False):
+    """Runs of one hook's command on one event."""
+
+    event: str
+    command: str
+    # The command in short.
+    name: str
+    count: int = 0
+    failed: int = 0
+    timed_out: int = 0
+    milliseconds: int = 0
 
 
 class CallSum(Note, gc=False):
@@ -86,7 +143,7 @@ class CallSum(Note, gc=False):
 
 
 class Tally(Note):
-    """A file's turns and calls added up, so that a slice need not unpack them one by one."""
+    """A file's turns, calls and hook runs added up, so that a slice need not unpack them one by one."""
 
     first: datetime
     last: datetime
@@ -95,12 +152,13 @@ class Tally(Note):
     turns: list[TurnSum]
     calls: list[CallSum]
     start_turn: Turn | None
+    hooks: list[HookSum] = []
 
 
 class FullCall(Note, gc=False):
-    """A call with its input and all else that a hook is told. Kept only while it has no result, or if it failed."""
+    """A call with its input and all else that a hook is told."""
 
-    id: str
+    id: Id
     at: datetime
     cwd: str
     tool: str = ""
@@ -111,6 +169,15 @@ class FullCall(Note, gc=False):
     # Hooks are known to have run before it.
     met_hooks: bool = False
     is_redacted: bool = False
+    record: int = 0
+    request: int = ANY_REQUEST
+    # How many entries the file's story had when it was made.
+    place: int = 0
+    in_subagent: bool = False
+    # The skill that its turn was attributed to.
+    skill: str = ""
+    # A long text of its input was cut. That is done only in the log.
+    is_cut: bool = False
 
 
 class LastReply(Note, tag=1):
@@ -132,7 +199,7 @@ class LastAction(ActionNote, tag=2):
 class Message(Note, tag=3):
     """A record on the owner's side that carries no tool result."""
 
-    id: str
+    id: Id
     at: datetime
     turn_number: int
     # The names of the `<tag>…</tag>` blocks that it opens with, and what follows them.
@@ -142,12 +209,14 @@ class Message(Note, tag=3):
     command: str
     argument: str
     is_queued: bool = False
+    # The record that it is a copy of, where a fork gave the copy a new id.
+    original: Id = NO_ID
 
 
 class Failure(Note, tag=4):
     """A tool result that is an error."""
 
-    id: str
+    id: Id
     at: datetime
     turn_number: int
     in_subagent: bool
@@ -162,25 +231,31 @@ class Failure(Note, tag=4):
 class FailedCommand(Note, tag=5):
     """A shell command that ran and failed."""
 
-    id: str
+    id: Id
     at: datetime
     command: str
     exit_code: int
-    # A reader puts the whole output here. Scrubbing keeps one line of it: see complaints.py.
+    # A reader puts the whole output here. Scrubbing keeps one line of it: see error_lines.py.
     complaint: str = ""
+    record: int = 0
+    request: int = ANY_REQUEST
 
 
 class SkillUse(Note, tag=6):
-    id: str
+    id: Id
     at: datetime
     in_subagent: bool
     name: str
     argument: str
+    record: int = 0
+    request: int = ANY_REQUEST
 
 
 class Compaction(Note, tag=7):
-    id: str
+    id: Id
     at: datetime
+    # As in a message.
+    original: Id = NO_ID
 
 
 class FirstReply(Note, tag=8):
@@ -211,20 +286,25 @@ class ReadingState(Note):
     at: datetime
     cwd: str
     permission_mode: str = ""
-    unanswered: dict[str, FullCall] = {}
+    unanswered: dict[Id, FullCall] = {}
     # The current turn of the main agent. The number grows whenever the turn changes.
-    turn: str = ""
+    turn: Id = NO_ID
     turn_number: int = 0
-    # The turn in which it last said something.
-    reply_turn: str = ""
+    # The number of the turn in which it last said something.
+    reply_turn: Id = NO_ID
     # A turn or a compaction has been seen, so no later turn can give the start context.
     is_past_start: bool = False
     # The turn whose context is the session's start context, and the session that its record names.
-    start_turn: str = ""
-    start_session: str = ""
+    start_turn: Id = NO_ID
+    start_session: Id = NO_ID
     # Whether the agent has said something, and made a call, since the last message.
     has_replied: bool = True
     has_acted: bool = True
+    # How many messages the owner has sent between turns, and when the last.
+    messages: int = 0
+    last_message: datetime | None = None
+    # A tool's result has come since the latest turn began.
+    has_result: bool = False
 
 
 class Notes(Note):
@@ -234,10 +314,12 @@ class Notes(Note):
     # What the owner did and what went wrong, with the agent's words and calls around it, in the file's order.
     story: list[Entry] = []
     spans: list[Span] = []
-    # None if there is neither a turn nor a call.
+    # None if there is no turn, call or hook run.
     tally: Tally | None = None
     # Set when they are packed. Release 0.1.0 did not set it, and stored an action's tool and subject as one text.
     has_subjects: bool = False
+    # False if release 0.1.0 read the file, or its beginning. That release kept no log.
+    is_logged: bool = False
 
     def followed_by(self, later: "Notes") -> "Notes":
         return Notes(
@@ -246,6 +328,7 @@ class Notes(Note):
             self.calls + later.calls,
             self.story + later.story,
             self.spans + later.spans,
+            is_logged=self.is_logged,
         )
 
 
@@ -259,16 +342,4 @@ class BriefNotes(Note):
     spans: list[Span] = []
     tally: Tally | None = None
     has_subjects: bool = False
-
-
-# A call, with the working folder and the command or file name that its paths were worked out from.
-PathOrigin = tuple[Call, str, str]
-
-
-class TakenNotes(NamedTuple):
-    """Notes as a reader hands them over, not yet redacted."""
-
-    notes: Notes
-    # The offset after the last line that was read.
-    end: int
-    path_origins: list[PathOrigin]
+    is_logged: bool = False

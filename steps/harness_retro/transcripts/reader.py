@@ -13,7 +13,8 @@ from harness_retro.core.settings import Settings
 from harness_retro.transcripts.claude.reader import ClaudeReader
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
-from harness_retro.transcripts.notes import Notes, TakenNotes
+from harness_retro.transcripts.log import TakenNotes
+from harness_retro.transcripts.notes import Notes
 from harness_retro.transcripts.sources import Memory
 
 

@@ -46,6 +46,8 @@ def group(heads: Iterable[Head]) -> list[SessionFiles]:
         if head.cwd or (head.is_subagent and head.has_records):
             session = by_id.setdefault(head.session, SessionFiles(head.session))
             (session.subagents if head.is_subagent else session.main).append(head)
+            if len(session.main) > 1:
+                session.main.sort(key=lambda it: it.starts or "")
     return list(by_id.values())
 
 
@@ -53,7 +55,7 @@ def place(heads: Sequence[Head], unopened: Mapping[TranscriptFile, str], project
     """`unopened` gives the reason for each file that could not be read."""
     # Most sessions begin in the same few folders.
     holds = cache(project.holds)
-    sessions = sorted(filter(None, (part_in(holds, session) for session in group(heads))), key=_age)
+    sessions = oldest_first(filter(None, (part_in(holds, session) for session in group(heads))))
     faults = [(file, why, 0) for file, why in unopened.items()]
     faults += [(it.file, it.fault, it.bad_lines) for it in heads if it.fault]
     # An unreadable file names no working folder, so the folder that it lies in decides whose it is.
@@ -80,7 +82,27 @@ def without_cwd_beside(chosen: Iterable[Head], heads: Iterable[Head]) -> list[He
     return [head for head in heads if not head.cwd and head.file.folder in beside]
 
 
-def _age(session: SessionFiles) -> tuple[bool, str, bool, str]:
-    first = session.heads[0]
-    starts_with_a_copy = first.session_id not in (None, session.id)
-    return not session.main, first.starts or "", starts_with_a_copy, session.id
+def oldest_first(sessions: Iterable[SessionFiles]) -> list[SessionFiles]:
+    """A fork begins at the same moment as its original, and comes after it."""
+    by_id = {session.id: session for session in sessions}
+
+    def age(session: SessionFiles) -> tuple[bool, str, int, str]:
+        return not session.main, session.heads[0].starts or "", len(_ancestors(session, by_id)), session.id
+
+    return sorted(by_id.values(), key=age)
+
+
+def reaching(moment: str, sessions: Sequence[SessionFiles], end_of: Callable[[Head], str]) -> list[SessionFiles]:
+    """The sessions that go on until the moment, and those they were forked from, which a fork may date anew."""
+    by_id = {session.id: session for session in sessions}
+    late = [session for session in sessions if any(end_of(head) >= moment for head in session.heads)]
+    wanted = {session.id for session in late}.union(*(_ancestors(session, by_id) for session in late))
+    return [session for session in sessions if session.id in wanted]
+
+
+def _ancestors(session: SessionFiles | None, by_id: Mapping[str, SessionFiles]) -> set[str]:
+    found = set[str]()
+    while session and session.main and (parent := session.main[0].parent) and parent not in found:
+        found.add(parent)
+        session = by_id.get(parent)
+    return found

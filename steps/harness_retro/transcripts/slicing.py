@@ -3,28 +3,18 @@
 import os
 from array import array
 from collections.abc import Callable, Container, Mapping, Sequence
-from functools import partial
-from typing import Protocol
 from zlib import crc32
 
 import msgspec
 
 from harness_retro.core.period import Period, moment_of
 from harness_retro.core.settings import Settings
-from harness_retro.transcripts.activity import Activity
+from harness_retro.transcripts.activity import Activity, NoteSource
 from harness_retro.transcripts.event_builder import Conversation, EventBuilder, record_ids
 from harness_retro.transcripts.events import SessionEvents
-from harness_retro.transcripts.files import Head
-from harness_retro.transcripts.notes import BriefNotes, Notes, Span
+from harness_retro.transcripts.notes import Span, Turn
 from harness_retro.transcripts.sessions import Placement, SessionFiles
 from harness_retro.transcripts.sources import Sources
-
-
-class NoteSource(Protocol):
-    def brief_of(self, head: Head) -> BriefNotes | Notes | None:
-        """None if the file has no notes."""
-
-    def notes_of(self, head: Head) -> Notes: ...
 
 
 class Coverage(msgspec.Struct, array_like=True, gc=False):
@@ -56,8 +46,8 @@ class SessionSlice(msgspec.Struct, array_like=True, gc=False):
 def slice_sessions(
     sessions: Sequence[SessionFiles], period: Period, settings: Settings, source: NoteSource
 ) -> list[SessionSlice]:
-    """Notes from before the period are read too: they are context, and the originals of later copies."""
-    builder, activity = EventBuilder(settings, period), Activity(period)
+    """A session's notes from before the period are read too: they are context, and the originals of later copies."""
+    builder, activity = EventBuilder(settings, period), Activity(period, source)
     read = [_read(session, period, source, builder, activity) for session in sessions]
     activity.finish()
     for part, events, start_turn in read:
@@ -68,19 +58,21 @@ def slice_sessions(
 
 def _read(
     session: SessionFiles, period: Period, source: NoteSource, builder: EventBuilder, activity: Activity
-) -> tuple[SessionSlice, SessionEvents, str]:
-    events, start_turn, checksums, start, end = SessionEvents(id=session.id), "", array("I"), period.start, period.end
+) -> tuple[SessionSlice, SessionEvents, Turn | None]:
+    start_turn: Turn | None = None
+    events, checksums, start, end = SessionEvents(id=session.id), array("I"), period.start, period.end
     conversation, spans, folders = Conversation(events), list[Span](), set()
     for head in session.heads:
         if (notes := source.brief_of(head)) is None:
             continue
         if notes.tally:
-            own_start_turn = activity.add(events, notes.tally, partial(source.notes_of, head))
+            own_start_turn = activity.add(events, head, notes.tally)
             start_turn = start_turn or own_start_turn
             checksums.fromlist(notes.tally.id_checksums)
         if own := [span for span in notes.spans if start <= span.first < end]:
             spans += own
             folders.add(head.file.folder)
+            events.lacks_log |= not notes.is_logged
         checksums.extend(map(crc32, map(str.encode, record_ids(notes.story))))
         builder.follow(notes.story, conversation)
     coverage = _coverage(spans, folders) if spans else None
@@ -127,10 +119,12 @@ def _drop_those_sharing(checksums: set[int], parts: dict[bytes, SessionSlice]) -
     return len(parts) < count
 
 
-def sources_of(placement: Placement, coverages: Sequence[Coverage | None], gone: Container[str]) -> Sources:
-    """`coverages` has an item for each of the placement's sessions, and `gone` the paths of deleted transcripts."""
-    mains = [session.main for session, it in zip(placement.sessions, coverages, strict=True) if it and session.main]
-    covered = list(filter(None, coverages))
+def sources_of(
+    placement: Placement, sliced: Sequence[tuple[SessionFiles, Coverage | None]], gone: Container[str]
+) -> Sources:
+    """`gone` are the paths of deleted transcripts."""
+    mains = [session.main for session, coverage in sliced if coverage and session.main]
+    covered = [coverage for _, coverage in sliced if coverage]
     first = min((it.first for it in covered), default=None)
     return Sources(
         dirs=sorted(map(os.fsdecode, {folder for it in covered for folder in it.folders})),

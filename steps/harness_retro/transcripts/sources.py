@@ -26,3 +26,10 @@ class Memory(Struct, frozen=True):
     files: int
     bytes: int
     index_lines: int
+
+
+class Lookalike(Struct, frozen=True):
+    """A folder that looks like the project's repository, and whose sessions were left out."""
+
+    folder: str
+    sessions: int

@@ -1,46 +1,56 @@
-"""Adds up turns by model and calls by tool."""
+"""Adds up turns by model, calls by tool and hook runs by hook."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterable
 from zlib import crc32
 
+from harness_retro.transcripts.copies import Originals
+from harness_retro.transcripts.hook_runs import joined, sum_hooks
+from harness_retro.transcripts.log import Log
 from harness_retro.transcripts.notes import Call, CallSum, Notes, Tally, Turn, TurnSum
 
+# The sizes of a context above which some model's tokens cost more.
+_PRICE_STEPS = (0, 100_000, 128_000, 200_000, 256_000, 272_000)
 
-def tally_of(notes: Notes) -> Tally | None:
-    turns = {turn.id: turn for turn in notes.turns}
-    if len(turns) < len(notes.turns):
-        # A turn that was still being written when the file was last read has been noted twice.
-        turns.clear()
-        for turn in notes.turns:
-            turns.setdefault(turn.id, turn).take_largest(turn.input, turn.output, turn.cache_read, turn.cache_write)
-    calls = {call.id: call for call in notes.calls}
-    if len(calls) < len(notes.calls):
-        # Of two calls with one id, the first counts.
-        calls.update({call.id: call for call in reversed(notes.calls)})
-    if not (moments := [turn.at for turn in turns.values()] + [call.at for call in calls.values()]):
+
+def tally_of(notes: Notes, log: Log) -> Tally | None:
+    originals, turns = Originals[Turn](), []
+    for turn in notes.turns:
+        if (first := originals.of(turn)) is turn:
+            turns.append(turn)
+        else:
+            first.take_largest(turn)
+    calls, runs = list(filter(Originals[Call]().is_new, notes.calls)), joined(log.hooks)
+    if not (moments := [it.at for it in turns] + [it.at for it in calls] + [it.at for it in runs]):
         return None
-    marks = list(map(crc32, map(str.encode, [*turns, *calls])))
-    start_turn = turns.get(notes.state.start_turn)
-    return Tally(min(moments), max(moments), marks, sum_turns(turns.values()), sum_calls(calls.values()), start_turn)
+    # A copy of a part of a file has one of its turns, unless it is only the file's first or last lines.
+    ids = [it.id for it in turns] + [it.id for it in calls] + [it.id for it in runs[:1] + runs[1:][-1:]]
+    start_turn = next((turn for turn in turns if turn.id == notes.state.start_turn), None)
+    checksums = list(map(crc32, map(str.encode, ids)))
+    return Tally(min(moments), max(moments), checksums, sum_turns(turns), sum_calls(calls), start_turn, sum_hooks(runs))
 
 
 def sum_turns(turns: Iterable[Turn]) -> list[TurnSum]:
-    by_model: defaultdict[str, list[Turn]] = defaultdict(list)
+    sums: dict[tuple[str, bool, int], TurnSum] = {}
     for turn in turns:
-        by_model[turn.model].append(turn)
-    return [
-        TurnSum(
-            model,
-            count=len(own),
-            rough=sum([it.is_rough for it in own]),
-            input=sum([it.input for it in own]),
-            output=sum([it.output for it in own]),
-            cache_read=sum([it.cache_read for it in own]),
-            cache_write=sum([it.cache_write for it in own]),
-        )
-        for model, own in by_model.items()
-    ]
+        total = _add_tokens(turn, sums)
+        total.count += 1
+        total.rough += turn.is_rough
+        for advisor in turn.advisors:
+            _add_tokens(advisor, sums)
+    return list(sums.values())
+
+
+def _add_tokens(turn: Turn, sums: dict[tuple[str, bool, int], TurnSum]) -> TurnSum:
+    above = _PRICE_STEPS[bisect_left(_PRICE_STEPS, turn.context, 1) - 1]
+    if (total := sums.get(key := (turn.model, turn.is_fast, above))) is None:
+        total = sums[key] = TurnSum(turn.model, 0, 0, 0, 0, 0, 0, 0, turn.is_fast, above)
+    total.input += turn.input
+    total.output += turn.output
+    total.cache_read += turn.cache_read
+    total.cache_write += turn.cache_write
+    total.hour_cache_write += turn.hour_cache_write
+    return total
 
 
 def sum_calls(calls: Iterable[Call]) -> list[CallSum]:

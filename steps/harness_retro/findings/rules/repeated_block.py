@@ -32,9 +32,9 @@ def _all_refusals(observed: Observed, _subjects: list[str]) -> dict[str, list[Ca
 
 def _by_hook(observed: Observed) -> dict[str, list[Occurrence]]:
     """By the hook's name in a form that can stand in a `Watch:` line."""
-    false, hooks = {block.tool_use_id for block in observed.labelled.false_blocks}, dict[str, list[Occurrence]]()
+    false, hooks = {block.call_id for block in observed.labelled.false_blocks}, dict[str, list[Occurrence]]()
     for refusal in observed.setbacks.refusals:
-        if refusal.tool_use_id not in false:
+        if refusal.call_id not in false:
             hooks.setdefault(re.sub(r"[^\w.-]+", "_", refusal.hook or NONE), []).append(_occurrence(refusal))
     return hooks
 

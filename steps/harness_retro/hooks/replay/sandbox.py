@@ -110,7 +110,7 @@ class Sandbox:
             agent_type="general-purpose" if case.agent_id else UNSET,
             tool_name=case.tool or "",
             tool_input=self.places.moved(case.input),
-            tool_use_id=case.call_id,
+            tool_use_id=case.tool_use_id or case.id,
         )
 
     def with_own_scripts(self, command: str) -> str:

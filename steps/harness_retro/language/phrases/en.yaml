@@ -6,6 +6,7 @@ numbers:
   decimal: "."
   percent: "{value}%"
   points: "{value} pp"
+  dollars: "${value}"
 
 grammar:
   # For each form of a noun, a regular expression for the numbers that take it. The first that fits holds.
@@ -239,6 +240,9 @@ unmeasured:
   rough_turns: "**Output tokens of {count:turn}.** Clients 2.1.1 to 2.1.50 logged placeholders, so the total is too low."
   powershell_calls: "**Code read through PowerShell.** Only Bash commands are parsed, which leaves out {count:call}."
   sessions_without_start: "**The start context of {count:session}.** A session has none if it began before the period, as a fork or after a compaction, or had no model turn."
+  sessions_without_log: "**Hook runs and the inputs of calls in {count:session}.** An earlier release stored them without those, and their transcripts are gone. Their cost is a floor, since every write to the cache counts at the lower of its two prices."
+  unpriced: "**The cost of {models}.** No list price is known, so the total leaves those tokens out."
+  other_folders: "**{count:session} in other folders that look like this repository:** {folders}. If they are this project's, add them with `--also`, or with the setting `also`."
   project_is_absent: "**The project's `.claude/code-paths`.** The project is not on this machine, so code is whatever lies under {folders}."
   memory_is_absent: "**Memory.** The project has no memory folder beside its transcripts, hence the zeros."
   unmarked: "**{count:refusal} without the word {marker}.** Only those with it are exported as blocks. To include the rest, put `block_marker: \"\"` in `.claude/harness-retro.yaml`."

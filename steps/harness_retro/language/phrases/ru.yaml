@@ -4,6 +4,7 @@ numbers:
   decimal: ","
   percent: "{value} %"
   points: "{value} п. п."
+  dollars: "{value} $"
 
 grammar:
   plurals: ['(.*[^1])?1', '(.*[^1])?[234]', '.*']
@@ -101,6 +102,15 @@ metrics:
   metrics.false_blocks.unacknowledged: Ложные блокировки, не признано
   metrics.classifier_denials.total: Отказы классификатора
   metrics.owner_denials: Отказы владельца
+  metrics.rule_denials: Отказы по правилам разрешений
+  metrics.tool_errors: Ошибки инструментов
+  metrics.cost_usd.total: Стоимость по прейскуранту
+  metrics.cost_usd.by_model: Стоимость по прейскуранту
+  metrics.hook_runs.total: Запуски хуков
+  metrics.hook_runs.failed: Запуски хуков с ошибкой
+  metrics.hook_runs.timed_out: Запуски хуков, прерванные по времени
+  metrics.hook_runs.seconds: Секунды в хуках
+  metrics.hook_runs.by_hook: Запуски хуков
   metrics.turns: Ходы модели
   metrics.tool_calls.total: Вызовы инструментов
   metrics.subagents.total: Запуски сабагентов
@@ -403,6 +413,9 @@ unmeasured:
   rough_turns: "**Токены вывода {count:turn_of}.** Клиенты с 2.1.1 по 2.1.50 писали вместо них заглушки, поэтому сумма занижена."
   powershell_calls: "**Чтение кода через PowerShell.** Разбираются только команды Bash; вне подсчёта {count:call}."
   sessions_without_start: "**Стартовый контекст {count:session_of}.** Его нет у сессии, которая началась до периода, как форк или после компакции либо обошлась без ходов модели."
+  sessions_without_log: "**Запуски хуков и аргументы вызовов: {count:session}.** Прежний выпуск сохранил сессии без них, а транскриптов уже нет. Их стоимость — оценка снизу: каждая запись в кэш учтена по меньшей из двух цен."
+  unpriced: "**Стоимость {models}.** Цена неизвестна, поэтому эти токены в сумму не вошли."
+  other_folders: "**{count:session} в других папках, похожих на этот репозиторий:** {folders}. Если они относятся к проекту, добавьте их флагом `--also` или настройкой `also`."
   project_is_absent: "**`.claude/code-paths` проекта.** Проекта нет на этой машине, поэтому кодом считается всё, что лежит в {folders}."
   memory_is_absent: "**Память.** Рядом с транскриптами проекта нет каталога памяти, отсюда нули."
   unmarked: "**{count:refusal} без слова {marker}.** Блокировками считаются и выгружаются только отказы с ним. Чтобы учесть остальные, добавьте `block_marker: \"\"` в `.claude/harness-retro.yaml`."

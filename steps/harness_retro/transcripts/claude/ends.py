@@ -3,7 +3,9 @@
 import codecs
 import os
 import re
+from collections.abc import Iterable
 from datetime import datetime
+from itertools import chain
 from typing import BinaryIO
 
 from harness_retro.core.period import is_believable, moment_of
@@ -16,26 +18,47 @@ from harness_retro.transcripts.files import Head, TranscriptFile
 _EDGE = 256
 # Bytes at the end that are searched for the last message.
 _TAIL = 256 << 10
+# The session that made a team has its name too.
+_TEAM_LEAD = "team-lead"
 
 
 def read_head(file: TranscriptFile) -> Head:
     head = Head(file, *session_of(file.name, None))
+    is_delegated = False
     with open(file.path, "rb") as stream:
-        for _, record in read_one_by_one(stream, file.size):
+        records = (record for _, record in read_one_by_one(stream, file.size))
+        for record in records:
             if isinstance(record, NoRecord):
                 head.bad_lines += record is NoRecord.BROKEN
                 continue
+            head.forked_from = head.forked_from or (record.forked_from and record.forked_from.session_id) or None
             head.has_records = True
             head.cwd = head.cwd or record.cwd or None
             head.session_id = head.session_id or record.session_id or None
             if head.starts is None and record.timestamp and is_believable(record.timestamp):
                 head.starts = moment_of(record.timestamp)
             if head.cwd and head.starts:
+                is_delegated = not head.is_subagent and _is_delegated(chain([record], records))
                 break
         if (head.bad_lines or not head.has_records) and (fault := _fault_of(stream, head)):
             return Head(file, head.session, head.is_subagent, bad_lines=head.bad_lines, fault=fault)
     head.session, head.is_subagent = session_of(file.name, head.session_id)
+    head.is_subagent |= is_delegated
     return head
+
+
+def _is_delegated(records: Iterable[Record | NoRecord]) -> bool:
+    """Whether a file among the sessions is a teammate's or a sidechain's.
+
+    A real session may open with a sidechain, so such a file is read on, up to its first message that is none.
+    """
+    has_sidechain = False
+    for record in records:
+        if isinstance(record, Record) and record.message:
+            if not record.is_sidechain:
+                return bool(record.team_name) and record.agent_name not in (None, "", _TEAM_LEAD)
+            has_sidechain = True
+    return has_sidechain
 
 
 def _fault_of(stream: BinaryIO, head: Head) -> str | None:

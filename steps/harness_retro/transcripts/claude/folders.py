@@ -13,6 +13,9 @@ from harness_retro.transcripts.sources import Memory
 
 # The client cuts a longer slug here and adds a hash.
 _SLUG_LIMIT = 200
+# How the slug of an absolute path begins.
+_SLUG_START = re.compile(r"-|[A-Za-z]--")
+_ORPHANED = ".orphaned-"
 
 
 def root(client_dir: Path) -> Path:
@@ -25,8 +28,16 @@ def slug(project_path: str) -> str:
 
 
 def may_hold(project: Project, folder_name: str) -> bool:
-    """Sessions that began in a subfolder or a worktree lie in folders whose names start with the project's slug."""
-    return _matches(project, folder_name, exact=False)
+    """Sessions that began in a subfolder or a worktree lie in folders whose names start with the project's slug.
+
+    A name that is no slug was chosen with `CLAUDE_CODE_PROJECT_DIR_NAME`, and may be any project's.
+    """
+    name = folder_name.lower()
+    return (
+        _matches(project, folder_name, exact=False)
+        or any(name.startswith(slug(start).lower()[:_SLUG_LIMIT]) for start in project.also_beginnings)
+        or not _SLUG_START.match(name)
+    )
 
 
 def is_surely_of(project: Project, folder_name: str) -> bool:
@@ -52,10 +63,17 @@ def session_of(file_name: str, session_id: str | None) -> tuple[str, bool]:
     Only an `agent-*.jsonl` beside the sessions has nothing else to go by.
     """
     first, is_nested, _ = file_name.partition("/")
+    if is_orphaned(file_name):
+        return first.partition(_ORPHANED)[0].encode(errors="replace").decode(), True
     is_subagent = bool(is_nested) or first.startswith("agent-")
     if is_subagent and not is_nested and session_id:
         return session_id, True
     return first.removesuffix(".jsonl").encode(errors="replace").decode(), is_subagent
+
+
+def is_orphaned(file_name: str) -> bool:
+    """An earlier transcript of a session, which the client set aside. It is no session, but the owner speaks in it."""
+    return _ORPHANED in file_name and "/" not in file_name
 
 
 def transcript_names(folder: str, inside: str = "") -> Iterator[str]:

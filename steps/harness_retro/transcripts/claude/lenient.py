@@ -35,6 +35,8 @@ def _conformed(value: Any, shape: inspect.Type) -> Any:
             return [fit for item in value if (fit := _conformed(item, shape.item_type)) is not None]
         case inspect.IntType(ge=int(lowest), le=int(highest)) if type(value) in (int, float):
             return int(value) if lowest <= value <= highest else None
+        case inspect.FloatType(ge=int(lowest), le=int(highest)) if type(value) in (int, float):
+            return value if lowest <= value <= highest else None
         case inspect.DateTimeType() if moment := as_moment(value):
             return datetime.fromisoformat(moment)
         case inspect.RawType():

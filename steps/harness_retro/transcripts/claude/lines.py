@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from io import BytesIO
 from itertools import chain, filterfalse
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar, cast
 
 import msgspec
 
@@ -14,6 +14,7 @@ from harness_retro.transcripts.claude.records import Content, Record, text_of
 
 LINE_LIMIT = 64 << 20
 _BATCH_BYTES = 8 << 10
+_Part = TypeVar("_Part")
 _decode_record = msgspec.json.Decoder(Record).decode
 _decode_content = msgspec.json.Decoder(Content).decode
 
@@ -83,6 +84,14 @@ def _second_try(line: bytes) -> Record | NoRecord | None:
             return None
         return NoRecord.BROKEN if content else NoRecord.NOTHING
     return NoRecord.NOTHING if record is None else record
+
+
+def part_of(raw: msgspec.Raw, kind: type[_Part]) -> _Part | None:
+    """A field that was left undecoded. None if it is not of that kind."""
+    try:
+        return msgspec.json.decode(raw, type=kind)
+    except (ValueError, RecursionError):
+        return cast(_Part | None, lenient.decode(bytes(raw), kind))
 
 
 def output_text(output: msgspec.Raw) -> str:

@@ -3,18 +3,20 @@
 import re
 from datetime import datetime
 
-from harness_retro.transcripts.notes import Message
+from harness_retro.transcripts.notes import Id, Message
 
 _OPENING_TAG = re.compile(r"\s*+<([\w-]++)(?:\s[^<>]{0,500}+)?>")
 _COMMAND_TAGS = ("command-name", "command-message")
+# What the owner pasted is part of their message.
+_PASTE = re.compile(r"\s*+<pasted_content[\s>]")
 _COMMAND_NAME = re.compile(r"<command-name>\s*+/?([^<\s]++)\s*+</command-name>")
 _FIRST_ARGUMENT = re.compile(r"<command-args>\s*+([^<\s]*)")
 
 
-def note_message(identity: str, at: datetime, turn_number: int, text: str, has_image: bool) -> Message | None:
+def note_message(identity: Id, at: datetime, turn_number: int, text: str, has_image: bool) -> Message | None:
     """None if no setting could make it a prompt or a skill. The blocks' content is not the owner's, and is dropped."""
     tags, position, command, argument = [], 0, "", ""
-    while tag := _OPENING_TAG.match(text, position):
+    while (tag := _OPENING_TAG.match(text, position)) and not _PASTE.match(text, position):
         if tag[1] in _COMMAND_TAGS:
             name, first = _COMMAND_NAME.search(text, position), _FIRST_ARGUMENT.search(text, position)
             command, argument = name[1] if name else "", first[1] if first else ""
@@ -27,6 +29,6 @@ def note_message(identity: str, at: datetime, turn_number: int, text: str, has_i
     text = text[position:].strip()
     if command:
         return Message(identity, at, turn_number, tags, "", command, argument)
-    if text.startswith("<") or not (text or has_image):
+    if (text.startswith("<") and not _PASTE.match(text)) or not (text or has_image):
         return None
     return Message(identity, at, turn_number, tags, text, "", "")

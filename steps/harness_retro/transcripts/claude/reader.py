@@ -8,7 +8,8 @@ from harness_retro.core.settings import Settings
 from harness_retro.transcripts.claude import folders
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
-from harness_retro.transcripts.notes import Notes, TakenNotes
+from harness_retro.transcripts.log import TakenNotes
+from harness_retro.transcripts.notes import Notes
 
 
 class ClaudeReader:
@@ -38,7 +39,7 @@ class ClaudeReader:
         return take_notes(head, stream, earlier)
 
     def redact_error(self, text: str, redact: Callable[[str], str]) -> str:
-        from harness_retro.transcripts.claude.interpreter import redact_error
+        from harness_retro.transcripts.claude.wording import redact_error
 
         return redact_error(text, redact)
 

@@ -1,5 +1,6 @@
 """Opens the store for one process at a time, and deals with one that is damaged or cannot be written."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
@@ -13,20 +14,24 @@ from harness_retro.core.text import counted
 from harness_retro.transcripts.store.database import DamageError, Store, opened
 from harness_retro.transcripts.store.salvage import salvage
 
+_LOSS = "any others no longer count, unless you restore the file from a backup."
 _Result = TypeVar("_Result")
 
 
 def with_store(path: Path, work: Callable[[Store], _Result]) -> _Result:
     """Does the work and commits it. If that meets damage, it is done again on a new store."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(path.with_suffix(".lock"), f"Waiting for another run that uses {path}."):
+    # A store on another disk may be reached through a link, which must stay one.
+    lock, path = path.with_suffix(".lock"), path.resolve() if path.is_symlink() else path
+    with locked(lock, f"Waiting for another run that uses {path}."):
         try:
+            _finish_replacing(path)
             try:
                 return _attempt(path, work)
             except (sqlite3.DatabaseError, DamageError) as error:
                 if not _is_damage(error):
                     raise
-                _start_anew(path, str(error))
+                _replace(path, str(error))
                 return _attempt(path, work)
         except sqlite3.OperationalError as error:
             raise BadInputError(
@@ -36,6 +41,10 @@ def with_store(path: Path, work: Callable[[Store], _Result]) -> _Result:
 
 
 def _attempt(path: Path, work: Callable[[Store], _Result]) -> _Result:
+    if not path.exists():
+        _replace(path, None)
+    elif not path.stat().st_size:
+        raise DamageError("it was cut to 0 bytes")
     with opened(path) as store:
         result = work(store)
         store.commit()
@@ -48,12 +57,36 @@ def _is_damage(error: Exception) -> bool:
     return isinstance(error, DamageError) or is_corrupt(error) or is_malformed
 
 
-def _start_anew(path: Path, reason: str) -> None:
-    aside = move_aside(path)
-    warn(f"the event store was damaged ({reason}) and is set aside as {aside}.")
-    saved = counted(salvage(aside, path), "transcript")
-    warn(f"a new one starts with the {saved} still whole in it and those on disk; any others no longer count.")
+def _replace(path: Path, damage: str | None) -> None:
+    """Makes a store beside its place, with what is whole of the damaged one if there is one, and then moves it there.
+
+    So a run that is cut short leaves the old one for the next to salvage, and an empty file can only be damage.
+    """
+    unfinished = _beside(path, "unfinished")
+    for name in (unfinished, f"{unfinished}-journal"):
+        Path(name).unlink(missing_ok=True)
+    with opened(unfinished) as store:
+        saved = salvage(path, store) if damage else 0
+    if damage:
+        warn(f"the event store was damaged ({damage}).")
+        warn(f"a new one starts with the {counted(saved, 'transcript')} still whole in it and those on disk; {_LOSS}")
+    unfinished.rename(_beside(path, "finished"))
+    _finish_replacing(path)
+
+
+def _finish_replacing(path: Path) -> None:
+    if (finished := _beside(path, "finished")).exists():
+        if path.exists():
+            warn(f"the damaged event store is set aside as {move_aside(path)}.")
+        # The journal of a store that was deleted would be played back into this one.
+        Path(f"{path}-journal").unlink(missing_ok=True)
+        os.replace(finished, path)
+
+
+def _beside(path: Path, state: str) -> Path:
+    return path.with_name(f"{path.name}.{state}")
 
 
 def copies_set_aside(path: Path) -> list[Path]:
-    return sorted(other for other in path.parent.iterdir() if other.name.startswith(f"{path.name}.damaged-"))
+    starts = (f"{path.name}.damaged-", _beside(path, "unfinished").name)
+    return sorted(other for other in path.parent.iterdir() if other.name.startswith(starts))

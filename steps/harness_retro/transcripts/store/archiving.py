@@ -15,7 +15,8 @@ from harness_retro.transcripts.sessions import SessionFiles, group, without_cwd_
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.forgetting import not_forgotten
 from harness_retro.transcripts.store.intake import Intake
-from harness_retro.transcripts.store.reading import Recipe
+from harness_retro.transcripts.store.moves import follow_links
+from harness_retro.transcripts.store.patterns import recipe_for
 
 
 class Archived(Struct, frozen=True):
@@ -24,6 +25,8 @@ class Archived(Struct, frozen=True):
     read_bytes: int
     # File -> the reason.
     unreadable: dict[TranscriptFile, str]
+    # Transcripts of forgotten projects.
+    left_out: int
 
 
 class Holding(Struct, frozen=True):
@@ -37,15 +40,20 @@ class Holding(Struct, frozen=True):
     transcript_bytes: int
 
 
-def archive(store: Store, client_dirs: Sequence[Path], recipe: Recipe, workers: int) -> Archived:
+def archive(
+    store: Store, client_dirs: Sequence[Path], patterns: Sequence[str], workers: int
+) -> tuple[Archived, Intake]:
+    follow_links(store, client_dirs)
     files = [file for folder in project_folders(client_dirs) for file in files_in(folder)]
     intake = Intake(store, files, partial(lies_in, client_dirs))
     wanted = not_forgotten(store, intake.heads)
     intake.remember_heads(without_cwd_beside(wanted, intake.heads))
+    recipe = recipe_for(store, patterns, partial(lies_in, client_dirs))
     # Notes that a retro took with its harness's patterns are not taken again without them.
     jobs = intake.take_in(wanted, recipe, workers, keep_other_patterns=True)
     faults = {head.file: head.fault for head in intake.heads if head.fault}
-    return Archived(len(files), len(jobs), sum(job.size for job in jobs), intake.unopened | faults)
+    left_out = sum(len(session.heads) for session in group(intake.heads)) - len(wanted)
+    return Archived(len(files), len(jobs), sum(job.size for job in jobs), intake.unopened | faults, left_out), intake
 
 
 def holdings(store: Store) -> list[Holding]:
@@ -54,6 +62,7 @@ def holdings(store: Store) -> list[Holding]:
     ends = {path: row.bookmark.last_record for path, row in rows.items() if row.bookmark}
     for path in ends:
         store.notes(rows[path].head.file)
+        store.log(rows[path].head.file)
     by_project: dict[str, list[SessionFiles]] = defaultdict(list)
     for session in group(rows[path].head for path in ends):
         folder = session.heads[0].cwd or ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness_retro.core.console import warn
 from harness_retro.core.errors import NoSessionsError
 from harness_retro.core.period import Period
-from harness_retro.core.project import Project
+from harness_retro.core.project import Project, matching_folder
 from harness_retro.core.text import one_line
 from harness_retro.transcripts import folders
 from harness_retro.transcripts.files import TranscriptFile
@@ -17,6 +17,8 @@ from harness_retro.transcripts.sessions import Placement, place, without_cwd_bes
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.forgetting import not_forgotten, unforget
 from harness_retro.transcripts.store.intake import Intake
+from harness_retro.transcripts.store.moves import follow_links
+from harness_retro.transcripts.store.patterns import recipe_for
 from harness_retro.transcripts.store.reading import Recipe
 
 _NEAREST_PROJECTS = 3
@@ -27,20 +29,34 @@ class History:
         self, store: Store, project: Project, client_dirs: Sequence[Path], files: Sequence[TranscriptFile]
     ) -> None:
         self._store, self._project = store, project
-        self.intake = Intake(store, files, partial(folders.may_hold, project, client_dirs))
+        self._is_wanted_folder = partial(folders.may_hold, project, client_dirs)
+        follow_links(store, client_dirs)
+        self.intake = Intake(store, files, self._is_wanted_folder)
         self._heads = self.intake.heads
         self.placement = place(self._heads, self.intake.unopened, project)
 
-    def take_in(self, recipe: Recipe, workers: int) -> None:
+    def take_in(self, patterns: Sequence[str], workers: int, is_a_retro: bool = True) -> Recipe:
+        """Anything but a retro leaves a forgotten project out, and notes that have other patterns as they are."""
         ours, faults = self.placement.heads, len(self.intake.unopened)
-        if ours and unforget(self._store, self._project):
-            warn(f"{self._project.path} was forgotten; its transcripts on disk are taken into the event store again.")
+        if is_a_retro and unforget(self._store, self._project, self.placement.sessions):
+            warn(
+                f"{self._project.path}, or a part of it, was forgotten; "
+                "its transcripts on disk are taken into the event store again."
+            )
+        began_in = {head.cwd for head in ours if head.cwd} if self._project.also else set()
+        if self._project.also and not any(matching_folder(self._project.also, folder) for folder in began_in):
+            warn(f"no session began in {' or '.join(self._project.also)}, which `also` names.")
         known = not_forgotten(self._store, self._heads)
+        if not is_a_retro:
+            allowed = {head.file for head in known}
+            ours = [head for head in ours if head.file in allowed]
+        recipe = recipe_for(self._store, patterns, self._is_wanted_folder)
         others = {head.file for head in known + without_cwd_beside(known, self._heads)} - {head.file for head in ours}
         self.intake.remember_heads(head for head in self._heads if head.file in others)
-        self.intake.take_in(ours, recipe, workers, keep_other_patterns=False)
+        self.intake.take_in(ours, recipe, workers, keep_other_patterns=not is_a_retro)
         if len(self.intake.unopened) > faults:
             self.placement = place(self._heads, self.intake.unopened, self._project)
+        return recipe
 
 
 def no_sessions(
@@ -71,20 +87,9 @@ def _nearest_projects(project: Project, client_dirs: Sequence[Path]) -> list[str
 
     found: list[str] = []
     for folder in sorted(folders.project_folders(client_dirs), key=nearness, reverse=True):
-        cwd = _first_session_folder(folder)
+        cwd = folders.first_session_folder(folder)
         if cwd and not project.holds(cwd) and not any(Project(other).holds(cwd) for other in found):
             found.append(cwd)
         if len(found) == _NEAREST_PROJECTS:
             break
     return found
-
-
-def _first_session_folder(folder: Path) -> str | None:
-    for file in folders.files_in(folder):
-        try:
-            head = reader().read_head(file)
-        except OSError:
-            continue
-        if head.cwd and not head.is_subagent:
-            return head.cwd
-    return None

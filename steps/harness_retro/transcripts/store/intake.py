@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec.structs import replace
 
 from harness_retro.core.console import byte_progress
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.files import Head, TranscriptFile
+from harness_retro.transcripts.log import Log
 from harness_retro.transcripts.notes import BriefNotes, Notes
 from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.scrubbing import scrub
 from harness_retro.transcripts.store.database import Store
-from harness_retro.transcripts.store.moves import moved_away
+from harness_retro.transcripts.store.moves import is_replaced, moved_away, set_aside
 from harness_retro.transcripts.store.reading import Job, Recipe, read_job
-from harness_retro.transcripts.store.rows import Row, pack_notes
+from harness_retro.transcripts.store.rows import Packed, Row, pack
 from harness_retro.transcripts.store.workers import reading
 from harness_retro.transcripts.tally import tally_of
 
@@ -30,7 +32,10 @@ class Intake:
         self.unopened: dict[TranscriptFile, str] = {}
         self._present = {head.file.path: head for head in map(self._head_of, files) if head}
         # By path: the notes of files that were read only up to an old listing's size, for this run alone.
-        self._unsaved: dict[str, Notes] = {}
+        self._unsaved: dict[str, tuple[Notes, Log]] = {}
+        # Hides the patterns that were held back from the store.
+        self._hide: Redactor | None = None
+        self._keep_what_was_replaced()
         listed = {file.path for file in files}
         absent = [row for path, row in self._rows.items() if path not in listed and not os.path.lexists(path)]
         # Rows without notes are worth nothing once their file is gone.
@@ -43,6 +48,17 @@ class Intake:
         self.gone = {row.head.file.path: row for row in absent if row.bookmark}
         for row, _ in self._moved:
             del self.gone[row.head.file.path]
+        for row in self.gone.values():
+            if row.bookmark and row.bookmark.inode:
+                row.forget_place()
+                store.relabel(row.head.file, row)
+
+    def _keep_what_was_replaced(self) -> None:
+        for path, head in self._present.items():
+            row = self._rows.get(path)
+            if row and row.head is not head and is_replaced(row, head) and not _is_listing_outdated(head.file, row):
+                aside = set_aside(self._store, self._rows.pop(path), head.file.folder, self._rows)
+                self._rows[aside.head.file.path] = aside
 
     @property
     def heads(self) -> list[Head]:
@@ -52,7 +68,7 @@ class Intake:
 
     def _head_of(self, file: TranscriptFile) -> Head | None:
         row = self._rows.get(file.path)
-        if row and row.head.file == file:
+        if row and row.head.file == file and not row.has_old_head:
             return row.head
         try:
             return reader().read_head(file)
@@ -70,6 +86,7 @@ class Intake:
 
         With `keep_other_patterns`, notes that were redacted with other secret patterns are left as they are.
         """
+        self._hide = Redactor(recipe.held_back) if recipe.held_back else None
         jobs = [job for head in wanted if (job := self._job_for(head, recipe, keep_other_patterns))]
         done, uncommitted = [], 0
         with (
@@ -109,14 +126,33 @@ class Intake:
         row = self._rows.get(head.file.path)
         return head.file, row and (row.head.file[2:], row.bookmark and row.bookmark.recipe)
 
+    def end_of(self, head: Head) -> str:
+        """No record of the file is later."""
+        row = self._rows.get(head.file.path)
+        return row.bookmark.last_record if row and row.bookmark else ""
+
+    def recipe_of(self, head: Head) -> str | None:
+        row = self._rows.get(head.file.path)
+        return row.bookmark.recipe if row and row.bookmark else None
+
     def notes_of(self, head: Head) -> Notes:
-        return self._unsaved.get(head.file.path) or self._store.notes(head.file)
+        return whole[0] if (whole := self._other_than_stored(head)) else self._store.notes(head.file)
+
+    def log_of(self, head: Head) -> Log:
+        return whole[1] if (whole := self._other_than_stored(head)) else self._store.log(head.file)
 
     def brief_of(self, head: Head) -> BriefNotes | Notes | None:
-        path = head.file.path
-        if path in self._unsaved:
-            return self._unsaved[path]
-        return self._store.brief(head.file) if path in self._rows and self._rows[path].bookmark else None
+        if not (self.end_of(head) or head.file.path in self._unsaved):
+            return None
+        return whole[0] if (whole := self._other_than_stored(head)) else self._store.brief(head.file)
+
+    def _other_than_stored(self, head: Head) -> tuple[Notes, Log] | None:
+        whole = self._unsaved.get(head.file.path)
+        if self._hide:
+            notes, log = whole = whole or (self._store.notes(head.file), self._store.log(head.file))
+            scrub(notes, log, self._hide)
+            notes.tally = tally_of(notes, log)
+        return whole
 
     def _job_for(self, head: Head, recipe: Recipe, keep_other_patterns: bool) -> Job | None:
         file, row = head.file, self._rows.get(head.file.path)
@@ -132,17 +168,22 @@ class Intake:
         has_other_patterns = bookmark.recipe != recipe.digest and bookmark.recipe not in recipe.older_digests
         is_usable = bookmark.recipe == recipe.digest or (keep_other_patterns and has_other_patterns)
         if row.head.file == file:
+            if is_usable and row.head is not head:
+                self._rows[file.path] = Row(head, bookmark)
+                self._store.relabel(file, self._rows[file.path])
             return None if is_usable else Job(head)
         if _is_listing_outdated(file, row):
             self._read_without_saving(head, recipe)
             return None
         has_grown = is_usable and file.size > row.head.file.size and head.opens_like(row.head)
-        return Job(head, (bookmark, self._store.notes(file)) if has_grown else None)
+        if has_grown and head.is_subagent == row.head.is_subagent:
+            return Job(head, (bookmark, self._store.notes(file), self._store.log(file)))
+        return Job(head)
 
     def _read_without_saving(self, head: Head, recipe: Recipe) -> None:
         try:
-            notes = self._unsaved[head.file.path] = read_job(recipe, Job(head))[1]
-            notes.tally = tally_of(notes)
+            notes, log = self._unsaved[head.file.path] = read_job(recipe, Job(head))[1:]
+            notes.tally = tally_of(notes, log)
         except OSError as error:
             self._note_fault(head.file, error)
 
@@ -151,20 +192,21 @@ class Intake:
         for path in (head.file.path for head in heads):
             row = self._rows.get(path)
             if row and row.bookmark and row.bookmark.recipe != recipe.digest:
-                notes = self._store.notes(row.head.file)
-                scrub(notes, recipe.redact)
-                # With no ctime and no inode to match, the file is read whole if it ever comes back.
-                head = replace(row.head, file=row.head.file._replace(ctime_ns=0))
-                bookmark = replace(row.bookmark, recipe=recipe.digest, inode=0)
-                self._put(Row(head, bookmark), pack_notes(notes, head.file.size))
+                notes, log = self._store.notes(row.head.file), self._store.log(row.head.file)
+                scrub(notes, log, recipe.redact)
+                row.bookmark.recipe = recipe.digest
+                if path not in self.gone:
+                    row.head = replace(row.head)
+                    row.forget_place()
+                self._put(row, pack(notes, log, row.head.file.size))
 
     def _is_current(self, head: Head) -> bool:
         row = self._rows.get(head.file.path)
         return row is not None and row.head.file == head.file and (row.bookmark is not None or head.starts is None)
 
-    def _put(self, row: Row, packed_notes: bytes | None) -> None:
+    def _put(self, row: Row, packed: Packed | None) -> None:
         self._rows[row.head.file.path] = row
-        self._store.put(row, packed_notes)
+        self._store.put(row, packed)
 
 
 def _is_listing_outdated(listed: TranscriptFile, row: Row) -> bool:

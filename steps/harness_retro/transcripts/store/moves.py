@@ -1,12 +1,20 @@
-"""Tells a transcript that has moved from one that was deleted."""
+"""Tells a transcript that has moved from one that was deleted, and one that was edited from one that was replaced."""
 
+import itertools
 import os
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from pathlib import Path
 
+from msgspec.structs import replace
+
+from harness_retro.core.project import Project
 from harness_retro.transcripts.files import Head
-from harness_retro.transcripts.store.reading import continues
-from harness_retro.transcripts.store.rows import Row
+from harness_retro.transcripts.folders import is_surely_of, lies_in
+from harness_retro.transcripts.reader import reader
+from harness_retro.transcripts.store.database import Store
+from harness_retro.transcripts.store.reading import is_still_there
+from harness_retro.transcripts.store.rows import Row, replaced_name
 
 
 def moved_away(absent: Iterable[Row], present: Iterable[Head], known: Container[str]) -> Iterator[tuple[Row, Head]]:
@@ -26,7 +34,7 @@ def moved_away(absent: Iterable[Row], present: Iterable[Head], known: Container[
 def _is_moved(row: Row, namesake: Head, is_new: bool) -> bool:
     """Whether a file of the same name in another folder is this one. A shorter one seen before is only an old copy."""
     old = row.head
-    is_same_session = namesake.cwd is None or (namesake.cwd, namesake.session) == (old.cwd, old.session)
+    is_same_session = (namesake.cwd, namesake.session) == (old.cwd, old.session) and not is_replaced(row, namesake)
     return is_same_session and (is_new or namesake.file.size >= old.file.size or _is_renamed(row, namesake))
 
 
@@ -34,7 +42,62 @@ def _is_renamed(row: Row, other: Head) -> bool:
     if row.bookmark is None or not other.opens_like(row.head):
         return False
     try:
-        with open(other.file.path, "rb") as stream:
-            return os.fstat(stream.fileno()).st_ino == row.bookmark.inode or continues(stream, row.bookmark)
+        return os.stat(other.file.path).st_ino == row.bookmark.inode or is_still_there(row.bookmark, other.file.path)
     except OSError:
         return False
+
+
+def is_replaced(row: Row, now: Head) -> bool:
+    """Whether the file holds something else than the row's transcript, rather than an edited form of it.
+
+    That is so if it begins later or has no dated record, as when the client writes to a session that it has cleaned
+    up, and if the transcript had been deleted and the file does not bring all of it back.
+    """
+    if row.bookmark is None:
+        return False
+    if now.starts is None or now.starts > (row.head.starts or ""):
+        return True
+    return not row.bookmark.inode and not is_still_there(row.bookmark, now.file.path)
+
+
+def set_aside(store: Store, row: Row, folder: str, taken: Container[str]) -> Row:
+    """Moves the row to a path that no file has. From then on it counts as a deleted transcript."""
+    old = row.head.file
+    files = (old._replace(folder=folder, name=replaced_name(old.name, number)) for number in itertools.count(1))
+    aside = replace(row, head=replace(row.head, file=next(file for file in files if file.path not in taken)))
+    store.relabel(old, aside)
+    return aside
+
+
+def follow_links(store: Store, client_dirs: Sequence[Path]) -> None:
+    """Where the client's folder was moved and a link left in its place, gives the rows the paths that are now used."""
+    roots = [str(reader().root(client_dir)) for client_dir in client_dirs]
+    by_real_path = {os.path.realpath(root): root for root in roots}
+    folders = store.folders()
+    moved = {old: by_real_path.get(os.path.realpath(old)) for old in set(map(os.path.dirname, folders)) - set(roots)}
+    for folder in folders:
+        if root := moved.get(os.path.dirname(folder)):
+            _move_folder(store, folder, os.path.join(root, os.path.basename(folder)))
+
+
+def stranded_in(store: Store, project: Project, client_dirs: Sequence[Path]) -> list[Path]:
+    """Client folders that no longer exist and were not asked for, from which the store has sessions of the project."""
+    others = (it for it in store.folders() if not lies_in(client_dirs, it) and is_surely_of(project, it))
+    return sorted({Path(it).parent.parent for it in others if not os.path.exists(os.path.dirname(it))})
+
+
+def _move_folder(store: Store, old: str, new: str) -> None:
+    there = store.rows(new.__eq__)
+    for row in store.rows(old.__eq__).values():
+        file = row.head.file._replace(folder=new)
+        if (namesake := there.get(file.path)) is None:
+            store.relabel(row.head.file, replace(row, head=replace(row.head, file=file)))
+        elif row.bookmark is None or _has_all_of(namesake, row):
+            store.remove([row.head.file])
+        else:
+            aside = set_aside(store, row, new, there)
+            there[aside.head.file.path] = aside
+
+
+def _has_all_of(row: Row, other: Row) -> bool:
+    return bool(row.bookmark) and row.head.opens_like(other.head) and row.head.file.size >= other.head.file.size

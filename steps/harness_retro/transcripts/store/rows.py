@@ -1,18 +1,25 @@
 """What the store has on one transcript, and how that is packed."""
 
+import re
 import zlib
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from harness_retro.transcripts.files import Head, TranscriptFile
-from harness_retro.transcripts.notes import ActionNote, BriefNotes, Notes
+from harness_retro.transcripts.log import Log
+from harness_retro.transcripts.notes import ActionNote, BriefNotes, Failure, Message, Notes
 from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.tally import tally_of
 
-# Compressing takes time, so it is done only where the notes exceed this share of their transcript's size.
+# Compressing takes time, so it is done only where the notes and the log exceed this share of their transcript.
 _COMPRESS_ABOVE = 0.08
+HOOK_ID_KEPT = 8
+# Raise this when the same file would give another head.
+_HEAD_VERSION = 2
+# What a transcript held before another took its path is kept under its name and this.
+_REPLACED = re.compile(r"\.replaced-\d+$")
 _Unpacked = TypeVar("_Unpacked", Notes, BriefNotes)
 
 
@@ -20,6 +27,7 @@ class Bookmark(msgspec.Struct, array_like=True):
     """How far a file was read, and how."""
 
     offset: int
+    # Zero once the file was found deleted.
     inode: int
     # Of samples of the bytes before the offset.
     checksum: int
@@ -41,17 +49,37 @@ class _About(msgspec.Struct, array_like=True):
     bad_lines: int
     bookmark: Bookmark | None
     fault: str | None = None
+    head_version: int = 1
+    is_subagent: bool = False
+    forked_from: str | None = None
 
 
 class Row(Struct):
     head: Head
     # None if there are no notes: the file is another project's, or has no dated record yet.
     bookmark: Bookmark | None = None
+    # An earlier release read the head.
+    has_old_head: bool = False
+
+    def forget_place(self) -> None:
+        """With no ctime and no inode to match, the file is read whole if it is there, or ever comes back."""
+        self.head.file = self.head.file._replace(ctime_ns=0)
+        if self.bookmark:
+            self.bookmark.inode = 0
+
+
+class Packed(NamedTuple):
+    notes: bytes
+    # Both are None for what release 0.1.0 stored.
+    log: bytes | None
+    # The ids that `show` takes, each after a newline. They are not compressed, so that SQLite can search them.
+    ids: bytes | None
 
 
 _decode_about = msgspec.msgpack.Decoder(_About).decode
 _decode_brief = msgspec.msgpack.Decoder(BriefNotes).decode
 _decode_notes = msgspec.msgpack.Decoder(Notes).decode
+_decode_log = msgspec.msgpack.Decoder(Log).decode
 
 
 def pack_row(row: Row) -> bytes:
@@ -67,6 +95,9 @@ def pack_row(row: Row) -> bytes:
         head.bad_lines,
         row.bookmark,
         head.fault,
+        1 if row.has_old_head else _HEAD_VERSION,
+        head.is_subagent,
+        head.forked_from,
     )
     # zlib adds a checksum even where it does not compress, and that is how damage is noticed.
     return zlib.compress(msgspec.msgpack.encode(about), level=0)
@@ -75,15 +106,34 @@ def pack_row(row: Row) -> bytes:
 def unpack_row(folder: str, name: str, packed: bytes) -> Row:
     it = _decode_about(zlib.decompress(packed))
     file = TranscriptFile(folder, name, it.size, it.mtime_ns, it.ctime_ns)
-    session, is_subagent = reader().session_of(name, it.session_id)
-    head = Head(file, session, is_subagent, it.cwd, it.session_id, it.starts, it.has_records, it.bad_lines, it.fault)
-    return Row(head, it.bookmark)
+    own_name = name if name.endswith(".jsonl") else _REPLACED.sub("", name)
+    session, is_subagent = reader().session_of(own_name, it.session_id)
+    opening = (it.cwd, it.session_id, it.starts, it.has_records, it.bad_lines, it.fault, it.forked_from)
+    return Row(
+        Head(file, session, is_subagent or it.is_subagent, *opening), it.bookmark, it.head_version < _HEAD_VERSION
+    )
 
 
-def pack_notes(notes: Notes, transcript_size: int) -> bytes:
-    notes.tally, notes.has_subjects = tally_of(notes), True
-    data = msgspec.msgpack.encode(notes)
-    return zlib.compress(data, level=int(len(data) > _COMPRESS_ABOVE * transcript_size))
+def replaced_name(name: str, number: int) -> str:
+    return f"{name}.replaced-{number}"
+
+
+def pack(notes: Notes, log: Log, transcript_size: int) -> Packed:
+    notes.tally, notes.has_subjects = tally_of(notes, log), True
+    packed_log = zlib.compress(msgspec.msgpack.encode(log), level=1)
+    ids, data = "\n".join(["", *ids_in(notes, log)]).encode(), msgspec.msgpack.encode(notes)
+    is_large = len(data) + len(packed_log) + len(ids) > _COMPRESS_ABOVE * transcript_size
+    return Packed(zlib.compress(data, level=int(is_large)), packed_log, ids)
+
+
+def ids_in(notes: Notes, log: Log) -> list[str]:
+    """Of a hook's run only the beginning, since runs are many. That finds the file, and its log has the rest."""
+    records = [entry.id for entry in notes.story if isinstance(entry, Message | Failure)]
+    return [*records, *[call.id for call in notes.calls], *{run.id[:HOOK_ID_KEPT]: None for run in log.hooks}]
+
+
+def unpack_log(packed: bytes | None) -> Log:
+    return Log() if packed is None else _decode_log(zlib.decompress(packed))
 
 
 def unpack_notes(packed: bytes) -> Notes:

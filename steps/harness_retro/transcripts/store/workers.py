@@ -10,9 +10,9 @@ from contextlib import contextmanager
 
 from harness_retro.core.errors import RetroError
 from harness_retro.transcripts.store.reading import Job, Recipe, read_jobs
-from harness_retro.transcripts.store.rows import Row
+from harness_retro.transcripts.store.rows import Packed, Row
 
-Outcome = tuple[Job, tuple[Row, bytes] | OSError]
+Outcome = tuple[Job, tuple[Row, Packed] | OSError]
 
 # Reading less than this takes no longer than starting a process for it.
 _BYTES_A_WORKER = 8 << 20

@@ -1,0 +1,38 @@
+"""What the period's tokens would cost at list prices."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from harness_retro.measures.metric import Measured
+from harness_retro.measures.prices import Prices
+from harness_retro.measures.session import SessionCounts
+
+# Far less than a cent, so that a few cheap turns do not read as free.
+_DECIMALS = 6
+
+
+class Spending:
+    def __init__(self, sessions: Sequence[SessionCounts], prices: Prices) -> None:
+        # Dollars by model and session, and by session alone.
+        self._parts, self._series = defaultdict[str, dict[str, float]](dict), defaultdict[str, float](float)
+        self._unpriced = set[str]()
+        for session in sessions:
+            for model, dollars in prices.dollars_by_model(session.turns).items():
+                if dollars is None:
+                    self._unpriced.add(model)
+                else:
+                    self._parts[model][session.id] = dollars
+                    self._series[session.id] += dollars
+
+    @property
+    def total(self) -> Measured[float | None]:
+        if self._unpriced and not self._series:
+            return Measured(None)
+        return Measured(round(sum(self._series.values()), _DECIMALS), self._series)
+
+    @property
+    def by_model(self) -> Measured[Mapping[str, float | None]]:
+        """The dearest first, and those without a price last."""
+        totals = sorted((-sum(series.values()), model) for model, series in self._parts.items())
+        priced = {model: round(-total, _DECIMALS) for total, model in totals}
+        return Measured({**priced, **dict.fromkeys(sorted(self._unpriced))}, parts=self._parts)

@@ -1,0 +1,83 @@
+"""The records that tell what the harness did: which hooks ran, and what was loaded into the context."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from harness_retro.transcripts.claude.lines import part_of
+from harness_retro.transcripts.claude.records import Attachment, BlockingError, Progress, Record
+from harness_retro.transcripts.claude.wording import CRASHED_HOOK, split_hook_command
+from harness_retro.transcripts.log import HookEnding, HookRun, HookSource, Load
+from harness_retro.transcripts.notes import Id
+
+# By an attachment's type.
+HOOK_ENDINGS = {
+    "hook_success": HookEnding.SUCCESS,
+    "hook_non_blocking_error": HookEnding.FAILED,
+    "hook_error_during_execution": HookEnding.FAILED,
+    "hook_blocking_error": HookEnding.BLOCKED,
+    "hook_cancelled": HookEnding.CANCELLED,
+}
+LOADS = {
+    "skill_listing": "skills",
+    "nested_memory": "instructions",
+    "agent_listing_delta": "agents",
+    "mcp_instructions_delta": "mcp-instructions",
+    "hook_additional_context": "hook-context",
+}
+# Stands for a function of the client itself, or of a program that embeds it. That is no part of the harness.
+_CALLBACK = "callback"
+_LISTED_SKILL = re.compile(r"^- (\S+?):?(?: |$)", re.MULTILINE)
+
+
+class _File(Struct):
+    content: str = ""
+
+
+def hook_start(identity: Id, at: datetime, place: int, trigger: Id, data: Progress) -> Iterator[HookRun]:
+    if data.command != _CALLBACK:
+        yield HookRun(identity, at, place, HookSource.START, trigger, data.hook_event, data.command)
+
+
+def hook_result(identity: Id, at: datetime, place: int, it: Attachment) -> Iterator[HookRun]:
+    ending, command, error = HookEnding.TIMED_OUT if it.timed_out else HOOK_ENDINGS[it.type], it.command, ""
+    if isinstance(it.blocking_error, BlockingError):
+        command, error = command or it.blocking_error.command, it.blocking_error.blocking_error
+    elif ending != HookEnding.SUCCESS:
+        error = it.blocking_error or it.stderr or part_of(it.content, str) or ""
+    if command != _CALLBACK:
+        event, took = it.hook_event or it.hook_name.partition(":")[0], _whole(it.duration_ms)
+        yield HookRun(identity, at, place, HookSource.RESULT, it.tool_use_id, event, command, ending, took, error)
+
+
+def stop_hooks(identity: Id, at: datetime, place: int, summary: Record) -> Iterator[HookRun]:
+    """A summary lists its hooks and their errors apart, so an error counts only where it is plain whose it is."""
+    hooks = [it for it in summary.hook_infos or () if it.command != _CALLBACK]
+    errors = dict(map(split_hook_command, summary.hook_errors or ()))
+    for number, hook in enumerate(hooks, start=1):
+        error = errors.get(hook.command) or (errors.get("", "") if len(hooks) == 1 else "")
+        has_crashed = error.startswith((CRASHED_HOOK, "Failed to run"))
+        ending = HookEnding.FAILED if has_crashed else HookEnding.BLOCKED if error else HookEnding.SUCCESS
+        event, took = summary.hook_label or "Stop", _whole(hook.duration_ms)
+        own_id = Id(f"{identity}/{number}")
+        yield HookRun(
+            own_id, at, place, HookSource.SUMMARY, summary.tool_use_id, event, hook.command, ending, took, error
+        )
+
+
+def load(identity: Id, at: datetime, place: int, it: Attachment, agent: str) -> Load:
+    names, texts = it.names or it.added_types or it.added_names or [], it.added_lines or it.added_blocks or []
+    if it.type == "skill_listing":
+        texts = [part_of(it.content, str) or ""]
+        names = names or _LISTED_SKILL.findall(texts[0])
+    elif it.type == "nested_memory":
+        names, texts = [it.path], [(part_of(it.content, _File) or _File()).content]
+    elif it.type == "hook_additional_context":
+        names, texts = [it.hook_name], part_of(it.content, list[str]) or []
+    return Load(identity, at, place, LOADS[it.type], names, sum(map(len, texts)), agent, it.tool_use_id)
+
+
+def _whole(milliseconds: float | None) -> int | None:
+    return None if milliseconds is None else round(milliseconds)
