@@ -1,15 +1,20 @@
 # Names of commands and tools. en.yaml says how the files of this folder are used.
 skills:
-  # A typed /command is a skill unless it is one of these.
-  built_in: [add-dir, agents, allowed-tools, autocompact, bashes, branch, btw, bug, cd, chrome, clear, color,
-             compact, config, context, continue, copy, cost, desktop, diff, doctor, effort, exit, export,
-             extra-usage, fast, feedback, fork, goal, help, hooks, ide, init, insights, install-github-app,
-             install-slack-app, keybindings, login, logout, mcp, memory, migrate-installer, mobile, model, new,
-             output-style, passes, permissions, plan, plugin, plugins, powerup, pr-comments, privacy-settings,
-             quit, rate-limit-options, recap, release-notes, reload-plugins, reload-skills, remote-control,
-             remote-env, rename, reset, resume, review, rewind, sandbox, security-review, settings, skills,
-             stats, status, statusline, stickers, tasks, teleport, terminal-setup, theme, todos, tui, upgrade,
-             usage, vim, voice, workflows]
+  # A typed /command is a skill unless it is one of these: the client's own commands, with their aliases and those
+  # that it has dropped. The skills that come with it, such as /simplify and /loop, are skills and are not listed.
+  # /doctor and /review are, although newer clients run them as skills: in older transcripts they are plain commands.
+  built_in: [add-dir, advisor, agents, allowed-tools, android, app, approved-tools, artifacts, auto-mode-setup,
+             autocompact, autofix-pr, background, bashes, bg, branch, btw, buddy, bug, cd, checkpoint, chrome,
+             clear, color, compact, config, context, continue, copy, cost, design-login, desktop, diff, doctor,
+             effort, exit, export, extra-usage, fast, feedback, focus, fork, goal, heapdump, help, hooks, ide,
+             import, init, insights, install-github-app, install-slack-app, ios, keybindings, list-agents, login,
+             logout, mcp, memory, migrate-installer, mobile, model, new, output-style, passes, peers, permissions,
+             plan, plugin, plugins, powerup, pr-comments, privacy-settings, quit, radio, rate-limit-options, rc,
+             recap, release-notes, reload-plugins, reload-skills, remote-control, remote-env, rename, reset,
+             restart, resume, review, rewind, routines, sandbox, schedule, scroll-speed, security-review, settings,
+             setup-bedrock, setup-vertex, share, skill-doctor, skills, stats, status, statusline, stickers, stop,
+             subtask, tag, tasks, team-onboarding, teleport, terminal-setup, theme, todos, tp, tui, ultraplan,
+             ultrareview, undo, update, upgrade, usage, usage-credits, vim, voice, web-setup, workflows]
 
 findings:
   calls:
