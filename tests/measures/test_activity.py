@@ -17,6 +17,16 @@ def test_a_sessions_role_is_the_argument_of_its_first_role_call(world):
     assert metrics["skills"] == {"role": 3, "kit:role": 1}
 
 
+def test_built_in_commands_are_no_skills_but_the_skills_that_come_with_the_client_are(world):
+    current = ["background", "advisor", "auto-mode-setup", "focus", "list-agents", "usage-credits", "skill-doctor"]
+    aliases, dropped = ["bg", "rc", "undo", "peers"], ["ultraplan", "tag", "vim"]
+    bundled = ["simplify", "loop", "batch", "code-review", "deep-research", "update-config", "verify"]
+    session = world.session()
+    for name in (*current, *aliases, *dropped, *bundled, "kit:advisor"):
+        session.typed_skill(name)
+    assert world.metrics()["skills"] == dict.fromkeys([*bundled, "kit:advisor"], 1)
+
+
 def test_tool_calls_and_subagent_launches(world):
     session = world.session()
     session.call("Task", {"model": "opus"})

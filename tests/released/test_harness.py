@@ -44,7 +44,7 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     # Code reads, memory, skills and the kinds of denied calls are counted in a new way since, so they are not compared.
     kept, then = world.kept(), json.loads(released(world, f"{SECOND}.metrics.json"))
     recounted = {key for key, it in kept.pop("counting").items() if it != then["counting"][key]}
-    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "skills"} | {
+    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "memory", "skills"} | {
         f"repeats.{who}-denials" for who in ("owner", "classifier")
     }
     del then["counting"]
@@ -57,7 +57,7 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     old, new = released(world, f"{SECOND}.md").splitlines(), world.draft.read_text().splitlines()
     changed = [line for line in new if line not in old]
     assert [line for line in changed if "counted differently" not in line and not line.startswith("† ")] == []
-    assert len([line for line in old if line not in new]) == len(changed) - 1 == 4
+    assert len([line for line in old if line not in new]) == len(changed) - 1 == 7
 
 
 def test_the_edited_retro_is_run_again_with_nothing_lost(world):

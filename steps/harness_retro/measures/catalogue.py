@@ -252,25 +252,27 @@ def explore_share(totals: Totals) -> Measured[float | None]:
     return Measured(share(explores.value, explores.value + reads.value), explores.series)
 
 
-@CATALOGUE.from_totals("metrics.memory.index_bytes", "Memory, size of MEMORY.md", unit="bytes", is_snapshot=True)
+@CATALOGUE.from_totals(
+    "metrics.memory.index_bytes", "Memory, size of MEMORY.md", unit="bytes", version=2, is_snapshot=True
+)
 def memory_index_bytes(totals: Totals) -> int:
     """The size of MEMORY.md."""
     return totals.memory.index_bytes
 
 
-@CATALOGUE.from_totals("metrics.memory.files", "Memory, files", is_snapshot=True)
+@CATALOGUE.from_totals("metrics.memory.files", "Memory, files", version=2, is_snapshot=True)
 def memory_files(totals: Totals) -> int:
     """Files in the project's memory folder."""
     return totals.memory.files
 
 
-@CATALOGUE.from_totals("metrics.memory.bytes", "Memory, total size", unit="bytes", is_snapshot=True)
+@CATALOGUE.from_totals("metrics.memory.bytes", "Memory, total size", unit="bytes", version=2, is_snapshot=True)
 def memory_bytes(totals: Totals) -> int:
     """The size of the project's memory folder."""
     return totals.memory.bytes
 
 
-@CATALOGUE.from_totals("metrics.memory.index_lines", "Memory, lines of MEMORY.md", is_snapshot=True)
+@CATALOGUE.from_totals("metrics.memory.index_lines", "Memory, lines of MEMORY.md", version=2, is_snapshot=True)
 def memory_index_lines(totals: Totals) -> int:
     """Lines of MEMORY.md."""
     return totals.memory.index_lines

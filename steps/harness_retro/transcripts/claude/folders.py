@@ -1,15 +1,12 @@
-"""Where Claude Code keeps a project's transcripts and memory, and how it names them."""
+"""Where Claude Code keeps a project's transcripts, and how it names them."""
 
 import os
 import re
-import stat
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness_retro.core import paths
 from harness_retro.core.project import Project
-from harness_retro.transcripts.sources import Memory
 
 # The client cuts a longer slug here and adds a hash.
 _SLUG_LIMIT = 200
@@ -76,16 +73,5 @@ def transcript_names(folder: str, inside: str = "") -> Iterator[str]:
             yield from transcript_names(folder, f"{inside}{name}/")
 
 
-def measure_memory(project: Project, folders: Sequence[Path]) -> Memory:
-    own = [folder / "memory" for folder in folders if _matches(project, folder.name, exact=True)]
-    sizes: Counter[Path] = Counter()
-    for path in (path for folder in own for path in folder.rglob("*")):
-        try:
-            status = path.stat()
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode):
-            sizes[path] = status.st_size
-    index = max((folder / "MEMORY.md" for folder in own), key=sizes.__getitem__, default=Path())
-    lines = len(index.read_bytes().splitlines()) if sizes[index] and os.access(index, os.R_OK) else 0
-    return Memory(any(map(os.path.isdir, own)), sizes[index], len(sizes), sizes.total(), lines)
+def is_named_after(project: Project, folder_name: str) -> bool:
+    return _matches(project, folder_name, exact=True)

@@ -1,14 +1,17 @@
 """Claude Code's side of the `Reader` interface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import BinaryIO
 
+from harness_retro.core.project import Project
 from harness_retro.core.settings import Settings
 from harness_retro.transcripts.claude import folders
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
 from harness_retro.transcripts.notes import Notes, TakenNotes
+from harness_retro.transcripts.sources import Memory
 
 
 class ClaudeReader:
@@ -19,8 +22,12 @@ class ClaudeReader:
     may_hold = staticmethod(folders.may_hold)
     is_surely_of = staticmethod(folders.is_surely_of)
     transcript_names = staticmethod(folders.transcript_names)
-    measure_memory = staticmethod(folders.measure_memory)
     session_of = staticmethod(folders.session_of)
+
+    def measure_memory(self, project: Project, folders: Sequence[Path]) -> Memory:
+        from harness_retro.transcripts.claude.memory import measure_memory
+
+        return measure_memory(project, folders)
 
     def read_head(self, file: TranscriptFile) -> Head:
         from harness_retro.transcripts.claude.ends import read_head
