@@ -93,6 +93,7 @@ steps:
     out: [sessions, stored, memory, layout, watched, lookalikes]
     side: [hold, store, home]
     params: [project, also, claude_dir, since, until, timezone]
+    rules: [secrets]
   slice:
     doc: Take the transcripts into the event store, and the period's events out of it
     in: [sessions, stored]

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
-from harness_retro.core.console import say, warn
+from harness_retro.core.console import columns, say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.period import local_day
 from harness_retro.core.text import counted, one_line, size_text
@@ -108,9 +108,7 @@ def _show(plan: Plan) -> None:
         )
         for it in held
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for *figures, project in rows:
-        say("  ".join([*map(str.rjust, figures, widths), project]))
+    say(columns(rows))
     sessions = counted(sum(it.sessions for it in held), "session")
     say(f"\n{sessions} of {counted(len(held), 'project')} in {path}, {size_text(path.stat().st_size)}.")
 

@@ -5,7 +5,20 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from harness_retro.cli import archive, bridge, demo, hooks, init, leftovers, metrics, publish, run, serve, watchdog
+from harness_retro.cli import (
+    archive,
+    bridge,
+    demo,
+    hooks,
+    init,
+    leftovers,
+    lookup,
+    metrics,
+    publish,
+    run,
+    serve,
+    watchdog,
+)
 from harness_retro.cli.options import Parser, examples_text
 from harness_retro.core.console import say
 from harness_retro.core.errors import explain
@@ -18,6 +31,7 @@ _EXAMPLES = [
     "init",
     "run ~/p --since 2026-10-11",
     "metrics ~/p --markdown",
+    "search ~/p --calls 'Bash(gh pr *)' --failed",
     "hooks test",
     "publish --dry-run",
 ]
@@ -47,7 +61,7 @@ def build_parser(graph: Graph) -> Parser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (init, run, publish, metrics, leftovers, hooks, archive, watchdog, bridge, serve, demo):
+    for command in (init, run, publish, metrics, lookup, leftovers, hooks, archive, watchdog, bridge, serve, demo):
         command.register(commands, graph)
     return parser
 

@@ -4,7 +4,7 @@ import argparse
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.settings import Settings
@@ -23,6 +23,21 @@ _METAVARS = {
 
 
 class Parser(argparse.ArgumentParser):
+    _late_argument: str | None = None
+
+    def add_late_argument(self, name: str, metavar: str, help: str) -> None:
+        """An optional word that may also follow the flags. Before Python 3.12, argparse takes it only in front."""
+        self.add_argument(name, metavar=metavar, nargs="?", help=help)
+        self._late_argument = name
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        parsed, rest = super().parse_known_args(args, namespace)
+        is_a_word = len(rest) == 1 and (" " in rest[0] or not rest[0].startswith("-"))
+        if self._late_argument and getattr(parsed, self._late_argument) is None and (is_a_word or rest[:-1] == ["--"]):
+            setattr(parsed, self._late_argument, rest[-1])
+            return parsed, []
+        return parsed, rest
+
     def error(self, message: str) -> NoReturn:
         """argparse would exit with 2, which here means a bug."""
         raise BadInputError(f"{message}; see `{self.prog} --help`.")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -18,6 +18,12 @@ def say(message: str, stream: TextIO | None = None) -> None:
 
 def warn(message: str) -> None:
     say(f"warning: {message}", sys.stderr)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Figures to the right, and the last column, a name, to the left."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join([*map(str.rjust, figures, widths), name]) for *figures, name in rows)
 
 
 def emit(data: bytes) -> None:

@@ -164,11 +164,15 @@ def write_json(path: Path, value: object, is_durable: bool = True) -> None:
     write_bytes(path, json_bytes(value), is_durable)
 
 
-def write_long_json(path: Path, value: object) -> None:
-    """Many times quicker than `write_json`, but it cannot hold a file name that is not UTF-8."""
+def long_json_bytes(value: object) -> bytes:
+    """Many times quicker than `json_bytes`, but it cannot hold a file name that is not UTF-8."""
     import orjson
 
-    write_bytes(path, printable(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()) + b"\n", is_durable=False)
+    return printable(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()) + b"\n"
+
+
+def write_long_json(path: Path, value: object) -> None:
+    write_bytes(path, long_json_bytes(value), is_durable=False)
 
 
 def write_record(path: Path, record: object) -> None:

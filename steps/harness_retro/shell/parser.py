@@ -70,6 +70,14 @@ def main_command(line: str) -> Command | None:
     return command
 
 
+def spellings_in(line: str, wanted: re.Pattern[str], as_typed: bool) -> Iterator[str]:
+    """The commands of a redacted line as text: their words, and with `as_typed`, which is slower, also as written."""
+    line = without_heredocs(line.replace(REDACTED, _REDACTED_AS_A_WORD))
+    for command in commands(line, "/", None if as_typed else wanted):
+        for text in (" ".join(command.words), " ".join([command.program, *command.words[1:]]), command.as_typed):
+            yield text.replace(_REDACTED_AS_A_WORD, REDACTED)
+
+
 def _main_among(found: Iterable[Command]) -> Command | None:
     """A command in `$(…)` is the main one only if the line has no other, as in `NOW=$(date)`."""
     substituted = None

@@ -29,9 +29,7 @@ def script_name(command: str) -> str | None:
     programs = []
     for simple in parser.commands(command, "/"):
         if _INTERPRETER.fullmatch(simple.program):
-            arguments = [
-                word for word in simple.words[1:] if not word.startswith("-") and " " not in paths.file_name(word)
-            ]
+            arguments = [word for word in simple.words[1:] if not word.startswith("-") and not _is_code(word)]
             scripts = [word for word in arguments if _SCRIPT.fullmatch(word)] or [w for w in arguments if "/" in w]
             if scripts:
                 return paths.file_name(scripts[0])
@@ -41,6 +39,10 @@ def script_name(command: str) -> str | None:
             programs.append(simple.program)
     is_one_program = len(programs) == 1 and not set(command) & set("|;&")
     return programs[0] if is_one_program else None
+
+
+def _is_code(word: str) -> bool:
+    return " " in paths.file_name(word) or not set(word).isdisjoint("<>|;")
 
 
 def _is_prose(text: str) -> bool:
@@ -79,5 +81,7 @@ def _main_words(command: str, depth: int = 2) -> list[str]:
         if simple.program not in _NEVER_THE_POINT and not simple.is_substituted:
             if _SCRIPT.fullmatch(simple.program) or _INTERPRETER.fullmatch(simple.program):
                 return [name] if (name := script_name(simple.as_typed)) else []
-            return [simple.program, *takewhile(_PLAIN_WORD.fullmatch, simple.words[1:])]
+            # `${TOOL:-tool}` is mostly its default.
+            program = simple.program.rpartition(":-")[2].removesuffix("}")
+            return [program, *takewhile(_PLAIN_WORD.fullmatch, simple.words[1:])]
     return []

@@ -26,11 +26,12 @@ _CANNOT_RUN = r"""\n(?:
 )"""
 # This is how compilers, test runners and other programs report a failure. A log that is only being read has it too.
 _FAILED = r"""\n(?:
-    (?:error|Error|ERROR|panic|GraphQL)(?:\[\w+\])?:[ ] | [\w.]+(?:Error|Exception):[ ] | Traceback[ ]\(most
+    (?:error|Error|ERROR|panic|GraphQL)(?:\[\w+\])?:[ ] | Traceback[ ]\(most
+  | [\w.]+(?:Error|Exception):[ ] | AssertionError
   | npm[ ](?:ERR!|error)[ ] | \s?(?:ELIFECYCLE|ERR_PNPM_) | make(?:\[\d+\])?:[ ]\*\*\* | jq:[ ](?:parse[ ])?error
   | gh:[ ][^\n]{0,200}?\(HTTP[ ][45] | [^\s:]+(?:\(\d+,\d+\)|:\d+(?::\d+)?):[ ]error[ :]
   | FAILED[ ] | [ ]?FAIL[ \t] | ---[ ]FAIL: | Build[ ]FAILED | Failed![ ] | test[ ]result:[ ]FAILED
-  | [= ]*(?:Tests:?[ ]+)?[1-9]\d*[ ](?:failed|fail\n|errors?[ ]in[ ]\d)
+  | [= ]*(?:Tests:?[ ]+)?[1-9]\d*[ ](?:failed|fail\b|errors?[ ]in[ ]\d)
 )"""
 _FLAGS = re.VERBOSE | re.ASCII
 # Programs that print what is already written down, or nothing.
@@ -74,8 +75,11 @@ def telling_lines(output: str, is_hidden: bool = False) -> str:
     choices = [_numbers(text, _CANNOT_RUN), _numbers(text, _FAILED)]
     if not is_hidden:
         filled = [number for number, line in enumerate(lines) if line.strip()]
-        troubled = [] if any(choices) else [number for number in filled if _TROUBLE.search(lines[number].lower())]
-        choices += [filled if len(filled) <= _MOST_LINES else troubled + filled[:1] + filled[-2:]]
+        if len(filled) <= _MOST_LINES:
+            choices.append(filled)
+        elif not choices[0]:
+            troubled = [number for number in filled if _TROUBLE.search(lines[number].lower())]
+            choices += [troubled, filled[-2:], [] if choices[1] else filled[:3]]
     # The last lines of a kind sum up, as a traceback's does.
     ranked = (number for numbers in choices for number in (*numbers[:3], *numbers[:2:-1]))
     chosen = {lines[number].strip(): number for number in ranked}

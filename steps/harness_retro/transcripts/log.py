@@ -35,7 +35,7 @@ class LoggedCall(Note, gc=False):
     call: FullCall
     ending: Ending = Ending.UNANSWERED
     # From the call to its result, which includes any wait for the owner's permission.
-    milliseconds: int = 0
+    milliseconds: int | None = None
     # Bytes of the result, as the transcript has it.
     output_size: int = 0
     # A reader puts the whole output of a failure here. Scrubbing keeps its telling lines.

@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness_retro.core import paths
+from harness_retro.core.console import warn
 from harness_retro.core.project import Project
+from harness_retro.core.text import counted, shell_word
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos.identity import Repository, repository_at
 from harness_retro.transcripts.folders import first_session_folder, lies_in, project_folders
 from harness_retro.transcripts.reader import reader
@@ -19,15 +22,24 @@ _SUFFIX = r"(?:[-_. ]?(?:v?\d{1,2}|copy|clone|worktrees?|wt)|[-_.](?:main|master
 _COMMON_NAMES = {"api", "app", "backend", "client", "code", "docs", "frontend", "main", "server", "src", "test", "web"}
 
 
-def find_lookalikes(project: Project, client_dirs: Sequence[Path], store: Store) -> list[Lookalike]:
+def find_lookalikes(
+    project: Project, client_dirs: Sequence[Path], store: Store, secret_patterns: Sequence[str]
+) -> list[Lookalike]:
     """The one with the most sessions first."""
     own, counts = repository_at(project.path), Counter[str]()
     for began_in, transcripts in _transcript_folders(client_dirs, store):
         if not project.holds(began_in) and (root := _root_if_alike(began_in, project, own)):
             names = {*reader().transcript_names(transcripts)} if Path(transcripts).is_dir() else set()
             names.update(store.names_in(transcripts))
-            counts[root] += sum(not reader().session_of(name, None)[1] for name in names)
+            counts[Redactor(secret_patterns)(root)] += sum(not reader().session_of(name, None)[1] for name in names)
     return [Lookalike(*it) for it in sorted(counts.items(), key=lambda it: (-it[1], it[0])) if it[1]]
+
+
+def warn_of(lookalikes: Sequence[Lookalike]) -> None:
+    if lookalikes:
+        sessions = counted(sum(it.sessions for it in lookalikes), "session")
+        flags = " ".join(f"--also {shell_word(it.folder)}" for it in lookalikes)
+        warn(f"left out {sessions} in other folders that look like this repository; to count them, add {flags}")
 
 
 def _transcript_folders(client_dirs: Sequence[Path], store: Store) -> Iterator[tuple[str, str]]:

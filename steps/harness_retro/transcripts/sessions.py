@@ -6,6 +6,7 @@ from functools import cache
 from msgspec import Struct, field
 
 from harness_retro.core.project import Project
+from harness_retro.repos.owners import projects_of
 from harness_retro.transcripts import folders
 from harness_retro.transcripts.files import Head, TranscriptFile
 
@@ -63,6 +64,14 @@ def place(heads: Sequence[Head], unopened: Mapping[TranscriptFile, str], project
     faults = [fault for fault in faults if fault[0].folder in ours or folders.is_surely_of(project, fault[0].folder)]
     unreadable = dict(sorted((file.path, why) for file, why, _ in faults))
     return Placement(sessions, unreadable, sum(bad for *_, bad in faults))
+
+
+def by_project(sessions: Sequence[SessionFiles]) -> dict[str, list[SessionFiles]]:
+    began_in = [next((head.cwd for head in session.heads if head.cwd), "") for session in sessions]
+    found, owners = dict[str, list[SessionFiles]](), projects_of(began_in)
+    for session, folder in zip(sessions, began_in, strict=True):
+        found.setdefault(owners[folder], []).append(session)
+    return found
 
 
 def part_in(holds: Callable[[str], bool], session: SessionFiles) -> SessionFiles | None:

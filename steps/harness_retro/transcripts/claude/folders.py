@@ -1,20 +1,15 @@
-"""Where Claude Code keeps a project's transcripts and memory, and how it names them."""
+"""Where Claude Code keeps a project's transcripts, and how it names them."""
 
 import os
 import re
-import stat
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness_retro.core import paths
 from harness_retro.core.project import Project
-from harness_retro.transcripts.sources import Memory
 
 # The client cuts a longer slug here and adds a hash.
 _SLUG_LIMIT = 200
-# How the slug of an absolute path begins.
-_SLUG_START = re.compile(r"-|[A-Za-z]--")
 _ORPHANED = ".orphaned-"
 
 
@@ -27,6 +22,11 @@ def slug(project_path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", project_path)
 
 
+def is_slug(folder_name: str) -> bool:
+    """A slug starts with the dash of `/`, or with a drive."""
+    return re.match(r"-|[A-Za-z]--", folder_name) is not None
+
+
 def may_hold(project: Project, folder_name: str) -> bool:
     """Sessions that began in a subfolder or a worktree lie in folders whose names start with the project's slug.
 
@@ -36,7 +36,7 @@ def may_hold(project: Project, folder_name: str) -> bool:
     return (
         _matches(project, folder_name, exact=False)
         or any(name.startswith(slug(start).lower()[:_SLUG_LIMIT]) for start in project.also_beginnings)
-        or not _SLUG_START.match(name)
+        or not is_slug(name)
     )
 
 
@@ -94,16 +94,5 @@ def transcript_names(folder: str, inside: str = "") -> Iterator[str]:
             yield from transcript_names(folder, f"{inside}{name}/")
 
 
-def measure_memory(project: Project, folders: Sequence[Path]) -> Memory:
-    own = [folder / "memory" for folder in folders if _matches(project, folder.name, exact=True)]
-    sizes: Counter[Path] = Counter()
-    for path in (path for folder in own for path in folder.rglob("*")):
-        try:
-            status = path.stat()
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode):
-            sizes[path] = status.st_size
-    index = max((folder / "MEMORY.md" for folder in own), key=sizes.__getitem__, default=Path())
-    lines = len(index.read_bytes().splitlines()) if sizes[index] and os.access(index, os.R_OK) else 0
-    return Memory(any(map(os.path.isdir, own)), sizes[index], len(sizes), sizes.total(), lines)
+def is_named_after(project: Project, folder_name: str) -> bool:
+    return _matches(project, folder_name, exact=True)

@@ -1,17 +1,15 @@
 """`archive`: takes in every project, and says what the store holds."""
 
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.repos.layout import owner_by_place
 from harness_retro.transcripts.files import TranscriptFile
 from harness_retro.transcripts.folders import files_in, lies_in, project_folders
-from harness_retro.transcripts.sessions import SessionFiles, group, without_cwd_beside
+from harness_retro.transcripts.sessions import SessionFiles, by_project, group, without_cwd_beside
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.forgetting import not_forgotten
 from harness_retro.transcripts.store.intake import Intake
@@ -30,7 +28,7 @@ class Archived(Struct, frozen=True):
 
 
 class Holding(Struct, frozen=True):
-    """What the store has of the sessions that began in one folder or its worktrees."""
+    """What the store has of the sessions that began in one repository or its worktrees."""
 
     project: str
     sessions: int
@@ -63,10 +61,6 @@ def holdings(store: Store) -> list[Holding]:
     for path in ends:
         store.notes(rows[path].head.file)
         store.log(rows[path].head.file)
-    by_project: dict[str, list[SessionFiles]] = defaultdict(list)
-    for session in group(rows[path].head for path in ends):
-        folder = session.heads[0].cwd or ""
-        by_project[owner_by_place(folder) or folder].append(session)
 
     def holding(project: str, sessions: list[SessionFiles]) -> Holding:
         heads, mains = [head for it in sessions for head in it.heads], [it.main for it in sessions if it.main]
@@ -79,5 +73,7 @@ def holdings(store: Store) -> list[Holding]:
             transcript_bytes=sum(head.file.size for head in heads),
         )
 
-    found = [holding(project, sessions) for project, sessions in by_project.items()]
+    found = [
+        holding(project, sessions) for project, sessions in by_project(group(rows[it].head for it in ends)).items()
+    ]
     return sorted(found, key=lambda it: (it.last_record, it.project), reverse=True)

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -95,7 +95,7 @@ class Store:
     def rows_that_may_have(self, beginnings: Iterable[str]) -> list[Row]:
         """Those with an id or a name that begins so, and those whose ids are not listed."""
         query = """select folder, name, about from transcripts where notes is not null
-                   and (ids is null or instr(ids, cast(char(10) || ?1 as blob)) or instr(name, ?1) = 1)"""
+                   and (ids is null or instr(ids, cast(char(10) || ?1 as blob)) or instr(name, cast(?1 as blob)) = 1)"""
         with _checked():
             found = {it for start in beginnings for it in self._sql.execute(query, (os.fsencode(start),))}
             return [unpack_row(os.fsdecode(folder), os.fsdecode(name), about) for folder, name, about in sorted(found)]
@@ -109,6 +109,11 @@ class Store:
             if f"{folder}/{(name := os.fsdecode(packed_name))}" not in but:
                 yield unpack_row(folder, name, about)
 
+    def has_notes(self, file: TranscriptFile) -> bool:
+        return bool(
+            self._sql.execute(f"select length(notes) from transcripts where {_ONE_FILE}", _key(file)).fetchone()[0]
+        )
+
     def notes(self, file: TranscriptFile) -> Notes:
         return self._unpacked(file, unpack_notes)
 
@@ -117,6 +122,11 @@ class Store:
 
     def log(self, file: TranscriptFile) -> Log:
         return self._unpacked(file, unpack_log, "log")
+
+    def mentions(self, file: TranscriptFile, column: Literal["notes", "log"], parts: Sequence[bytes]) -> bool:
+        """Whether all the parts, which are in lower case, stand somewhere in it. Far quicker than decoding it."""
+        data = self._unpacked(file, lambda packed: zlib.decompress(packed) if packed else b"", column).lower()
+        return all(part in data for part in parts)
 
     def _unpacked(self, file: TranscriptFile, unpack: Callable[[bytes], _Unpacked], column: str = "notes") -> _Unpacked:
         found = self._sql.execute(f"select {column} from transcripts where {_ONE_FILE}", _key(file)).fetchone()

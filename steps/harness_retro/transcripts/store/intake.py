@@ -103,8 +103,7 @@ class Intake:
                 if (uncommitted := uncommitted + job.size) > _BYTES_A_COMMIT:
                     self._store.commit()
                     uncommitted = 0
-        if not keep_other_patterns:
-            self._redact_anew(wanted, recipe)
+        self._redact_anew(wanted, recipe, keep_other_patterns)
         # A moved transcript loses its old row only now that it has a new one.
         replaced = [row for row, successor in self._moved if self._is_current(successor)]
         self._store.remove(row.head.file for row in [*self._stale, *replaced])
@@ -187,11 +186,13 @@ class Intake:
         except OSError as error:
             self._note_fault(head.file, error)
 
-    def _redact_anew(self, heads: Iterable[Head], recipe: Recipe) -> None:
+    def _redact_anew(self, heads: Iterable[Head], recipe: Recipe, keep_other_patterns: bool) -> None:
         """Notes of deleted transcripts cannot be taken again, so a new recipe redacts them as they are."""
         for path in (head.file.path for head in heads):
             row = self._rows.get(path)
             if row and row.bookmark and row.bookmark.recipe != recipe.digest:
+                if keep_other_patterns and row.bookmark.recipe not in recipe.older_digests:
+                    continue
                 notes, log = self._store.notes(row.head.file), self._store.log(row.head.file)
                 scrub(notes, log, recipe.redact)
                 row.bookmark.recipe = recipe.digest

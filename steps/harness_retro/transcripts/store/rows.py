@@ -72,7 +72,7 @@ class Packed(NamedTuple):
     notes: bytes
     # Both are None for what release 0.1.0 stored.
     log: bytes | None
-    # The ids that `show` takes, each after a newline. They are not compressed, so that SQLite can search them.
+    # The ids that `show` takes, each between newlines. They are not compressed, so that SQLite can search them.
     ids: bytes | None
 
 
@@ -121,7 +121,7 @@ def replaced_name(name: str, number: int) -> str:
 def pack(notes: Notes, log: Log, transcript_size: int) -> Packed:
     notes.tally, notes.has_subjects = tally_of(notes, log), True
     packed_log = zlib.compress(msgspec.msgpack.encode(log), level=1)
-    ids, data = "\n".join(["", *ids_in(notes, log)]).encode(), msgspec.msgpack.encode(notes)
+    ids, data = "\n".join(["", *ids_in(notes, log), ""]).encode(), msgspec.msgpack.encode(notes)
     is_large = len(data) + len(packed_log) + len(ids) > _COMPRESS_ABOVE * transcript_size
     return Packed(zlib.compress(data, level=int(is_large)), packed_log, ids)
 
@@ -129,6 +129,7 @@ def pack(notes: Notes, log: Log, transcript_size: int) -> Packed:
 def ids_in(notes: Notes, log: Log) -> list[str]:
     """Of a hook's run only the beginning, since runs are many. That finds the file, and its log has the rest."""
     records = [entry.id for entry in notes.story if isinstance(entry, Message | Failure)]
+    records += [entry.call.id for entry in notes.story if isinstance(entry, Failure) and not entry.call.tool]
     return [*records, *[call.id for call in notes.calls], *{run.id[:HOOK_ID_KEPT]: None for run in log.hooks}]
 
 

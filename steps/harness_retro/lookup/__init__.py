@@ -1,0 +1,1 @@
+"""Looks things up in the event store: `projects`, `search` and `show`."""
