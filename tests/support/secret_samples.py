@@ -1,9 +1,19 @@
 """Texts with a place for a secret, and the beginnings of vendors' tokens."""
 
 import string
+from pathlib import Path
 
 from tests.support.world import fake_secret
 
+
+def _listed(name):
+    """A text a line. ⏎ stands for a line end, ⇥ for a tab, ␛ for the escape character and § for the secret."""
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line.translate(str.maketrans("⏎⇥␛", "\n\t\x1b")) for line in lines]
+
+
+HARMLESS = _listed("harmless_phrases.txt")
+PASTED = [text.replace("{", "{{").replace("}", "}}").replace("§", "{0}") for text in _listed("pasted_secrets.txt")]
 # Lower case, so that only the prefix can give a token away.
 BODY = fake_secret(110, string.ascii_lowercase + string.digits)
 TOLD_BY_CONTEXT = [

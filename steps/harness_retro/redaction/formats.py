@@ -22,23 +22,34 @@ _VENDOR_TOKENS = (
     r"(?:xai|pplx|nvapi|tvly|csk)-(?=[\w-]{0,40}[A-Z\d])[\w-]{28,}|pcsk_\w{30,}|lsv2_\w{30,}",  # model vendors
     r"do[opr]_v1_[a-f0-9]{40,}|dapi[a-f0-9]{32}|HRKU-[\w-]{30,}|fo1_[\w-]{30,}|LTAI[A-Za-z0-9]{12,}",  # clouds
     r"hv[sbr]\.[\w-]{20,}|dp\.(?:pt|st|ct|sa)\.[\w.-]{30,}|ops_eyJ[\w+/=-]{30,}",  # secret managers
-    r"\w{14}\.atlasv1\.[\w=-]{40,}|tskey-[\w-]{20,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",  # Terraform, Tailscale, age
-    r"SG\.[\w-]{16,}\.[\w-]{16,}|key-[a-f0-9]{32}\b|[a-f0-9]{32}-us\d\d?\b|xkeysib-[\w-]{40,}",  # mail
+    r"tskey-[\w-]{20,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",  # Tailscale, age
+    r"SG\.[\w-]{16,}\.[\w-]{16,}|key-[a-f0-9]{32}\b|xkeysib-[\w-]{40,}",  # mail
     r"SK[a-f0-9]{32}\b|shp(?:at|ca|pa|ss)_[a-fA-F0-9]{30,}|sq0(?:atp|csp)-[\w-]{20,}",  # Twilio, Shopify, Square
     r"gl(?:sa|c)_[\w+/=]{30,}|sntry[su]_[\w+/=]{30,}|NR(?:AK|II|AA)-[\w-]{20,}|sq[apu]_[a-f0-9]{40}",  # monitoring
     r"(?:lin_api|ntn|figd|pscale_(?:tkn|pw|oauth)|sb_secret|phx)_[\w-]{24,}|secret_[A-Za-z0-9]{40,}",
     r"PMAK-[\w-]{40,}|pat[A-Za-z0-9]{14}\.[a-f0-9]{64}|sl\.[\w.-]{100,}",  # Postman, Airtable, Dropbox
-    r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",  # Discord
     r"eyJ[\w-]{12,}(?:\.[\w-]+){0,4}",  # JSON Web Tokens
+)
+# These have no prefix. The sieve looks for their middle, because any word could be their beginning.
+_UNPREFIXED_TOKENS = (
+    r"\w{14}(?#from)\.atlasv1\.[\w=-]{40,}",  # Terraform
+    r"[a-f0-9]{32}(?#from)-us\d\d?\b",  # Mailchimp
+    r"[MNO][\w-]{23,27}(?#from)\.[\w-]{6}\.[\w-]{27,}",  # Discord
+)
+_TELEGRAM = r"(?<!\d)\d{5,11}(?#from)\d:(?:AA[\w-]{30,}|[\w-]{35}(?![\w-]))"
+_WEBHOOK = (
+    r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})"
 )
 
 # A key that lost its last line is redacted to the end of the text. Its first line alone, as in a grep, is no key.
-PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=[ \r]*+(?:\n|\\+[nr]|[\w+/=]{16}|Proc-Type))"
+PRIVATE_KEY = (
+    r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=[ \r]*+(?:\n|\\+[nr]|[\w+/=]{16}|Proc-Type))"
     r".*?(?:-----END [A-Z0-9 ]{0,45}-----|\Z)"
-    r"|PuTTY-User-Key-File-\d.*?(?:Private-MAC: \w+|\Z)",
-    re.DOTALL,
+    r"|PuTTY-User-Key-File-\d.*?(?:Private-MAC: \w+|\Z)"
 )
+
+# A terminal's colour codes, raw or as JSON and shell scripts spell them.
+COLOUR = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e)|\^\[)(?:\[[0-9;:?]{0,40}[mKGJhl]|\(B)"
 
 
 def _mask(**classes: str) -> bytes:
@@ -52,9 +63,17 @@ _LONG_WORD = b"x" * 15
 
 TOKEN = (
     # A literal `\n` or `%20` before a token ends a word too.
-    rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%\w\w))(?:{'|'.join(_VENDOR_TOKENS)})"
-    r"|(?<!\d)\d{6,12}:(?:AA[\w-]{30,}|[\w-]{35}(?![\w-]))"  # Telegram
-    r"|(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})"
+    rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%\w\w))(?:{'|'.join((*_VENDOR_TOKENS, *_UNPREFIXED_TOKENS))})"
+    rf"|{_TELEGRAM}|{_WEBHOOK}"
+)
+# For the sieve: a text that holds a token or a private key matches one of these.
+SIGNS_OF_A_KNOWN_SHAPE = (
+    # The sieve leaves out lookbehinds, and without this start it would take the end of "task-" for the prefix `sk-`.
+    rf"(?:^|[^A-Za-z0-9]|\\[nrt]|%\w\w)(?:{'|'.join(_VENDOR_TOKENS)})",
+    *_UNPREFIXED_TOKENS,
+    _TELEGRAM,
+    _WEBHOOK,
+    "PRIVATE KEY|PuTTY-User-Key-File",
 )
 
 # A key of an unknown vendor, provided that `is_random` holds for it. The first shape is an AWS secret key's.
@@ -63,10 +82,11 @@ _ALPHANUMERIC, _BASE64 = _mask(x="[A-Za-z0-9]"), _mask(x="[A-Za-z0-9+/]", y="[_.
 _KEY, _AWS_KEY = b"x" * 32, b" " + b"x" * 40 + b" "
 
 
-def may_hold_unknown_key(text: str) -> bool:
+def may_hold_unknown_key(data: bytes) -> bool:
     """A quick test for a run of characters that is long enough for `UNKNOWN_KEY`."""
-    data = f" {text} ".encode("ascii", "replace")
-    return _KEY in data.translate(_ALPHANUMERIC) or _AWS_KEY in data.translate(_BASE64)
+    if len(data) < len(_KEY) or _KEY not in (mask := data.translate(_BASE64)):
+        return False
+    return _KEY in data.translate(_ALPHANUMERIC) or _AWS_KEY in b" %b " % mask
 
 
 def long_words(text: str) -> Iterator[tuple[int, int]]:

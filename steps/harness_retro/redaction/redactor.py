@@ -5,24 +5,21 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from harness_retro.core.text import lowered_in_place, places
+from harness_retro.core.text import lowered_in_place
 from harness_retro.redaction import formats
-from harness_retro.redaction.contexts import (
-    CONTEXTS,
-    GROUPS,
-    Context,
-    is_after_a_string,
-    is_reference,
-    names_a_secret,
-)
-from harness_retro.redaction.prose import end_of_prose, key_at
+from harness_retro.redaction.context import Context
+from harness_retro.redaction.contexts import names_a_secret
+from harness_retro.redaction.judges import value_span
+from harness_retro.redaction.values import is_harmless_under
 
 if TYPE_CHECKING:
-    from harness_retro.redaction.sieve import Sieve
+    from harness_retro.redaction.suspects import Suspects
 
 REDACTED = "<redacted>"
 # Deeper than any tool's input, and well short of what the JSON writer refuses.
 _MAX_DEPTH = 64
+# A replacement can bring another value within a pattern's reach. The limit keeps hostile text from chaining them.
+_MAX_ROUNDS = 5
 
 
 class Redactor:
@@ -36,19 +33,22 @@ class Redactor:
             return text
         for pattern in self._own_patterns:
             text = pattern.sub(_replace, text)
-        if "-----BEGIN " in text or "PuTTY-" in text:
-            text = formats.PRIVATE_KEY.sub(_replace, text)
-        tokens, contexts = _sieves()
-        if tokens.suspects(text):
-            text = _replace_in_words(formats.TOKEN, _replace, text)
-        if formats.may_hold_unknown_key(text):
-            text = _replace_in_words(formats.UNKNOWN_KEY, _replace_if_random, text)
-        suspects = contexts.suspects(text)
-        while suspects:
-            number = suspects.pop(0)
-            if (redacted := _replace_values(CONTEXTS[number], text)) != text:
-                text, suspects = redacted, [later for later in contexts.suspects(redacted) if later > number]
+        for _ in range(_MAX_ROUNDS):
+            if not (suspects := _finder()(text)) or (redacted := self._once(text, suspects)) == text:
+                break
+            text = redacted
         return text
+
+    def _once(self, text: str, suspects: "Suspects") -> str:
+        if not suspects.colours or (plain := re.sub(formats.COLOUR, "", text)) == text:
+            return _replace_built_in(text, suspects)
+        # A colour code may stand anywhere, even inside a name, so secrets are looked for without them.
+        clean = plain
+        for pattern in self._own_patterns:
+            clean = pattern.sub(_replace, clean)
+        if in_plain := _finder()(clean):
+            clean = _replace_built_in(clean, in_plain)
+        return text if clean == plain else _with_colours(clean, plain, text)
 
     def changes(self, names: Collection[str]) -> dict[str, str]:
         """Maps those of many short texts that hold a secret to their redactions."""
@@ -81,61 +81,48 @@ def _name_of(key: str, holder: dict[str, Any]) -> str:
 
 
 def _is_named_secret(key: str, value: Any) -> bool:
-    return type(value) in (str, int) and value != "" and names_a_secret(key) and not is_reference(str(value))
-
-
-def _secret_span(found: re.Match[str]) -> tuple[int, int]:
-    groups = found.groupdict()
-    return found.span(next((name for name in GROUPS if groups.get(name)), 0))
+    return type(value) in (str, int) and value != "" and names_a_secret(key) and not is_harmless_under(key, str(value))
 
 
 def _replace(found: re.Match[str]) -> str:
-    start, end = _secret_span(found)
+    start, end = value_span(found)
     if start == end:
         return found[0]
     return found.string[found.start() : start] + REDACTED + found.string[end : found.end()]
 
 
 @cache
-def _sieves() -> tuple["Sieve", "Sieve"]:
-    """One for the tokens and one for the contexts. A single one has so many states that it is slower than the two."""
+def _finder() -> Callable[[str], "Suspects | None"]:
     # Imported only now, because a rerun seldom redacts.
-    from harness_retro.redaction.sieve import Sieve
+    from harness_retro.redaction.suspects import suspects_in
 
-    return Sieve([(formats.TOKEN, re.ASCII)]), Sieve([(it.source, it.flags) for it in CONTEXTS])
+    return suspects_in
 
 
-def _replace_values(context: Context, text: str) -> str:
-    lowered, pattern = lowered_in_place(text), context.compiled()
-    parts, copied, position = [], 0, 0
-    for place in sorted([place for hint in context.hints if hint in lowered for place in places(hint, lowered)]):
-        while position <= place:
-            position = max(position, place - context.reach)
-            if not (found := pattern.match(text, position)):
-                # Every start within reach has failed, and need not be tried again for the next hint.
-                position += context.reach + 1
-                break
-            start, end = _secret_span(found)
-            position = found.end()
-            if is_after_a_string(text, start):
-                # What looked like a quoted value is the rest of a command, which may hold a real one.
-                position = start
-            elif (span := _value_span(text, start, end)) and not is_reference(text[span[0] : span[1]]):
-                parts += [text[copied : span[0]], REDACTED]
-                copied = span[1]
-                position = max(position, copied)
+def _replace_built_in(text: str, suspects: "Suspects") -> str:
+    if suspects.known_shape:
+        text = _replace_in_words(formats.TOKEN, _replace, re.sub(formats.PRIVATE_KEY, _replace, text))
+    if suspects.unknown_key:
+        text = _replace_in_words(formats.UNKNOWN_KEY, _replace_if_random, text)
+    lowered = lowered_in_place(text) if suspects.contexts else ""
+    for context in suspects.contexts:
+        if (redacted := _replace_values(context, text, lowered)) is not text:
+            text, lowered = redacted, lowered_in_place(redacted)
+    return text
+
+
+def _with_colours(clean: str, plain: str, coloured: str) -> str:
+    """Gives the colours back to the lines that held no secret."""
+    originals = dict(zip(plain.split("\n"), coloured.split("\n"), strict=True))
+    return "\n".join(originals.get(line, line) for line in clean.split("\n"))
+
+
+def _replace_values(context: Context, text: str, lowered: str) -> str:
+    parts, copied = [], 0
+    for start, end in context.secrets(text, lowered):
+        parts += [text[copied:start], REDACTED]
+        copied = end
     return "".join([*parts, text[copied:]]) if parts else text
-
-
-def _value_span(text: str, start: int, end: int) -> tuple[int, int] | None:
-    """Where the secret really lies. `token: it should` has none, and in `token: it is 3fa8…` it is further on."""
-    if (after_prose := end_of_prose(text, start)) < end:
-        return start, end
-    if not (key := key_at(text, after_prose)) or is_reference(key["key"]):
-        return None
-    # A word such as API_KEY2 must stay, or the secret after it would lose its context.
-    lowered = key["key"].lower()
-    return (start, end) if any(hint in lowered for it in CONTEXTS for hint in it.hints) else key.span("key")
 
 
 def _replace_in_words(source: str, replace: Callable[[re.Match[str]], str], text: str) -> str:

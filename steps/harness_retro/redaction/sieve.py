@@ -1,6 +1,8 @@
 """Tells in one quick pass which of many patterns may match a text, so that the others need not be tried.
 
 RE2 does the pass, on a looser form of each pattern: it has no lookarounds, and is quick only without long counts.
+RE2 builds its automaton as it reads, and every loop over free text multiplies the states to build. So a pattern may
+show the sieve only its telling part, between the comments `(?#from)` and `(?#to)`. No alternative may cross either.
 """
 
 import re
@@ -14,7 +16,8 @@ _PIECE = re.compile(
 _LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 # In RE2 these classes match only ASCII, so each is widened to all other characters.
 _WIDER = {r"\w": r"\w[:^ascii:]", r"\d": r"\d[:^ascii:]", r"\s": r"\s\v\x1c-\x1f[:^ascii:]"}
-_LONGEST_COUNT = 5
+# Past these, `{1,9}` becomes `{1,}` and `{40}` becomes `{16,}`.
+_LONGEST_RANGE, _LONGEST_COUNT = 4, 16
 
 
 class Sieve:
@@ -29,22 +32,31 @@ class Sieve:
         self._set.Add("")
         self._set.Compile()
 
-    def suspects(self, text: str) -> list[int]:
+    def suspects(self, data: bytes) -> list[int]:
         """The numbers of the patterns that may match, in order."""
-        # Python takes the two Turkish letters for cases of i, and RE2 does not.
-        found = self._set.Match(text.replace("ı", "i").replace("İ", "i").encode(errors="replace"))
+        found = self._set.Match(data)
         return sorted(found)[:-1] if found else self._all
+
+
+def as_bytes(text: str) -> bytes:
+    """A text as the sieves take it."""
+    if text.isascii():
+        return text.encode()
+    # Python takes the two Turkish letters for cases of i, and RE2 does not.
+    return text.replace("ı", "i").replace("İ", "i").encode(errors="replace")
 
 
 def _loosened(source: str, flags: int) -> str:
     pieces, depth, is_verbose, is_ascii = [], 0, re.VERBOSE & flags != 0, re.ASCII & flags != 0
-    for piece in _PIECE.findall(source):
+    telling = source.rpartition("(?#from)")[2].partition("(?#to)")[0]
+    for piece in _PIECE.findall(telling):
         if depth:
             depth += (piece[0] == "(") - (piece == ")")
         elif piece in _LOOKAROUNDS:
             depth = 1
         elif not (piece in (r"\b", "$") or (is_verbose and piece.isspace())):
             pieces.append(piece if piece.isalnum() else _loosened_piece(piece, is_ascii))
+    pieces += ")" * (sum(piece[0] == "(" for piece in pieces) - pieces.count(")"))
     return f"(?{'i' if flags & re.IGNORECASE else ''}:{''.join(pieces)})"
 
 
@@ -52,7 +64,7 @@ def _loosened_piece(piece: str, is_ascii: bool) -> str:
     if piece[0] in "*+?":
         return piece[0]
     if piece[0] == "{" and (count := re.match(r"\{(\d+)(,?)(\d*)\}", piece)):
-        is_short = count[3] and int(count[3]) < _LONGEST_COUNT
+        is_short = count[3] and int(count[3]) <= _LONGEST_RANGE
         return count[0] if is_short else f"{{{min(int(count[1]), _LONGEST_COUNT)},}}"
     if piece.startswith(("(?P", "(?>")):
         return "(?:"

@@ -1,0 +1,1 @@
+"""The places where people put a secret, a file for each kind."""
