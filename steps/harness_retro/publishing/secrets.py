@@ -16,6 +16,14 @@ from harness_retro.retros.document import parse
 
 _CONTEXT = 30
 _INLINE = MarkdownIt("commonmark")
+# The client's ids, which the retro copies. An owner's pattern for UUIDs or for long words would match them too.
+_UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+_ID = rf"{_UUID}|(?:toolu|srvtoolu|call)_[\w-]{{1,60}}|(?:agent-)?[\da-f]{{7,17}}"
+# They are passed over only where the retro writes them, so the same UUID in a quotation is still refused.
+_ID_KEYS = ("session", "tool_use_id", "agent_id")
+_CANDIDATE_MARK = rf"<!-- id: (?:{_ID}) -->"
+# The client names a transcript after its session, and the retro names those that it could not read.
+_TRANSCRIPT_NAME = rf"{_UUID}(?=\.jsonl\b|[\\/]subagents\b)"
 
 
 class Secret(Struct, frozen=True):
@@ -55,7 +63,7 @@ def _passages(name: str, text: str, invented_inputs: list[Any]) -> Iterator[_Pas
 
 
 def _markdown(text: str) -> Iterator[_Passage]:
-    document = parse(text)
+    document = parse(re.sub(_CANDIDATE_MARK, "<!-- id -->", text))
     own_lines = [re.sub(r"<!--\s*key:", "<!--", line) for line in document.lines]
     for number in (number for _, span in document.blocks for number in range(span.start, span.end)):
         own_lines[number] = ""
@@ -69,7 +77,8 @@ def _pieces(generated_line: str) -> list[str]:
     """The line's visible text, cut after each code span, so that our words after `--token` are not its value."""
     pieces = [""]
     for token in _INLINE.parseInline(generated_line)[0].children or ():
-        pieces[-1] += token.content or " ".join(["", *map(str, token.attrs.values()), ""])
+        is_a_transcript = token.type == "code_inline" and re.fullmatch(rf"{_UUID}\.jsonl", token.content)
+        pieces[-1] += "" if is_a_transcript else token.content or " ".join(["", *map(str, token.attrs.values()), ""])
         if token.type == "code_inline" and token.content.replace(REDACTED, ""):
             pieces.append("")
     return pieces
@@ -78,19 +87,28 @@ def _pieces(generated_line: str) -> list[str]:
 def _json(text: str, first_line: int, invented_inputs: list[Any]) -> Iterator[_Passage]:
     """Each string on its own, because that is how they were redacted."""
     try:
-        pending: list[tuple[str, Any]] = [("", json.loads(text))]
+        pending: list[tuple[tuple[str, ...], Any]] = [((), json.loads(text))]
     except ValueError:
         yield _Passage(first_line, text)
         return
     while pending:
-        key, value = pending.pop()
+        path, value = pending.pop()
+        key = path[-1] if path else ""
         if key == "input" and value in invented_inputs:
             continue
         if isinstance(value, dict):
-            pending += [*reversed(value.items()), *(("", name) for name in value)]
+            pending += [((*path, name), item) for name, item in reversed(value.items())]
+            pending += [((*path, ""), _without_own_id(name, path)) for name in value]
         elif isinstance(value, list):
-            pending += [(key, item) for item in reversed(value)]
-        elif isinstance(value, str):
+            pending += [(path, item) for item in reversed(value)]
+        elif isinstance(value, str) and not (len(path) == 1 and key in _ID_KEYS and re.fullmatch(_ID, value)):
             place = max(text.find(json.dumps(value, ensure_ascii=escaped)) for escaped in (False, True))
             named = f'{key}: "{value}"' if value and names_a_secret(key) else value
             yield _Passage(first_line + text.count("\n", 0, max(place, 0)), named)
+
+
+def _without_own_id(key: str, path: tuple[str, ...]) -> str:
+    """A key of the object at `path`. Labels are keyed by candidates' ids, and unreadable transcripts by their paths."""
+    if path == ("labels",) and re.fullmatch(_ID, key):
+        return ""
+    return re.sub(_TRANSCRIPT_NAME, "", key) if path == ("sources", "unreadable") else key
