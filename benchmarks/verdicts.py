@@ -50,7 +50,7 @@ def period(chance, population, sessions, factor=1.0):
             # The next one follows at once, or after a wait.
             clock += 0 if chance.random() > 1 / population.burst else chance.expovariate(1)
     exposure = {"call": calls}
-    variation = Variation(period_sizes(exposure), dispersion=dispersions({PATH: ("call", events)}, exposure))
+    variation = Variation(period_sizes(exposure), dispersion=dispersions({PATH: ("call", events, 1.0)}, exposure))
     return MetricsFile(values={PATH: sum(events.values())}, variation=variation)
 
 

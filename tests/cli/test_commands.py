@@ -11,7 +11,7 @@ import pytest
 from tests.support.world import CHECKOUT, process, write
 
 COMMAND = [sys.executable, "-m", "harness_retro"]
-COMMANDS = ["init", "run", "publish", "metrics", "leftovers", "hooks", "demo"]
+COMMANDS = ["init", "run", "publish", "metrics", "leftovers", "hooks", "demo", "archive", "projects", "search", "show"]
 COMMANDS += [f"hooks {command}" for command in ("export", "label", "build", "test")]
 
 

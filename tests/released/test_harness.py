@@ -9,7 +9,7 @@ import pytest
 
 from harness_retro.transcripts.claude.writer import TranscriptWriter
 from tests.released.harness_story import FIRST, PROJECT, SECOND, write_month
-from tests.support.world import write
+from tests.support.world import like, write
 
 FIXTURE = Path(__file__).parent / "v1" / "harness"
 MADE_IN = "/tmp/harness-retro-v1-harness/claude"
@@ -33,6 +33,12 @@ def released(world, name):
     return (FIXTURE / name).read_text(encoding="utf-8").replace(MADE_IN, str(world.claude))
 
 
+def lines_of_the_release(draft):
+    """Without the rows of the metrics that it did not have."""
+    later = ("Tool errors", "Denials by permission", "Hook runs", "Seconds in hooks", "Cost at list", "↳ `claude-")
+    return [line for line in draft.read_text().splitlines() if not line.removeprefix("| ").startswith(later)]
+
+
 def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_release_gave(world):
     world.session("late", start="2026-11-07T10:00").blocked("Bash", {}, "guard.sh", "BLOCKED: after the stop")
     stop = world.run(since=None, name=None)
@@ -41,10 +47,11 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     world.run(since=None, name=None).ok()
     assert (world.fixtures / "hook-corpus.jsonl").read_text() == released(world, "hook-corpus.jsonl")
 
-    # Code reads, memory, skills and the kinds of denied calls are counted in a new way since, so they are not compared.
-    kept, then = world.kept(), json.loads(released(world, f"{SECOND}.metrics.json"))
+    # Some metrics are counted in a new way since, so they are not compared.
+    then = json.loads(released(world, f"{SECOND}.metrics.json"))
+    kept = like(world.kept(), then)
     recounted = {key for key, it in kept.pop("counting").items() if it != then["counting"][key]}
-    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "memory", "skills"} | {
+    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "memory", "skills", "hook_blocks"} | {
         f"repeats.{who}-denials" for who in ("owner", "classifier")
     }
     del then["counting"]
@@ -54,7 +61,7 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     assert kept == then
     assert {it["verdict"] for it in kept["verdicts"]} == {"improved", "no-clear-change", "too-little-data"}
 
-    old, new = released(world, f"{SECOND}.md").splitlines(), world.draft.read_text().splitlines()
+    old, new = released(world, f"{SECOND}.md").splitlines(), lines_of_the_release(world.draft)
     changed = [line for line in new if line not in old]
     assert [line for line in changed if "counted differently" not in line and not line.startswith("† ")] == []
     assert len([line for line in old if line not in new]) == len(changed) - 1 == 7
@@ -67,9 +74,9 @@ def test_the_edited_retro_is_run_again_with_nothing_lost(world):
     assert all(part in written for part in ("Agreed.", "### RT-20 Mine", "- [x] RT-1 "))
     world.run(since=None, name=FIRST).ok()
     # The second retro's labels have doubled the corpus, so one more case is listed as known to differ.
-    assert draft.read_text().count("\n") == written.count("\n") + 1
+    assert len(lines_of_the_release(draft)) == written.count("\n") + 1
     assert [line for line in written.splitlines() if line not in draft.read_text() and "3 cases" not in line] == []
-    assert world.kept(FIRST) | {"counting": None} == before | {"counting": None}
+    assert like(world.kept(FIRST), before) | {"counting": None} == before | {"counting": None}
 
 
 def test_its_corpus_is_replayed_and_its_skill_is_known_as_unedited(world):

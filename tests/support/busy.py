@@ -1,6 +1,7 @@
 """Seeded sessions in which everything happens that a retro counts."""
 
 import os
+import re
 
 from harness_retro.transcripts.claude.writer import TranscriptWriter
 from tests.support.world import append, write
@@ -25,6 +26,16 @@ def act(session, chance, text="no, not like that"):
         session.turn({"type": "tool_use", "id": f"toolu_{turn}", "name": "Bash", "input": command})
         session.record("progress", toolUseID=f"toolu_{turn}", data={"hookEvent": "PreToolUse"})
         session.prompt([{"type": "tool_result", "tool_use_id": f"toolu_{turn}", "content": text, "is_error": True}])
+
+    def hook_runs():
+        attachment = {"hookEvent": "Stop", "toolUseID": turn, "command": f"lint.sh {text}", "stderr": text}
+        session.record("progress", toolUseID=turn, data={"type": "hook_progress", **attachment})
+        session.record("attachment", attachment={"type": "hook_non_blocking_error", "durationMs": 70, **attachment})
+        session.record("system", subtype="stop_hook_summary", toolUseID=turn, hookInfos=[attachment], hookErrors=[text])
+
+    def loaded():
+        session.record("attachment", attachment={"type": "nested_memory", "path": text, "content": {"content": text}})
+        session.reply("so", attributionSkill=text, attributionPlugin=text, attributionMcpServer=text)
 
     def garbage():
         with session.path.open("a") as stream:
@@ -51,7 +62,10 @@ def act(session, chance, text="no, not like that"):
             lambda: session.refused_by_classifier("Bash", command, f"[Risky] {text}"),
             lambda: session.jump_to(f"2026-11-0{chance.randrange(1, 6)}T23:{chance.randrange(55, 60)}"),
             *(session.interruption, session.compaction, reply_in_parts, reply_in_parts),
-            *(by_progress, bare_refusal, garbage),
+            lambda: session.call("Bash", {"command": "make | tail"}, result=f"error: {text}"),
+            lambda: session.call("Write", {"file_path": "a", "content": f"{'z ' * 650}{text}{' z' * 1000}"}),
+            lambda: session.call("Agent", {}, toolUseResult=dict.fromkeys(["agentType", "resolvedModel"], text)),
+            *(by_progress, bare_refusal, hook_runs, loaded, garbage),
         ]
     )()
 
@@ -95,7 +109,9 @@ class Client:
         append(path, rest[: self.chance.choice([len(rest), self.chance.randint(0, len(rest)), *line_ends[-5:]])])
 
     def cut(self, path):
-        os.truncate(path, self.chance.randint(0, path.stat().st_size))
+        """Past its first dated record: a file that has lost even that counts as deleted, and its history stays."""
+        if first := re.search(rb'"timestamp": "[^\n]*\n', path.read_bytes()):
+            os.truncate(path, self.chance.randint(first.end(), path.stat().st_size))
 
     def move(self, path):
         folder = self.chance.choice(["-p-repo", "-p-repo--claude-worktrees-x", "-p-repo-wt-y"])

@@ -198,8 +198,8 @@ def everything_stored(world):
         path.read_bytes() for top in (world.harness, world.store.parent) for path in top.rglob("*") if path.is_file()
     ]
     with closing(sqlite3.connect(world.store)) as database:
-        blobs = database.execute("select about from transcripts union all select notes from transcripts").fetchall()
-    return b"".join([*files, *(zlib.decompress(blob) for (blob,) in blobs if blob)]).decode(errors="replace")
+        blobs = [blob for row in database.execute("select about, notes, log from transcripts") for blob in row]
+    return b"".join([*files, *map(zlib.decompress, filter(None, blobs))]).decode(errors="replace")
 
 
 def lookup(document, path):
@@ -223,3 +223,10 @@ def fake_secret(length, alphabet=string.ascii_letters + string.digits, seed=7):
 
 def fake_hex(length=40):
     return fake_secret(length, "0123456789abcdef")
+
+
+def like(document, older):
+    """The document without the keys that an older one lacks."""
+    if not (isinstance(document, dict) and isinstance(older, dict)):
+        return document
+    return {key: like(document[key], older[key]) for key in older}

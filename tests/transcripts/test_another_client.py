@@ -11,6 +11,7 @@ from harness_retro.transcripts import notes
 from harness_retro.transcripts.events import Action, SessionEvents, read_events
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.interpreting import ByOwner
+from harness_retro.transcripts.log import Log, TakenNotes
 from harness_retro.transcripts.reader import Reader
 from harness_retro.transcripts.sources import Memory
 from tests.support.world import append, everything_stored, fake_hex, write
@@ -54,9 +55,9 @@ class ToyReader:
         starts = moment_of(datetime.fromisoformat(at))
         return Head(file, *self.session_of(file.name, None), cwd=cwd, starts=starts, has_records=True)
 
-    def take_notes(self, head, stream, earlier):
+    def take_notes(self, head, stream, earlier, shrink):
         state = earlier.state if earlier else notes.ReadingState(datetime.fromisoformat(head.starts), head.cwd)
-        taken = notes.Notes(state)
+        taken = notes.Notes(state, is_logged=True)
         while stream.tell() < head.file.size:
             name, line = f"{head.session}@{stream.tell()}", stream.readline()
             moment, cwd, verb, rest = line.decode().strip().split(" ", 3)
@@ -71,7 +72,7 @@ class ToyReader:
                 state.unanswered["last"] = notes.FullCall(name, at, cwd, "sh", {"line": rest})
             elif verb == "veto":
                 taken.story.append(notes.Failure(name, at, 0, False, rest, state.unanswered.pop("last"), "veto", ""))
-        return notes.TakenNotes(taken, stream.tell(), [])
+        return TakenNotes(taken, Log(), stream.tell(), [])
 
     def last_message(self, path):
         return None

@@ -1,7 +1,7 @@
 """Replaces what looks like a secret. Everything that leaves a transcript passes here before it is cut."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -49,15 +49,6 @@ class Redactor:
         if in_plain := _finder()(clean):
             clean = _replace_built_in(clean, in_plain)
         return text if clean == plain else _with_colours(clean, plain, text)
-
-    def changes(self, names: Collection[str]) -> dict[str, str]:
-        """Maps those of many short texts that hold a secret to their redactions."""
-        joined = "\n".join(names)
-        # Mostly none does, which one pass over all of them shows. That will not do for an owner's pattern, which may
-        # be tied to the start or the end of a text.
-        if not self._own_patterns and self(joined) == joined:
-            return {}
-        return {name: clean for name in names if (clean := self(name)) != name}
 
     def value(self, value: Any, depth: int = 0) -> Any:
         """A JSON value with every string redacted, and every value whose key names a secret."""

@@ -9,12 +9,12 @@ from typing import Generic, Protocol, TypeVar
 
 from harness_retro.transcripts.notes import ANY_REQUEST, Compaction, Id, Message
 
-_NUMBERED = re.compile(r"(?:^|[_:.-])\d{1,4}$")
+_NUMBERED = re.compile(r"\D*\d{1,4}")
 
 
 def is_numbered(call_id: str) -> bool:
     """Such as `call_0`: many calls may have this id."""
-    return _NUMBERED.search(call_id) is not None
+    return _NUMBERED.fullmatch(call_id) is not None
 
 
 class Stamped(Protocol):

@@ -60,7 +60,7 @@ def complaint_in(output: str) -> str:
 def hides_an_error(command: str, output: str) -> bool:
     """For a shell call that the client took for a success. A line's exit code is only that of its last command."""
     text = _prepared(output)
-    if not _sieve().suspects(text):
+    if not _sieve().suspects(text.encode(errors="replace")):
         return False
     if re.search(_CANNOT_RUN, text, _FLAGS):
         return True

@@ -3,6 +3,7 @@
 It is larger than the notes and few runs need it, so the store keeps it apart. The rules for fields in notes.py hold.
 """
 
+from collections.abc import Callable
 from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
@@ -117,3 +118,7 @@ class TakenNotes(NamedTuple):
     # The offset after the last line that was read.
     end: int
     path_origins: list[PathOrigin]
+
+
+# Makes a logged call smaller. A reader calls it on each as soon as the call has ended.
+Shrink = Callable[[LoggedCall], None]

@@ -13,6 +13,8 @@ from msgspec import Raw, Struct
 # A name that the client made up for a record, a turn, a call or a session. Redaction would take many for secrets.
 Id = NewType("Id", str)
 NO_ID = Id("")
+# A tool's arguments, which may be any JSON.
+Input = dict[str, Any]
 # A turn or a call has a `record` and a `request`: checksums that tell it from others of its id (see copies.py).
 # With this as its request, its id is all that is known of it.
 ANY_REQUEST = -1
@@ -162,7 +164,7 @@ class FullCall(Note, gc=False):
     at: datetime
     cwd: str
     tool: str = ""
-    input: dict[str, Any] = {}
+    input: Input = {}
     branch: str = ""
     permission_mode: str = ""
     agent_id: str = ""

@@ -13,7 +13,7 @@ from harness_retro.core.settings import Settings
 from harness_retro.transcripts.claude.reader import ClaudeReader
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
-from harness_retro.transcripts.log import TakenNotes
+from harness_retro.transcripts.log import Shrink, TakenNotes
 from harness_retro.transcripts.notes import Notes
 from harness_retro.transcripts.sources import Memory
 
@@ -46,7 +46,7 @@ class Reader(Protocol):
 
     def read_head(self, file: TranscriptFile) -> Head: ...
 
-    def take_notes(self, head: Head, stream: BinaryIO, earlier: Notes | None) -> TakenNotes:
+    def take_notes(self, head: Head, stream: BinaryIO, earlier: Notes | None, shrink: Shrink) -> TakenNotes:
         """Reads from the stream's position to the file's listed size. `earlier` are the notes up to that position."""
 
     def last_message(self, path: str) -> tuple[datetime, str] | None:

@@ -17,6 +17,7 @@ from typing import Any, Union, get_args, get_origin
 from msgspec.structs import fields, replace
 
 from harness_retro.redaction.redactor import REDACTED, Redactor
+from harness_retro.transcripts.capping import capped, is_long
 from harness_retro.transcripts.error_lines import complaint_in, has_complaint, telling_lines
 from harness_retro.transcripts.events import Action
 from harness_retro.transcripts.log import Ending, HookRun, Log, LoggedCall, PathOrigin
@@ -28,6 +29,7 @@ from harness_retro.transcripts.notes import (
     FirstReply,
     FullCall,
     Id,
+    Input,
     LastAction,
     Message,
     Note,
@@ -40,8 +42,6 @@ from harness_retro.transcripts.reader import reader
 _PLAIN_NAME = re.compile(r".{0,3}|[a-z]{1,8}")
 # Characters kept of what the agent says and does first after a message.
 _OPENING = 200
-# Characters kept in the log of a shell command, and of any other text of a call's input. Items kept of a list.
-_LONGEST_COMMAND, _LONGEST_TEXT, _LONGEST_LIST = 10_000, 2_000, 100
 
 
 def scrub(notes: Notes, log: Log, redactor: Redactor, origins: Sequence[PathOrigin] = ()) -> None:
@@ -49,29 +49,21 @@ def scrub(notes: Notes, log: Log, redactor: Redactor, origins: Sequence[PathOrig
     _scrub_paths(origins, redact)
     _scrub_all([notes, log], redact)
     for logged in log.calls:
-        if (arguments := capped(logged.call.input)) is not logged.call.input:
-            # A failure in the story shares the call, and keeps its whole input for the replay of hooks.
-            logged.call = replace(logged.call, input=arguments, is_cut=True)
+        if is_long(logged.call.input):
+            _cut(logged, logged.call.input)
 
 
-def capped(value: Any, limit: int = _LONGEST_TEXT) -> Any:
-    """A redacted input with the middle of each long text replaced by a mark. The same object if nothing is long."""
-    if type(value) is str:
-        # The mark fits into the limit, so that a text is cut only once.
-        head, tail = limit * 3 // 4, limit // 5
-        return (
-            f"{value[:head]}…[{len(value) - head - tail:,} characters cut]…{value[-tail:]}"
-            if len(value) > limit
-            else value
-        )
-    if type(value) is dict:
-        cut = {key: capped(item, _LONGEST_COMMAND if key == "command" else limit) for key, item in value.items()}
-        return value if cut == value else cut
-    if type(value) is list:
-        more = [f"…[{len(value) - _LONGEST_LIST + 1:,} items cut]…"] if len(value) > _LONGEST_LIST else []
-        items = [capped(item, limit) for item in value[: _LONGEST_LIST - len(more)]] + more
-        return value if items == value else items
-    return value
+def shrink(logged: LoggedCall, redact: Redactor) -> None:
+    """For a reader to call as it goes, so that it does not hold every file that the agent wrote until `scrub`."""
+    if is_long(logged.call.input):
+        _cut(logged, redact.value(logged.call.input))
+
+
+def _cut(logged: LoggedCall, redacted: Input) -> None:
+    # A failure in the story shares the call, and keeps its whole input for the replay of hooks.
+    call, arguments = logged.call, capped(redacted)
+    is_redacted, is_cut = call.is_redacted or redacted != call.input, call.is_cut or arguments != redacted
+    logged.call = replace(call, input=arguments, is_redacted=is_redacted, is_cut=is_cut)
 
 
 class _Remembering(Redactor):
@@ -139,13 +131,17 @@ def _shape_of(kind: Any) -> str | None:
         return None
     if origin in (Union, UnionType) and shapes == {"note"}:
         return "note"
-    if origin in (list, tuple, dict) and shapes - {None} == {"note"}:
+    if (origin in (list, tuple) and shapes == {"note"}) or (origin is dict and parts[0] is Id and "note" in shapes):
         return "notes"
     if origin in (list, tuple) and shapes == {"text"}:
         return "texts"
-    if kind is Any or (origin in (Union, UnionType, list, dict) and shapes <= {"text", "json", None}):
+    if kind is Any or (origin in (Union, UnionType, list, dict) and all(map(_is_json, parts))):
         return "json"
     raise TypeError(f"scrubbing.py does not know how to redact a field of the type {kind}")
+
+
+def _is_json(kind: Any) -> bool:
+    return get_origin(kind) is not tuple and _shape_of(kind) in (None, "text", "texts", "json")
 
 
 def _scrub_action(note: ActionNote, redact: Redactor) -> None:

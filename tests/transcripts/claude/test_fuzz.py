@@ -33,7 +33,7 @@ SPLINTERS = [
 
 
 def damaged_lines(world, count):
-    chance, source = random.Random(6), world.session(folder="source")
+    chance, source = random.Random(6), world.session(folder="-source")
     for _ in range(100):
         act(source, chance, "нет é😀")
     lines = source.path.read_bytes().splitlines()

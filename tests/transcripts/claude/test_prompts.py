@@ -56,3 +56,13 @@ def test_both_interruption_texts_count_as_interruptions_and_not_as_prompts(world
     session.interruption("[Request interrupted by user for tool use]")
     metrics = world.metrics()
     assert (metrics["interruptions"], metrics["prompts"]) == (2, 0)
+
+
+def test_a_prompt_that_opens_with_a_paste_counts_and_the_paste_is_not_the_owners_words(world):
+    session, paste = world.session(), '<pasted_content id="7c1a">{}</pasted_content id="7c1a">'
+    session.prompt("go")
+    session.prompt(paste.format("That is still broken, why did you do it?"))
+    session.prompt(f"<ide_selection>x</ide_selection>{paste.format('a log')} that is still broken")
+    session.prompt("<task-notification><pasted_content id=1>x</pasted_content></task-notification>")
+    assert world.metrics()["prompts"] == 3
+    assert [it["text"][-20:] for it in world.candidates()] == ["that is still broken"]

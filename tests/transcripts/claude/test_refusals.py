@@ -17,6 +17,7 @@ def refusals(metrics):
         "unmarked": metrics["hook_blocks"]["unmarked"],
         "classifier": metrics["classifier_denials"]["by_reason"],
         "owner": metrics["owner_denials"],
+        "rule": metrics["rule_denials"],
     }
     return {kind: count for kind, count in found.items() if count}
 
@@ -58,7 +59,7 @@ def test_a_classifier_denial_counts_by_its_reason(world):
         ("sonnet is temporarily unavailable, so auto mode cannot determine the safety of Bash right now.", {}),
         ("The user doesn't want to take this action right now. STOP", {"owner": 1}),
         ("Permission for this tool use was denied. The user said:\nlater", {"owner": 1}),
-        ("Permission to use Bash with command rm has been denied.", {}),
+        ("Permission to use Bash with command rm has been denied.", {"rule": 1}),
     ],
 )
 def test_who_refused_the_call(world, result, expected):
@@ -108,6 +109,15 @@ def test_an_empty_or_another_marker_takes_more_refusals(world, setting):
         ("jq -r .tool_input.command | grep -q rm && exit 2", None),
         ("bash -c 'test -f docs/plan.md || exit 2'", None),
         ("command hook", None),
+        ("entire hooks claude-code pre-task", "entire"),
+        ("dcg", "dcg"),
+        ("Check whether this command is safe", None),
+        ("Evaluate $ARGUMENTS", None),
+        ("You review commands.\nSay no to scripts/deploy.sh", None),
+        ("decide if the command is safe", None),
+        ("Проверь команду", None),
+        ("Guard.exe --strict", "Guard"),
+        ("bash -c 'cat > /tmp/debug.json'", None),
         ("", None),
     ],
 )
@@ -136,3 +146,52 @@ def test_a_denied_shell_call_names_its_program_and_first_argument(world, tool, c
     world.run().ok()
     [events] = read_events(world.work / "events.jsonl", SessionEvents)
     assert [events.inputs[0].last_action.words, events.classifier_denials[0].action.words] == [words, words]
+
+
+REJECTED = "The user doesn't want to proceed with this tool use."
+
+
+@pytest.mark.parametrize(
+    ("tool", "result", "fields", "expected"),
+    [
+        ("Bash", "BLOCKED by a net\n\nReason: no", {"toolDenialKind": "permission-rule"}, {"blocks": {"none": 1}}),
+        ("Write", "BLOCKED: no plan", {"toolDenialKind": "permission-rule"}, {"blocks": {"none": 1}}),
+        ("ExitPlanMode", "BLOCKED: no tests", {"toolDenialKind": "permission-rule"}, {"blocks": {"none": 1}}),
+        ("mcp__db__run", "Use the replica", {"toolDenialKind": "permission-rule"}, {"unmarked": 1}),
+        (
+            "Bash",
+            "Permission to use Bash with command echo BLOCKED\nls has been denied.",
+            {"toolDenialKind": "permission-rule"},
+            {"rule": 1},
+        ),
+        ("Read", "File is in a directory that is denied by your permission settings.", {}, {"rule": 1}),
+        ("Bash", "This command requires approval", {"toolDenialKind": "user-rejected"}, {"rule": 1}),
+        ("Edit", "Claude requested permissions to write to a, but you haven't granted it yet.", {}, {"rule": 1}),
+        ("Bash", REJECTED, {"toolDenialKind": "user-rejected", "interruptedByShutdown": True}, {}),
+        ("Bash", REJECTED, {"interruptedByShutdown": True}, {}),
+        ("ExitPlanMode", REJECTED, {"toolDenialKind": "permission-rule"}, {"owner": 1}),
+        ("ExitPlanMode", "Split it in two", {"toolDenialKind": "permission-rule"}, {"owner": 1}),
+        ("Bash", REJECTED, {"toolDenialKind": "permission-rule"}, {"owner": 1}),
+        ("Bash", "<tool_use_error>Sibling tool call errored</tool_use_error>", {}, {}),
+        ("Bash", "PreToolUse:Bash hook error: [Check that it is safe]: BLOCKED", {}, {"blocks": {"none": 1}}),
+    ],
+)
+def test_the_tag_alone_does_not_say_who_refused_and_no_refusal_is_a_tool_error(world, tool, result, fields, expected):
+    world.session().call(tool, {}, result, is_error=True, **fields)
+    metrics = world.metrics()
+    assert (refusals(metrics), metrics["tool_errors"]) == (expected, 0)
+
+
+def test_a_shutdown_is_no_interruption_by_the_owner(world):
+    session = world.session()
+    session.prompt("go")
+    session.prompt("[Request interrupted by user for tool use]", interruptedByShutdown=True)
+    assert (world.metrics()["interruptions"], world.candidates()) == (0, [])
+
+
+def test_tool_errors_are_the_flagged_failures_of_any_tool_and_any_agent(world):
+    session = world.session()
+    session.call("Bash", {"command": "make"}, "Exit code 2", is_error=True)
+    session.subagent("a").call("Edit", {}, "<tool_use_error>File has not been read yet.</tool_use_error>", True)
+    session.call("Bash", {"command": "make | tail"}, "make: *** [all] Error 1")
+    assert world.metrics()["tool_errors"] == 2

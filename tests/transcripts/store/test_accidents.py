@@ -187,5 +187,5 @@ def test_a_newer_store_is_refused_and_left_as_it_is(world):
         database.execute("pragma user_version = 7")
     before = world.store.read_bytes()
     for result in (world.run(), world.cli("archive"), world.cli("archive", "--forget", "/p/repo")):
-        result.refused(world.store, "version 7", "version 1")
+        result.refused(world.store, "version 7", "version 2")
     assert world.store.read_bytes() == before

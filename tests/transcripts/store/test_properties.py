@@ -72,6 +72,7 @@ def test_adjacent_periods_add_up_to_the_whole(world, seed, timezone, days, midni
         metrics, sources = document["metrics"], document["sources"]
         found = {name: metrics[name] for name in ("prompts", "turns", "interruptions", "owner_denials")}
         found |= {name: metrics[name]["total"] for name in ("tool_calls", "hook_blocks", "classifier_denials")}
+        found |= {"errors": metrics["tool_errors"], "hook runs": metrics["hook_runs"]["total"]}
         return Counter(found | metrics["tokens"] | {"bytes": sources["bytes"], "bad": sources["bad_lines"]})
 
     def halves():
@@ -82,7 +83,7 @@ def test_adjacent_periods_add_up_to_the_whole(world, seed, timezone, days, midni
     edge.prompt("before")
     edge.prompt("before")
     turn = edge.reply("one turn on both days")
-    edge.prompt("at midnight")
+    edge.record("attachment", attachment={"type": "queued_command", "prompt": "at midnight"})
     edge.reply("its end", turn=turn, output=999)
     assert [(half["prompts"], half["output"]) for half in halves()] == [(2, 999), (1, 0)]
     fill(world, random.Random(seed), acts=60)

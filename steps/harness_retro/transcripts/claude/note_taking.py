@@ -15,7 +15,7 @@ from harness_retro.transcripts.claude.turns import Turns, turn_in
 from harness_retro.transcripts.claude.wording import SHUTDOWN, subject_of
 from harness_retro.transcripts.copies import is_numbered
 from harness_retro.transcripts.files import Head
-from harness_retro.transcripts.log import Ending, Log, LoggedCall, PathOrigin, TakenNotes
+from harness_retro.transcripts.log import Ending, Log, LoggedCall, PathOrigin, Shrink, TakenNotes
 from harness_retro.transcripts.notes import (
     NO_ID,
     Compaction,
@@ -38,16 +38,16 @@ _UNANSWERED_LIMIT = 200
 _QUARTER, _EPOCH = timedelta(minutes=15), datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def take_notes(head: Head, stream: BinaryIO, earlier: Notes | None) -> TakenNotes:
+def take_notes(head: Head, stream: BinaryIO, earlier: Notes | None, shrink: Shrink) -> TakenNotes:
     start = stream.tell()
-    return _NoteTaker(head, start, earlier).read(read_lines(stream, head.file.size - start))
+    return _NoteTaker(head, start, earlier, shrink).read(read_lines(stream, head.file.size - start))
 
 
 class _NoteTaker:
-    def __init__(self, head: Head, offset: int, earlier: Notes | None) -> None:
+    def __init__(self, head: Head, offset: int, earlier: Notes | None, shrink: Shrink) -> None:
         """`earlier` are the notes of the bytes before `offset`."""
         assert head.starts
-        self._offset = offset
+        self._offset, self._shrink = offset, shrink
         self._origins: list[PathOrigin] = []
         self._head, self._session = head, head.session
         self._state = earlier.state if earlier else ReadingState(datetime.fromisoformat(head.starts), head.cwd or "")
@@ -210,7 +210,11 @@ class _NoteTaker:
             self._notes.story.append(skill_use(call, in_subagent))
 
     def _stop_waiting_for(self, call_id: Id) -> None:
-        self._log.calls.append(LoggedCall(self._state.unanswered.pop(call_id)))
+        self._add_to_log(LoggedCall(self._state.unanswered.pop(call_id)))
+
+    def _add_to_log(self, logged: LoggedCall) -> None:
+        self._shrink(logged)
+        self._log.calls.append(logged)
 
     def _user(self, record: Exchange, at: datetime, in_subagent: bool) -> None:
         content, has_result = record.message.content if record.message else "", False
@@ -230,7 +234,7 @@ class _NoteTaker:
             call = FullCall(call_id, at, self._state.cwd, place=self._place, in_subagent=in_subagent)
         if call is None:
             return
-        self._log.calls.append(logged := log_call(call, block, record, at))
+        self._add_to_log(logged := log_call(call, block, record, at))
         if logged.exit_code is not None:
             command = call.input["command"]
             failed = FailedCommand(call.id, at, command, logged.exit_code, logged.error, call.record, call.request)

@@ -10,7 +10,7 @@ from harness_retro.core.settings import Settings
 from harness_retro.transcripts.claude import folders
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
-from harness_retro.transcripts.log import TakenNotes
+from harness_retro.transcripts.log import Shrink, TakenNotes
 from harness_retro.transcripts.notes import Notes
 from harness_retro.transcripts.sources import Memory
 
@@ -40,10 +40,10 @@ class ClaudeReader:
 
         return last_message(path)
 
-    def take_notes(self, head: Head, stream: BinaryIO, earlier: Notes | None) -> TakenNotes:
+    def take_notes(self, head: Head, stream: BinaryIO, earlier: Notes | None, shrink: Shrink) -> TakenNotes:
         from harness_retro.transcripts.claude.note_taking import take_notes
 
-        return take_notes(head, stream, earlier)
+        return take_notes(head, stream, earlier, shrink)
 
     def redact_error(self, text: str, redact: Callable[[str], str]) -> str:
         from harness_retro.transcripts.claude.wording import redact_error

@@ -110,9 +110,8 @@ class Store:
                 yield unpack_row(folder, name, about)
 
     def has_notes(self, file: TranscriptFile) -> bool:
-        return bool(
-            self._sql.execute(f"select length(notes) from transcripts where {_ONE_FILE}", _key(file)).fetchone()[0]
-        )
+        query = f"select 1 from transcripts where {_ONE_FILE} and length(notes)"
+        return self._sql.execute(query, _key(file)).fetchone() is not None
 
     def notes(self, file: TranscriptFile) -> Notes:
         return self._unpacked(file, unpack_notes)

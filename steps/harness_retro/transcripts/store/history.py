@@ -29,9 +29,8 @@ class History:
         self, store: Store, project: Project, client_dirs: Sequence[Path], files: Sequence[TranscriptFile]
     ) -> None:
         self._store, self._project = store, project
-        self._is_wanted_folder = partial(folders.may_hold, project, client_dirs)
         follow_links(store, client_dirs)
-        self.intake = Intake(store, files, self._is_wanted_folder)
+        self.intake = Intake(store, files, partial(folders.may_hold, project, client_dirs))
         self._heads = self.intake.heads
         self.placement = place(self._heads, self.intake.unopened, project)
 
@@ -50,7 +49,7 @@ class History:
         if not is_a_retro:
             allowed = {head.file for head in known}
             ours = [head for head in ours if head.file in allowed]
-        recipe = recipe_for(self._store, patterns, self._is_wanted_folder)
+        recipe = recipe_for(self._store, patterns, ours)
         others = {head.file for head in known + without_cwd_beside(known, self._heads)} - {head.file for head in ours}
         self.intake.remember_heads(head for head in self._heads if head.file in others)
         self.intake.take_in(ours, recipe, workers, keep_other_patterns=not is_a_retro)

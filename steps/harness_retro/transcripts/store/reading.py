@@ -16,7 +16,7 @@ from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.log import Log
 from harness_retro.transcripts.notes import Notes
 from harness_retro.transcripts.reader import reader
-from harness_retro.transcripts.scrubbing import scrub
+from harness_retro.transcripts.scrubbing import scrub, shrink
 from harness_retro.transcripts.store.rows import Bookmark, Packed, Row, pack
 
 # Raise this when the same transcript would give other notes, or be redacted otherwise: every transcript that still
@@ -86,7 +86,9 @@ def read_job(recipe: Recipe, job: Job) -> tuple[Bookmark, Notes, Log]:
         goes_on = job.earlier and job.earlier[0].inode == inode and continues(stream, job.earlier[0])
         bookmark, earlier, earlier_log = job.earlier if job.earlier and goes_on else (None, None, Log())
         stream.seek(bookmark.offset if bookmark else 0)
-        notes, log, end, path_origins = reader().take_notes(job.head, stream, earlier)
+        notes, log, end, path_origins = reader().take_notes(
+            job.head, stream, earlier, lambda logged: shrink(logged, recipe.redact)
+        )
         checksum = _checksum(stream, end)
     scrub(notes, log, recipe.redact, path_origins)
     notes = earlier.followed_by(notes) if earlier else notes
