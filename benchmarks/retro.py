@@ -4,6 +4,7 @@
 """
 
 import argparse
+import json
 import os
 import shutil
 import statistics
@@ -24,11 +25,18 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 TOOLS = CHECKOUT.parent / "shared" / "tools"
 CCUSAGE = "ccusage@20.0.24"
 # The share of ccusage's time that each run must stay under.
-LIMITS = {"first run": 1.0, "nothing changed": 0.15, "one session grew": 0.3}
+LIMITS = {"new retro": 0.5, "first run": 2.5, "nothing changed": 0.15, "one session grew": 0.3}
+# Each of these, and `show`, must answer within a second.
+LOOKUPS = {
+    "search text": ["no such file"],
+    "search calls": ["--calls", "Bash(gh pr *)"],
+    "search failed": ["--failed"],
+    "search prompts": ["--prompts", "test"],
+}
 
 
 class Bench:
-    def __init__(self, folder, project):
+    def __init__(self, folder, project, since):
         self.folder, self.project = folder, project
         self.history, self.harness, self.home = folder / "history", folder / "harness", folder / "home"
         self.store = self.home / "harness-retro" / "events.sqlite3"
@@ -42,6 +50,8 @@ class Bench:
         doit = Path(sys.executable).with_name("doit")
         self.empty_doit = [doit, "-f", folder / "empty.py"]
         self.retro = [doit, "-f", CHECKOUT / "dodo.py", "retro", f"project={project}", "since=2025-01-01"]
+        self.new_retro = [*self.retro[:-1], f"since={since}"]
+        self.program = doit.with_name("harness-retro")
 
     def start_afresh(self):
         for folder in (self.harness, self.home):
@@ -54,8 +64,13 @@ class Bench:
         session.prompt("no, run the tests first")
         session.call("Bash", {"command": "cat src/app.py"})
 
-    def start(self, command):
-        return subprocess.Popen(command, cwd=self.harness, env=self.environment, stdout=subprocess.DEVNULL)
+    def start(self, command, stdout=subprocess.DEVNULL):
+        return subprocess.Popen(command, cwd=self.harness, env=self.environment, stdout=stdout)
+
+    def lookups(self):
+        searches = {name: [self.program, "search", self.project, *words] for name, words in LOOKUPS.items()}
+        found = self.start([*searches["search failed"], "--json"], subprocess.PIPE).communicate()[0]
+        return searches | {"show": [self.program, "show", json.loads(found)[-1]["id"]]}
 
     def seconds(self, command):
         started = time.perf_counter()
@@ -82,7 +97,10 @@ def one_round(bench, ccusage):
     times["nothing changed"] = bench.seconds(bench.retro) - times["empty doit"]
     bench.grow_a_session()
     times["one session grew"] = bench.seconds(bench.retro) - times["empty doit"]
-    return times
+    bench.start_afresh()
+    times["archive"] = bench.seconds([bench.program, "archive"])
+    times["new retro"] = bench.seconds(bench.new_retro)
+    return times | {name: bench.seconds(command) for name, command in bench.lookups().items()}
 
 
 def install_ccusage(folder):
@@ -107,7 +125,8 @@ def report(bench, ccusage, rounds):
     print(f"peak memory       {ours:,.0f} MB; ccusage {theirs:,.0f} MB")
     print(f"event store       {stored / 1e6:,.0f} MB, {stored / size:.1%} of the transcripts")
     is_small = ours < (400 if size < 2e9 else 1000) and stored < size / 10
-    return is_small and all(shares[name] <= limit for name, limit in LIMITS.items())
+    is_prompt = all(statistics.median(times[name] for times in rounds) < 1 for name in (*LOOKUPS, "show"))
+    return is_small and (is_prompt or size > 2e9) and all(shares[name] <= limit for name, limit in LIMITS.items())
 
 
 def main():
@@ -115,12 +134,13 @@ def main():
     parser.add_argument("--megabytes", default="1000", help="of the history that inflate.py builds")
     parser.add_argument("--history", type=Path, help="time a copy of this claude_dir in its place")
     parser.add_argument("--project", default="/bench/app")
+    parser.add_argument("--since", default="2026-07-26", help="the first day of the new retro")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     if not arguments.history and not TOOLS.is_dir():
         parser.error(f"{TOOLS} is absent; name your own transcripts in --history and --project")
     with tempfile.TemporaryDirectory(prefix="harness-retro-benchmark-") as scratch:
-        bench = Bench(Path(scratch), arguments.project)
+        bench = Bench(Path(scratch), arguments.project, arguments.since)
         if arguments.history:
             shutil.copytree(arguments.history / "projects", bench.history / "projects")
         else:

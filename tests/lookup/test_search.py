@@ -45,9 +45,20 @@ def test_it_finds_each_case_once_and_in_order(world, ids, arguments, names):
 def test_a_row_says_how_the_call_was_made_and_how_it_ended(world, ids):
     by_id = {row["id"]: row for row in search(world, "--calls", "*")}
     assert by_id[ids["failed"]] == {
-        "id": ids["failed"], "kind": "call", "session": "session-one", "at": "2026-11-02T10:01:00.000Z",
-        "tool": "Bash", "input": {"command": "gh pr diff 7 --stat"}, "cut": False, "redacted": False,
-        "cwd": "/p/repo", "agent": None, "skill": None, "outcome": "failed", "seconds": 20, "exit_code": 1,
+        "id": ids["failed"],
+        "kind": "call",
+        "session": "session-one",
+        "at": "2026-11-02T10:01:00.000Z",
+        "tool": "Bash",
+        "input": {"command": "gh pr diff 7 --stat"},
+        "cut": False,
+        "redacted": False,
+        "cwd": "/p/repo",
+        "agent": None,
+        "skill": None,
+        "outcome": "failed",
+        "seconds": 20,
+        "exit_code": 1,
         "error": "unknown flag: --stat",
     }
     outcomes = [by_id[ids[name]]["outcome"] for name in ("hidden", "ok", "denied", "waiting")]

@@ -51,7 +51,7 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     then = json.loads(released(world, f"{SECOND}.metrics.json"))
     kept = like(world.kept(), then)
     recounted = {key for key, it in kept.pop("counting").items() if it != then["counting"][key]}
-    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "memory", "skills", "hook_blocks"} | {
+    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "memory", "skills"} | {
         f"repeats.{who}-denials" for who in ("owner", "classifier")
     }
     del then["counting"]

@@ -19,6 +19,7 @@ import pytest
 
 from harness_retro.cli.main import main
 from harness_retro.transcripts.claude.writer import TranscriptWriter
+from harness_retro.transcripts.store.rows import log_bytes
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 STEPS = [
@@ -198,7 +199,8 @@ def everything_stored(world):
         path.read_bytes() for top in (world.harness, world.store.parent) for path in top.rglob("*") if path.is_file()
     ]
     with closing(sqlite3.connect(world.store)) as database:
-        blobs = [blob for row in database.execute("select about, notes, log from transcripts") for blob in row]
+        blobs = [blob for row in database.execute("select about, notes from transcripts") for blob in row]
+        files += [log_bytes(log) for (log,) in database.execute("select log from transcripts") if log]
     return b"".join([*files, *map(zlib.decompress, filter(None, blobs))]).decode(errors="replace")
 
 

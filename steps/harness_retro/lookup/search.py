@@ -65,7 +65,7 @@ def search(store: Store, history: History, recipe: Recipe, interpreter: Interpre
                 unlogged.add(session.id)
             wants_log = query.calls or query.hooks
             if wants_log and (parts := query.parts if query.hooks else call_parts):
-                wants_log = store.mentions(head.file, "log", parts)
+                wants_log = store.log_mentions(head.file, parts)
             log = intake.log_of(head) if wants_log else Log()
             if recipe.secret_patterns and intake.recipe_of(head) != recipe.digest:
                 # It was stored without these patterns, and only a retro rewrites it.

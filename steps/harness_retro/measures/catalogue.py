@@ -199,22 +199,20 @@ def largest_start_context(totals: Totals) -> int | None:
     return max(totals.start_contexts.values(), default=None)
 
 
-@CATALOGUE.per_session("metrics.hook_blocks.total", "Hook blocks", per="call", version=2, shaped_by=_BLOCKS)
+@CATALOGUE.per_session("metrics.hook_blocks.total", "Hook blocks", per="call", shaped_by=_BLOCKS)
 def hook_blocks(session: Session) -> int:
     """Hook refusals whose message holds the block marker."""
     return len(session.events.blocks)
 
 
-@CATALOGUE.per_session(
-    "metrics.hook_blocks.by_hook", "Hook blocks", per="call", version=2, shaped_by=_BLOCKS, is_breakdown=True
-)
+@CATALOGUE.per_session("metrics.hook_blocks.by_hook", "Hook blocks", per="call", shaped_by=_BLOCKS, is_breakdown=True)
 def blocks_by_hook(session: Session) -> Mapping[str, int]:
     """Blocks by the name of the hook's script."""
     return Counter(block.hook or NONE for block in session.events.blocks)
 
 
 @CATALOGUE.per_session(
-    "metrics.hook_blocks.unmarked", "Hook refusals without the marker", per="call", version=2, shaped_by=_BLOCKS
+    "metrics.hook_blocks.unmarked", "Hook refusals without the marker", per="call", shaped_by=_BLOCKS
 )
 def unmarked_refusals(session: Session) -> int:
     """Hook refusals whose message lacks the block marker."""

@@ -1,6 +1,7 @@
 """Secrets that are told by what stands around them: a flag, an assignment, a header, a URL, a table or a sentence."""
 
 import re
+from functools import lru_cache
 
 from harness_retro.redaction.context import FLAGS
 from harness_retro.redaction.names import NAME, NAME_HINTS
@@ -17,6 +18,7 @@ CONTEXTS = tuple(context for family in FAMILIES for context in family)
 _SECRET_KEY = rf"(?: {NAME} | ^pass | authorization | cookie )$"
 
 
+@lru_cache(maxsize=1000)
 def names_a_secret(key: str) -> bool:
     has_hint = any(map(key.lower().__contains__, (*NAME_HINTS, "cookie")))
     return has_hint and re.search(_SECRET_KEY, key, FLAGS) is not None

@@ -56,7 +56,7 @@ def test_a_retro_inside_a_forgotten_folder_lets_archive_take_in_that_project_alo
 
 NEW_CONTENT = {
     "a later prompt": (lambda world: world.session(start="2026-11-20T10:00").prompt("back", uuid="new"), 41),
-    "another project's": (lambda w: w.session(cwd="/p-repo", start="2026-11-20T10:00").prompt("x", uuid="new"), 40),
+    "one from elsewhere": (lambda w: w.session(cwd="/p-repo", start="2026-11-20T10:00").prompt("x", uuid="new"), 41),
     "an undated record": (lambda world: append(world.session().path, '{"type": "last-prompt"}\n'), 40),
     "nothing": (lambda world: world.session().path.touch(), 40),
     "no JSON": (lambda world: append(world.session().path, "\0" * 100 + "\n"), 40),

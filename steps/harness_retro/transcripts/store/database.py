@@ -18,6 +18,7 @@ from harness_retro.transcripts.notes import BriefNotes, Notes
 from harness_retro.transcripts.store.rows import (
     Packed,
     Row,
+    log_bytes,
     pack_row,
     unpack_brief,
     unpack_log,
@@ -122,9 +123,9 @@ class Store:
     def log(self, file: TranscriptFile) -> Log:
         return self._unpacked(file, unpack_log, "log")
 
-    def mentions(self, file: TranscriptFile, column: Literal["notes", "log"], parts: Sequence[bytes]) -> bool:
+    def log_mentions(self, file: TranscriptFile, parts: Sequence[bytes]) -> bool:
         """Whether all the parts, which are in lower case, stand somewhere in it. Far quicker than decoding it."""
-        data = self._unpacked(file, lambda packed: zlib.decompress(packed) if packed else b"", column).lower()
+        data = self._unpacked(file, lambda packed: log_bytes(packed) if packed else b"", "log").lower()
         return all(part in data for part in parts)
 
     def _unpacked(self, file: TranscriptFile, unpack: Callable[[bytes], _Unpacked], column: str = "notes") -> _Unpacked:

@@ -5,6 +5,7 @@ import zlib
 from typing import NamedTuple, TypeVar
 
 import msgspec
+import zstandard
 from msgspec import Struct
 
 from harness_retro.transcripts.files import Head, TranscriptFile
@@ -79,6 +80,9 @@ class Packed(NamedTuple):
 _decode_about = msgspec.msgpack.Decoder(_About).decode
 _decode_brief = msgspec.msgpack.Decoder(BriefNotes).decode
 _decode_notes = msgspec.msgpack.Decoder(Notes).decode
+# The log is always compressed, and `search` reads all of it. Zstandard does both several times quicker than zlib.
+_compress_log = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+_LOG_DECOMPRESSOR = zstandard.ZstdDecompressor()
 _decode_log = msgspec.msgpack.Decoder(Log).decode
 
 
@@ -120,7 +124,7 @@ def replaced_name(name: str, number: int) -> str:
 
 def pack(notes: Notes, log: Log, transcript_size: int) -> Packed:
     notes.tally, notes.has_subjects = tally_of(notes, log), True
-    packed_log = zlib.compress(msgspec.msgpack.encode(log), level=1)
+    packed_log = _compress_log(msgspec.msgpack.encode(log))
     ids, data = "\n".join(["", *ids_in(notes, log), ""]).encode(), msgspec.msgpack.encode(notes)
     is_large = len(data) + len(packed_log) + len(ids) > _COMPRESS_ABOVE * transcript_size
     return Packed(zlib.compress(data, level=int(is_large)), packed_log, ids)
@@ -133,8 +137,20 @@ def ids_in(notes: Notes, log: Log) -> list[str]:
     return [*records, *[call.id for call in notes.calls], *{run.id[:HOOK_ID_KEPT]: None for run in log.hooks}]
 
 
+def log_bytes(packed: bytes) -> bytes:
+    try:
+        # As a stream, because a damaged header could otherwise ask for any amount of memory.
+        stream = _LOG_DECOMPRESSOR.decompressobj()
+        data = stream.decompress(packed)
+    except zstandard.ZstdError as error:
+        raise zlib.error(error) from None
+    if not stream.eof:
+        raise zlib.error("the log is cut short")
+    return data
+
+
 def unpack_log(packed: bytes | None) -> Log:
-    return Log() if packed is None else _decode_log(zlib.decompress(packed))
+    return Log() if packed is None else _decode_log(log_bytes(packed))
 
 
 def unpack_notes(packed: bytes) -> Notes:
