@@ -19,7 +19,7 @@ import pytest
 
 from harness_retro.cli.main import main
 from harness_retro.transcripts.claude.writer import TranscriptWriter
-from harness_retro.transcripts.store.rows import log_bytes
+from harness_retro.transcripts.store.logs import log_bytes
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 STEPS = [

@@ -122,7 +122,7 @@ def search(arguments: argparse.Namespace, graph: Graph) -> int:
             raise NoSessionsError(f"{project.path} was forgotten; a retro of it takes it into the event store again.")
         for path, reason in history.placement.unreadable.items():
             warn(f"could not read {path}: {reason}; going on without it.")
-        return searching.search(store, history, recipe, interpreter, query)
+        return searching.search(history, recipe, interpreter, query)
 
     found = with_store(plan.path("store"), find)
     if found.unlogged and (query.calls or query.hooks):

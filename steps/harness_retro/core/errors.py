@@ -2,7 +2,7 @@
 
 import traceback
 
-CHECK_FAILED, BUG = 1, 2
+CHECK_FAILED, BUG, INTERRUPTED = 1, 2, 130
 
 
 class RetroError(Exception):

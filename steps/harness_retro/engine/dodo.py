@@ -12,7 +12,7 @@ from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
 
 from harness_retro.core.console import say
-from harness_retro.core.errors import BadInputError, explain
+from harness_retro.core.errors import INTERRUPTED, BadInputError, explain
 from harness_retro.core.startup import prepare_process
 from harness_retro.core.text import suggest
 from harness_retro.engine.choice import choose_retro, require_project
@@ -22,7 +22,6 @@ from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.runner import Dodo, dodo_for, dodo_without_a_project, typed_command
 from harness_retro.engine.settings import Given
 from harness_retro.engine.targets import require_agreement, target_at
-from harness_retro.engine.tasks import INTERRUPTED
 from harness_retro.engine.workspace import last_run, taking_turns
 
 _DEMO = "demo"

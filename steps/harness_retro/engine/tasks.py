@@ -10,14 +10,12 @@ from doit.task import Task
 from msgspec import Struct
 
 from harness_retro.core.console import say
-from harness_retro.core.errors import BadInputError, explain
+from harness_retro.core.errors import INTERRUPTED, BadInputError, explain
 from harness_retro.engine.graph import EVERYTHING, Graph
 from harness_retro.engine.pipeline import StepSpec, function_named
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.staleness import ContentChecker, Staleness, doit_name, input_files
 from harness_retro.engine.targets import Target
-
-INTERRUPTED = 130
 
 
 class Stopped(TaskFailed):  # type: ignore[misc]

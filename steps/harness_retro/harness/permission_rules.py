@@ -2,12 +2,11 @@
 
 import fnmatch
 import re
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
 from urllib.parse import urlsplit
 
 from msgspec import Struct
-from pathspec import GitIgnoreSpec
 
 from harness_retro.core import paths
 from harness_retro.shell import parser
@@ -32,7 +31,7 @@ class Places(Struct, frozen=True):
     home: str
 
 
-class PermissionRule(Struct, frozen=True):
+class PermissionRule(Struct, frozen=True, dict=True):
     tool: str
     # Empty if the rule is for every call of the tool.
     pattern: str
@@ -48,7 +47,7 @@ class PermissionRule(Struct, frozen=True):
         """The client gives a pattern a meaning only for some tools."""
         return not self.pattern or self.tool in ("Bash", "PowerShell", "WebFetch", *_PATH_TOOLS, *_SUBJECTS)
 
-    @property
+    @cached_property
     def command_words(self) -> list[str]:
         """What any shell line that it matches has in it."""
         return re.findall(r"[\w.=-]+", _ANY_ENDING.sub("", self.pattern)) if self.tool == "Bash" else []
@@ -111,11 +110,13 @@ def _path_matches(pattern: str, path: str, places: Places) -> bool | None:
     inside = paths.relative(path, starts.get(prefix, places.cwd))
     anchored = f"/{pattern.removeprefix(prefix)}" if prefix else pattern
     try:
-        return bool(inside) and _spec(anchored.lower() if paths.is_windows(path) else anchored).match_file(inside or "")
+        return bool(inside) and _matcher(anchored.lower() if paths.is_windows(path) else anchored)(inside or "")
     except ValueError:
         return None
 
 
 @lru_cache(maxsize=1000)
-def _spec(pattern: str) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines([pattern])
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines([pattern]).match_file

@@ -14,11 +14,10 @@ from harness_retro.transcripts.copies import Originals, is_new_record
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.hook_runs import joined
 from harness_retro.transcripts.interpreting import Interpreter
-from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Log, LoggedCall
+from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Log, LoggedCall, Wanted
 from harness_retro.transcripts.notes import BriefNotes, FullCall, Message, Notes
 from harness_retro.transcripts.scrubbing import scrub
 from harness_retro.transcripts.sessions import reaching
-from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.history import History
 from harness_retro.transcripts.store.reading import Recipe
 
@@ -34,9 +33,11 @@ class Query(Struct, frozen=True):
     only_failed: bool
 
     @property
-    def parts(self) -> list[bytes]:
-        """What a stored file must have for any case to be in it. Only ASCII can be lowered there."""
-        return [part.encode() for part in re.findall(r"[!-~]+", self.text)]
+    def wanted(self) -> Wanted:
+        texts = [self.text, *(self.rule.command_words if self.rule else ())]
+        # Only ASCII can be put in lower case before it is decoded.
+        parts = [part.lower().encode() for text in texts for part in re.findall(r"[ -~]+", text)]
+        return Wanted(self.hooks, self.calls, self.only_failed, sorted(parts, key=len, reverse=True))
 
 
 class Case(Struct, frozen=True):
@@ -51,22 +52,16 @@ class Found(Struct):
     unlogged: int
 
 
-def search(store: Store, history: History, recipe: Recipe, interpreter: Interpreter, query: Query) -> Found:
-    intake, finder = history.intake, _Finder(query, interpreter)
+def search(history: History, recipe: Recipe, interpreter: Interpreter, query: Query) -> Found:
+    intake, finder, wanted = history.intake, _Finder(query, interpreter), query.wanted
     cases, unlogged = list[Case](), set[str]()
-    call_parts = query.parts + [
-        word.lower().encode() for word in (query.rule.command_words if query.rule else ()) if word.isascii()
-    ]
     for session in reaching(moment_of(query.period.start), history.placement.sessions, intake.end_of):
         for head in session.heads:
             if (notes := intake.brief_of(head)) is None:
                 continue
             if not notes.is_logged:
                 unlogged.add(session.id)
-            wants_log = query.calls or query.hooks
-            if wants_log and (parts := query.parts if query.hooks else call_parts):
-                wants_log = store.log_mentions(head.file, parts)
-            log = intake.log_of(head) if wants_log else Log()
+            log = intake.log_of(head, wanted) if query.calls or query.hooks else Log()
             if recipe.secret_patterns and intake.recipe_of(head) != recipe.digest:
                 # It was stored without these patterns, and only a retro rewrites it.
                 scrub(notes := intake.notes_of(head), log, recipe.redact)

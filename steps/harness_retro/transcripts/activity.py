@@ -13,7 +13,7 @@ from harness_retro.transcripts.copies import Originals
 from harness_retro.transcripts.events import SessionEvents
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.hook_runs import joined, sum_hooks
-from harness_retro.transcripts.log import Log
+from harness_retro.transcripts.log import Log, Wanted
 from harness_retro.transcripts.notes import BriefNotes, Call, Notes, Tally, Turn, TurnSum
 from harness_retro.transcripts.tally import sum_calls, sum_turns
 
@@ -24,7 +24,7 @@ class NoteSource(Protocol):
 
     def notes_of(self, head: Head) -> Notes: ...
 
-    def log_of(self, head: Head) -> Log: ...
+    def log_of(self, head: Head, wanted: Wanted) -> Log: ...
 
 
 class _File(Struct, eq=False):
@@ -75,7 +75,8 @@ class Activity:
                 first.take_largest(turn)
         session.calls += sum_calls([it for it in notes.calls if self._calls.is_new(it) and start <= it.at < end])
         if file.has_hooks:
-            runs = [run for run in joined(self._source.log_of(file.head).hooks) if run.id not in self._seen_runs]
+            log = self._source.log_of(file.head, Wanted(hooks=True))
+            runs = [run for run in joined(log.hooks) if run.id not in self._seen_runs]
             self._seen_runs.update([run.id for run in runs])
             session.hooks += sum_hooks([run for run in runs if start <= run.at < end])
         return file.turns

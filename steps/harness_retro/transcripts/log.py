@@ -3,12 +3,12 @@
 It is larger than the notes and few runs need it, so the store keeps it apart. The rules for fields in notes.py hold.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
 
-from msgspec import field
+from msgspec import Struct, field
 
 from harness_retro.transcripts.notes import NO_ID, Call, FullCall, Id, Note, Notes
 
@@ -104,6 +104,16 @@ class Log(Note):
 
     def followed_by(self, later: "Log") -> "Log":
         return Log(self.calls + later.calls, self.hooks + later.hooks, self.loads + later.loads)
+
+
+class Wanted(Struct, frozen=True):
+    """A part of a log. More may be unpacked, so whoever asks checks each item again."""
+
+    hooks: bool = False
+    calls: bool = False
+    only_failed_calls: bool = False
+    # Texts in lower-case ASCII, all of which a call has somewhere in it.
+    call_parts: Sequence[bytes] = ()
 
 
 # A call, with the working folder and the command or file name that its paths were worked out from.

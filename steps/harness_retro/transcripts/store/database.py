@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -13,18 +13,10 @@ import msgspec
 from harness_retro.core.database import connected, format_version
 from harness_retro.core.files import check_schema
 from harness_retro.transcripts.files import TranscriptFile
-from harness_retro.transcripts.log import Log
+from harness_retro.transcripts.log import Log, Wanted
 from harness_retro.transcripts.notes import BriefNotes, Notes
-from harness_retro.transcripts.store.rows import (
-    Packed,
-    Row,
-    log_bytes,
-    pack_row,
-    unpack_brief,
-    unpack_log,
-    unpack_notes,
-    unpack_row,
-)
+from harness_retro.transcripts.store.logs import unpack_log
+from harness_retro.transcripts.store.rows import Packed, Row, pack_row, unpack_brief, unpack_notes, unpack_row
 
 SCHEMA = 2
 # A new store is made as version 1 and then upgraded, like an old one. Each script is one transaction, and touches no
@@ -120,13 +112,8 @@ class Store:
     def brief(self, file: TranscriptFile) -> BriefNotes:
         return self._unpacked(file, unpack_brief)
 
-    def log(self, file: TranscriptFile) -> Log:
-        return self._unpacked(file, unpack_log, "log")
-
-    def log_mentions(self, file: TranscriptFile, parts: Sequence[bytes]) -> bool:
-        """Whether all the parts, which are in lower case, stand somewhere in it. Far quicker than decoding it."""
-        data = self._unpacked(file, lambda packed: log_bytes(packed) if packed else b"", "log").lower()
-        return all(part in data for part in parts)
+    def log(self, file: TranscriptFile, wanted: Wanted | None = None) -> Log:
+        return self._unpacked(file, lambda packed: unpack_log(packed, wanted), "log")
 
     def _unpacked(self, file: TranscriptFile, unpack: Callable[[bytes], _Unpacked], column: str = "notes") -> _Unpacked:
         found = self._sql.execute(f"select {column} from transcripts where {_ONE_FILE}", _key(file)).fetchone()

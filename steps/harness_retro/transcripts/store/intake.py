@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from harness_retro.core.console import byte_progress
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.files import Head, TranscriptFile
-from harness_retro.transcripts.log import Log
+from harness_retro.transcripts.log import Log, Wanted
 from harness_retro.transcripts.notes import BriefNotes, Notes
 from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.scrubbing import scrub
@@ -137,8 +137,8 @@ class Intake:
     def notes_of(self, head: Head) -> Notes:
         return whole[0] if (whole := self._other_than_stored(head)) else self._store.notes(head.file)
 
-    def log_of(self, head: Head) -> Log:
-        return whole[1] if (whole := self._other_than_stored(head)) else self._store.log(head.file)
+    def log_of(self, head: Head, wanted: Wanted) -> Log:
+        return whole[1] if (whole := self._other_than_stored(head)) else self._store.log(head.file, wanted)
 
     def brief_of(self, head: Head) -> BriefNotes | Notes | None:
         if not (self.end_of(head) or head.file.path in self._unsaved):

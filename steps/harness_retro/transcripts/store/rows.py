@@ -5,13 +5,13 @@ import zlib
 from typing import NamedTuple, TypeVar
 
 import msgspec
-import zstandard
 from msgspec import Struct
 
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.log import Log
 from harness_retro.transcripts.notes import ActionNote, BriefNotes, Failure, Message, Notes
 from harness_retro.transcripts.reader import reader
+from harness_retro.transcripts.store.logs import pack_log
 from harness_retro.transcripts.tally import tally_of
 
 # Compressing takes time, so it is done only where the notes and the log exceed this share of their transcript.
@@ -80,10 +80,6 @@ class Packed(NamedTuple):
 _decode_about = msgspec.msgpack.Decoder(_About).decode
 _decode_brief = msgspec.msgpack.Decoder(BriefNotes).decode
 _decode_notes = msgspec.msgpack.Decoder(Notes).decode
-# The log is always compressed, and `search` reads all of it. Zstandard does both several times quicker than zlib.
-_compress_log = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
-_LOG_DECOMPRESSOR = zstandard.ZstdDecompressor()
-_decode_log = msgspec.msgpack.Decoder(Log).decode
 
 
 def pack_row(row: Row) -> bytes:
@@ -124,7 +120,7 @@ def replaced_name(name: str, number: int) -> str:
 
 def pack(notes: Notes, log: Log, transcript_size: int) -> Packed:
     notes.tally, notes.has_subjects = tally_of(notes, log), True
-    packed_log = _compress_log(msgspec.msgpack.encode(log))
+    packed_log = pack_log(log)
     ids, data = "\n".join(["", *ids_in(notes, log), ""]).encode(), msgspec.msgpack.encode(notes)
     is_large = len(data) + len(packed_log) + len(ids) > _COMPRESS_ABOVE * transcript_size
     return Packed(zlib.compress(data, level=int(is_large)), packed_log, ids)
@@ -135,22 +131,6 @@ def ids_in(notes: Notes, log: Log) -> list[str]:
     records = [entry.id for entry in notes.story if isinstance(entry, Message | Failure)]
     records += [entry.call.id for entry in notes.story if isinstance(entry, Failure) and not entry.call.tool]
     return [*records, *[call.id for call in notes.calls], *{run.id[:HOOK_ID_KEPT]: None for run in log.hooks}]
-
-
-def log_bytes(packed: bytes) -> bytes:
-    try:
-        # As a stream, because a damaged header could otherwise ask for any amount of memory.
-        stream = _LOG_DECOMPRESSOR.decompressobj()
-        data = stream.decompress(packed)
-    except zstandard.ZstdError as error:
-        raise zlib.error(error) from None
-    if not stream.eof:
-        raise zlib.error("the log is cut short")
-    return data
-
-
-def unpack_log(packed: bytes | None) -> Log:
-    return Log() if packed is None else _decode_log(log_bytes(packed))
 
 
 def unpack_notes(packed: bytes) -> Notes:

@@ -11,7 +11,8 @@ from typing import get_args
 from harness_retro.core.database import connected
 from harness_retro.transcripts.log import Log
 from harness_retro.transcripts.store.database import Marks, Store
-from harness_retro.transcripts.store.rows import pack, unpack_log, unpack_notes, unpack_row
+from harness_retro.transcripts.store.logs import unpack_log
+from harness_retro.transcripts.store.rows import pack, unpack_notes, unpack_row
 
 _UNREADABLE = (sqlite3.DatabaseError, zlib.error, ValueError, TypeError, IndexError)
 # How many row numbers to try if the index is lost too.
