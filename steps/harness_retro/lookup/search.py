@@ -34,7 +34,9 @@ class Query(Struct, frozen=True):
 
     @property
     def wanted(self) -> Wanted:
-        texts = [self.text, *(self.rule.command_words if self.rule else ())]
+        texts = [self.text]
+        if self.rule and self.rule.command_words:
+            texts += [self.rule.tool, *self.rule.command_words]
         # Only ASCII can be put in lower case before it is decoded.
         parts = [part.lower().encode() for text in texts for part in re.findall(r"[ -~]+", text)]
         return Wanted(self.hooks, self.calls, self.only_failed, sorted(parts, key=len, reverse=True))

@@ -7,6 +7,9 @@
 ## The time zone in which the days of a period begin, such as Europe/Berlin.
 # timezone: UTC
 
+## Further folders in which the project is worked on, such as clones and worktrees elsewhere, as globs.
+# also: []
+
 ## A hook's refusal is a block when its message holds this text. With "", every refusal is.
 # block_marker: BLOCKED
 
