@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.world import everything_stored, fake_hex
+from tests.support.world import everything_stored, fake_hex, fake_secret
 
 
 def search(world, *arguments):
@@ -31,6 +31,7 @@ def search(world, *arguments):
         (["--calls", "Bash(sleep *)"], "waiting"),
         (["--calls", "Edit(src/**)"], "write"),
         (["--calls", "Read(*.md)"], "inner"),
+        (["--calls", "Read(**/[z-a])"], ""),
         (["--calls", "Task(Explore)"], "agent"),
         (["--calls", "*", "--since", "2026-11-03"], "waiting"),
         (["--prompts", "--until", "2026-11-03"], "prompt"),
@@ -111,6 +112,7 @@ def test_a_harness_pattern_hides_what_was_stored_without_it_and_is_not_undone_el
         (["--calls", "gh pr *"], "permission rule"),
         (["--calls", ""], "permission rule"),
         (["--calls", "mcp__db__run(drop *)"], "takes no pattern"),
+        (["--calls", "bash(ls *)"], "spells it 'Bash'"),
         (["--since", "yesterday"], "YYYY-MM-DD"),
         (["--since", "2026-11-05", "--until", "2026-11-01"], "swap"),
         (["one", "two"], "unrecognized"),
@@ -124,3 +126,29 @@ def test_bad_input_is_named(world, ids, arguments, words):
 def test_a_project_with_no_sessions(world, ids):
     result = world.cli("search", "/p/typo")
     assert (result.code, "No sessions of /p/typo" in result.err) == (1, True)
+
+
+def test_secrets_that_only_their_place_in_a_call_or_a_paste_tells(world):
+    session, secret = world.session(), "Zq7" + fake_secret(11)
+    for text in ("the password is {}", "here is the new token:\n{}"):
+        for paste in (secret, f"\n{secret}\n"):
+            session.prompt(text.format(f'<pasted_content id="7c1a">{paste}</pasted_content id="7c1a">'))
+    session.call("Bash", {"command": f"deploy --token {secret} now"}, f"Exit code 2\n'{secret}' not found", True)
+    session.call("mcp__web__type", {"element": "Password input", "text": secret})
+    session.call("mcp__web__fill", {"selector": "#password", "value": secret})
+    session.call("mcp__sh__run", {"args": ["mysql", "--password", secret]})
+    session.call("Write", {"file_path": "secrets/db_password.txt", "content": f"{secret}\n"})
+    session.call("Write", {"file_path": "src/password.py", "content": "import hashlib"})
+    session.call("mcp__web__type", {"element": "Search box", "text": "shoes"})
+    assert len(search(world, "<redacted>")) == len(search(world)) - 2 == 9
+    assert secret not in everything_stored(world)
+
+
+def test_a_pattern_also_hides_the_sessions_folder_and_a_forgotten_part_is_named(world):
+    world.project = "/p/ACME-4242"
+    world.session().prompt("go")
+    world.session("part", cwd="/p/ACME-4242/part").prompt("go")
+    world.cli("archive", "--forget", "/p/ACME-4242/part").ok()
+    world.settings("secrets: {patterns: ['ACME-\\d+']}")
+    assert "left out 1 transcript of forgotten folders" in world.cli("search", world.project).ok().err
+    assert world.cli("show", "s1").ok().out.startswith("Session s1 in /p/<redacted>\n")

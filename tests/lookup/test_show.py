@@ -27,7 +27,7 @@ def test_the_exchange_around_a_call(world, ids):
 
 
 def test_every_id_that_search_and_the_candidates_print_is_shown(world, ids):
-    for identity in [*ids.values(), *(candidate["id"] for candidate in world.candidates())]:
+    for identity in [*ids.values(), "a1", *(candidate["id"] for candidate in world.candidates())]:
         assert len(re.findall(r"^> ", world.cli("show", identity).ok().out, re.MULTILINE)) == 1, identity
     assert re.search(
         r"> .* Hook  Stop: ./lint.sh\n +failed, 1.5 s\n +! no ruff", world.cli("show", ids["hook"][:5]).out

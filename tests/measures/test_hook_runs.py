@@ -86,3 +86,18 @@ def test_only_the_runs_of_the_period_count(world):
 )
 def test_a_hook_has_a_short_name_that_its_owner_knows(command, name):
     assert short_name(command) == name
+
+
+def test_a_crash_that_a_summary_gives_to_no_hook_is_a_failure_but_no_further_run(world):
+    summary(world.session(), "a", [("./x.sh", 1000), ("./y.sh", 1000)], ["Failed with non-blocking status code: no"])
+    runs = world.metrics()["hook_runs"]
+    assert (runs["total"], runs["failed"], runs["by_hook"]["Stop: none"]) == (2, 1, figures(0, 0, failed=1))
+
+
+def test_a_summary_that_names_no_trigger_repeats_the_result_before_it(world):
+    session = world.session()
+    for trigger in "ab":
+        result(session, "success", trigger, "./x.sh", durationMs=2000)
+        summary(session, "", [("./x.sh", 2000)])
+    summary(session, "", [("./x.sh", 2000)])
+    assert world.metrics()["hook_runs"]["by_hook"] == {"Stop: x.sh": figures(3, 6)}

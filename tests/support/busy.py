@@ -85,7 +85,7 @@ class Client:
     def __init__(self, world, chance):
         self.world, self.chance = world, chance
         # Each file, with the writer of a hidden longer one whose bytes it takes bit by bit.
-        self.sources, self.serial = {}, 0
+        self.sources, self.serial, self.last_change = {}, 0, {}
 
     def start(self, text=b""):
         self.serial += 1
@@ -111,16 +111,25 @@ class Client:
     def cut(self, path):
         """Past its first dated record: a file that has lost even that counts as deleted, and its history stays."""
         if first := re.search(rb'"timestamp": "[^\n]*\n', path.read_bytes()):
+            self.keep_apart("cut", path)
             os.truncate(path, self.chance.randint(first.end(), path.stat().st_size))
+
+    def keep_apart(self, change, path):
+        """A file that is both cut and moved by copying, with no run in between, passes for an old copy."""
+        if self.last_change.get(path, change) != change:
+            self.world.cli("archive").ok()
+        self.last_change[path] = change
 
     def move(self, path):
         folder = self.chance.choice(["-p-repo", "-p-repo--claude-worktrees-x", "-p-repo-wt-y"])
         target = self.world.claude.joinpath("projects", folder, *path.relative_to(self.world.claude).parts[2:])
         target.parent.mkdir(parents=True, exist_ok=True)
         if target != path:
+            self.keep_apart("move", path)
             self.chance.choice([lambda: path.rename(target), lambda: target.write_bytes(path.read_bytes())])()
             path.unlink(missing_ok=True)
             self.sources[target] = self.sources.pop(path)
+            self.last_change[target] = "move"
 
     def fork(self, path):
         lines = path.read_bytes().splitlines(keepends=True)

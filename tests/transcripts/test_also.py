@@ -52,7 +52,7 @@ def test_it_is_a_doit_variable_and_a_setting_and_a_change_of_it_is_seen(world, s
 
 
 def test_a_folder_that_holds_no_session_is_named(world, scattered):
-    assert "no session began in /q/typo" in world.cli("metrics", world.project, "--also", "/q/typo").ok().err
+    assert "began in /q/typo, which" in world.cli("metrics", world.project, "--also", "/q/clone,/q/typo").ok().err
 
 
 def test_a_clone_has_code_and_a_root_of_its_own(world):
@@ -71,6 +71,7 @@ def test_the_run_names_the_folders_that_look_like_the_project_by_their_names(wor
     alike = ["/w/worktrees/repo/a", "/w/worktrees/repo/b/c", "/p/repo3"]
     for number, folder in enumerate(["/p/repo", *alike, "/p/repo-tools", "/p/repository", "/p"]):
         world.session(f"s{number}", cwd=folder).prompt("go")
+    world.session("mate", cwd="/p/repo3").prompt("go", teamName="red", agentName="tester")
     world.cli("archive").ok()
     world.session("s1", cwd=alike[0]).path.unlink()
     hint = "3 sessions in other folders that look like this repository"

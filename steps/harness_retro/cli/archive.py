@@ -83,14 +83,14 @@ def _rewrite(plan: Plan, named: Given) -> None:
         history = History(store, project, claude_dirs, list_transcripts(project, claude_dirs))
         if not history.placement.sessions:
             raise no_sessions(project, None, claude_dirs, history.placement)
-        allow(store, patterns)
+        allow(store, patterns, project)
         history.take_in(patterns, plan.settings.get("store.workers", int))
         store.start_generation()
         return len(history.placement.sessions)
 
     sessions = counted(with_store(plan.path("store"), rewrite), "session")
     say(f"Erased the matches of {counted(len(patterns), 'pattern')} from {sessions} of {project.path}.")
-    say("From now on they are erased from whatever `archive` or a retro takes in with these settings.")
+    say("From now on each retro of that project erases them from its new sessions too.")
     _warn_of_copies(plan.path("store"))
 
 
@@ -121,7 +121,7 @@ def _forget(plan: Plan, named: Given) -> None:
         say(f"Removed {counted(len(sessions), 'session')} of {project.path} from the event store.")
     else:
         say(f"The event store holds nothing of {project.path}; `harness-retro archive --status` lists what it holds.")
-    say("`archive` leaves that project out until you run a retro of it. Its transcripts and retros are untouched.")
+    say("`archive` leaves that project out until a retro covers it. Its transcripts and retros are untouched.")
     _warn_of_copies(path)
 
 

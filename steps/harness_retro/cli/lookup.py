@@ -36,7 +36,7 @@ _SEARCHES = [
     "search ~/p --calls 'Bash(gh pr *)' --since 2026-10-11",
     "search ~/p worktree --prompts --json",
     "search ~/p --hooks --failed",
-    "search ~/p -- --no-verify",
+    "search ~/p --calls Bash -- -rf",
 ]
 _AROUND = 5
 
@@ -92,7 +92,7 @@ def projects(arguments: argparse.Namespace, graph: Graph) -> int:
     sessions, dollars = counted(sum(it.sessions for it in found), "session"), sum(it.dollars for it in found)
     say(f"\n{sessions} of {counted(len(found), 'project')}, ${dollars:,.2f} at list prices.")
     if unpriced := sorted({model for it in found for model in it.unpriced}):
-        say(f"+ No price is known for {one_line(', '.join(unpriced))}.")
+        say(f"+ No price is known for {one_line(', '.join(map(redact, unpriced)))}.")
     return 0
 
 
@@ -140,13 +140,15 @@ def search(arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def _query(arguments: argparse.Namespace, plan: Plan) -> "Query":
-    from harness_retro.harness.permission_rules import PermissionRule
+    from harness_retro.harness.permission_rules import TOOLS_WITH_PATTERNS, PermissionRule
     from harness_retro.lookup.projects import ALL_TIME
     from harness_retro.lookup.search import Query
 
     rule = None if arguments.calls is None else PermissionRule.parse(arguments.calls.strip())
     if arguments.calls is not None and (rule is None or not re.fullmatch(r"[\w*.:-]+", rule.tool)):
         raise BadInputError(f"--calls cannot be '{arguments.calls}'; write a permission rule, such as 'Bash(gh pr *)'.")
+    if rule and (meant := [it for it in TOOLS_WITH_PATTERNS if it.lower() == rule.tool.lower() and it != rule.tool]):
+        raise BadInputError(f"--calls names the tool '{rule.tool}'; the client spells it '{meant[0]}'.")
     if rule and not rule.can_be_judged:
         raise BadInputError(f"a rule for {rule.tool} takes no pattern; name the tool alone, and search for the text.")
     # A period in a settings file is a retro's.

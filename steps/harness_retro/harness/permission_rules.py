@@ -20,6 +20,7 @@ _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _PATH_TOOLS = (*_EDITORS, "Read", "Grep", "Glob")
 # The field of a tool's input that a permission rule's pattern is matched against.
 _SUBJECTS = {"Agent": "subagent_type", "Task": "subagent_type", "Skill": "skill"}
+TOOLS_WITH_PATTERNS = ("Bash", "PowerShell", "WebFetch", *_PATH_TOOLS, *_SUBJECTS)
 _ANY_ENDING = re.compile(r"[ :]\*$")
 
 
@@ -45,7 +46,7 @@ class PermissionRule(Struct, frozen=True, dict=True):
     @property
     def can_be_judged(self) -> bool:
         """The client gives a pattern a meaning only for some tools."""
-        return not self.pattern or self.tool in ("Bash", "PowerShell", "WebFetch", *_PATH_TOOLS, *_SUBJECTS)
+        return not self.pattern or self.tool in TOOLS_WITH_PATTERNS
 
     @cached_property
     def command_words(self) -> list[str]:
@@ -111,7 +112,7 @@ def _path_matches(pattern: str, path: str, places: Places) -> bool | None:
     anchored = f"/{pattern.removeprefix(prefix)}" if prefix else pattern
     try:
         return bool(inside) and _matcher(anchored.lower() if paths.is_windows(path) else anchored)(inside or "")
-    except ValueError:
+    except (ValueError, re.error):
         return None
 
 

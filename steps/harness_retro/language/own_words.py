@@ -12,13 +12,10 @@ _PASTED_LINE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _QUOTED = re.compile(r"""`[^`\n]*+`|"[^"\n]{20,}+"|“[^”\n]{20,}+”|https?://\S++""")
-_WRAPPED_PASTE = re.compile(r"<pasted_content[\s>].*?(?:</pasted_content[^>]{0,100}>|\Z)", re.DOTALL)
 _CLIENT_MARK = re.compile(r"\[(?:Image|Pasted text) #\d+[^\]\n]{0,30}\]")
 
 
 def own_words(prompt: str) -> str:
-    if "<pasted_content" in prompt:
-        prompt = _WRAPPED_PASTE.sub("\n", prompt).strip()
     text = "\n".join(prompt.split("```")[::2]) if "```" in prompt else prompt
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]}\n{text[-_TAIL:].partition(chr(10))[2]}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.core.errors import BadInputError, RetroError
 from harness_retro.core.period import moment_of
@@ -47,6 +48,8 @@ def find_exchange(store: Store, wanted: str, interpreter: Interpreter, redact: R
         raise RetroError(
             f"the event store has no id that begins with '{wanted}'; `harness-retro archive` takes in new transcripts."
         )
+    # Nothing more could tell these apart.
+    matches = list({(it.id, it.at): it for it in reversed(matches)}.values())[::-1]
     if len(matches) > 1:
         raise BadInputError(f"'{wanted}' begins several ids; give more of one: {_choices(matches)}")
     [match] = matches
@@ -56,7 +59,8 @@ def find_exchange(store: Store, wanted: str, interpreter: Interpreter, redact: R
     scrub(notes, log, redact)
     happenings = timeline(notes, log, interpreter)
     places = (place for place, it in enumerate(happenings) if (match.id, match.at) in _ids_of(it))
-    return Exchange(match.head, happenings, None if match.place is None else next(places, None))
+    head = replace(match.head, cwd=redact(match.head.cwd or ""))
+    return Exchange(head, happenings, None if match.place is None else next(places, None))
 
 
 def _parted(wanted: str) -> tuple[str, str]:
@@ -72,7 +76,7 @@ def _matches(store: Store, heads: list[Head], start: str, interpreter: Interpret
             seen.add(head.session)
             yield _Match(head.session, None, head, None)
         notes, log = store.notes(head.file), store.log(head.file)
-        if not any(it.startswith(start) for it in (*ids_in(notes, Log()), *(run.id for run in log.hooks))):
+        if not any(it.startswith(start) for it in (*ids_in(notes, log), *(run.id for run in log.hooks))):
             continue
         for place, it in enumerate(timeline(notes, log, interpreter)):
             for identity, at in _ids_of(it):
@@ -92,7 +96,8 @@ def _has_better_file(head: Head, heads: list[Head]) -> bool:
 
 def _ids_of(it: Happening) -> list[tuple[str, datetime | None]]:
     if isinstance(it, Called):
-        return [(identity, it.logged.call.at) for identity in (it.logged.call.id, it.result_id) if identity]
+        call, launch = it.logged.call, it.logged.launch
+        return [(identity, call.at) for identity in (call.id, it.result_id, launch and launch.agent) if identity]
     return [(it.id, it.at)] if isinstance(it, Said | HookRun) and it.id else []
 
 

@@ -45,13 +45,13 @@ class _HookRun(_Row, frozen=True):
 def row_of(case: Case) -> _Row:
     it, where = case.what, (case.session, moment_of(case.at))
     if isinstance(it, Said):
-        return _Prompt(it.id, "prompt", *where, it.text)
+        return _Prompt(case.id, "prompt", *where, it.text)
     if not isinstance(it, Called):
         seconds = None if it.milliseconds is None else it.milliseconds / 1000
-        return _HookRun(it.id, "hook", *where, it.event, it.command, outcome_of(it), seconds, it.error or None)
+        return _HookRun(case.id, "hook", *where, it.event, it.command, outcome_of(it), seconds, it.error or None)
     logged, call = it.logged, it.logged.call
     return _Call(
-        call.id,
+        case.id,
         "call",
         *where,
         tool=call.tool,

@@ -1,10 +1,12 @@
 """`search`: the prompts, calls and hook runs of a project that fit a query, each once."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.core import paths
 from harness_retro.core.period import Period, moment_of
@@ -46,6 +48,8 @@ class Case(Struct, frozen=True):
     session: str
     at: datetime
     what: Said | Called | HookRun
+    # For `show`.
+    id: str
 
 
 class Found(Struct):
@@ -67,8 +71,16 @@ def search(history: History, recipe: Recipe, interpreter: Interpreter, query: Qu
             if recipe.secret_patterns and intake.recipe_of(head) != recipe.digest:
                 # It was stored without these patterns, and only a retro rewrites it.
                 scrub(notes := intake.notes_of(head), log, recipe.redact)
-            cases += (Case(session.id, at, it) for at, it in finder.find(head, notes, log) if at in query.period)
+            cases += (
+                Case(session.id, at, it, _id_of(it)) for at, it in finder.find(head, notes, log) if at in query.period
+            )
+    uses = Counter(case.id for case in cases)
+    cases = [replace(it, id=f"{it.id}@{moment_of(it.at)}") if uses[it.id] > 1 else it for it in cases]
     return Found(sorted(cases, key=lambda case: case.at), len(unlogged))
+
+
+def _id_of(it: Said | Called | HookRun) -> str:
+    return it.logged.call.id if isinstance(it, Called) else it.id
 
 
 class _Finder:
@@ -94,8 +106,7 @@ class _Finder:
                     if not (query.only_failed and called.outcome == "cancelled"):
                         yield logged.call.at, called
         for run in joined(log.hooks) if query.hooks else ():
-            if run.id not in self._seen_records and self._fits_run(run):
-                self._seen_records.add(run.id)
+            if is_new_record(run, self._seen_records) and self._fits_run(run):
                 yield run.at, run
 
     def _fits_prompt(self, message: Message) -> bool:

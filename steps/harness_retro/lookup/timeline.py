@@ -75,6 +75,8 @@ def calls_in(notes: BriefNotes | Notes, log: Log) -> list[LoggedCall]:
     """In the order in which they were made. Of what release 0.1.0 stored, only those that did not succeed."""
     calls = [*log.calls, *(LoggedCall(_cut(call)) for call in notes.state.unanswered.values())]
     if not notes.is_logged:
+        for unanswered in calls[len(log.calls) :]:
+            unanswered.call.place = unanswered.call.place or len(notes.story)
         known = {logged.call.id for logged in calls}
         calls += [logged for logged in _failed_calls_in(notes) if logged.call.id not in known]
     return sorted(calls, key=lambda logged: (logged.call.place, logged.call.at))
@@ -138,11 +140,21 @@ def _said_in(notes: BriefNotes | Notes, interpreter: Interpreter) -> Iterator[tu
                     said[-1] = said[-1][0], Said("reply", entry.text)
                 else:
                     said.append((_place_of_reply(notes, place), Said("reply", entry.text)))
-            case noted.LastAction() if not notes.is_logged:
+            case noted.LastAction() if not (notes.is_logged or _has_failed(entry, notes.story, place)):
                 said.append((place + 0.5, Said("action", f"{entry.tool}: {entry.subject}".removesuffix(": "))))
             case noted.Compaction():
                 said.append((place + 0.5, Said("compaction", "", entry.id, entry.at)))
     return iter(said)
+
+
+def _has_failed(action: noted.LastAction, story: list[noted.Entry], place: int) -> bool:
+    """The failure beside it then shows the same call."""
+    beside = story[max(0, place - 2) : place + 2]
+    return any(
+        (isinstance(it, noted.FailedCommand) and it.command == action.subject)
+        or (isinstance(it, Failure) and it.call.tool == action.tool and action.subject in it.call.input.values())
+        for it in beside
+    )
 
 
 def _place_of_reply(notes: BriefNotes | Notes, place: int) -> float:

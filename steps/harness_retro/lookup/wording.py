@@ -30,17 +30,12 @@ class Wording:
         """`text` is what was searched for. Whatever is shown of a long case has it."""
         it = case.what
         if isinstance(it, Said):
-            identity, remark, line, error = it.id, "prompt", _around(it.text, text), ""
+            remark, line, error = "prompt", _around(it.text, text), ""
         elif isinstance(it, Called):
-            identity, remark, line, error = it.logged.call.id, _remark(it), self._call(it, text), it.error
+            remark, line, error = _remark(it), self._call(it, text), it.error
         else:
-            identity, remark, line, error = (
-                it.id,
-                _hook_remark(it),
-                f"{it.event} hook: {_around(it.command, text)}",
-                it.error,
-            )
-        yield f"{self._time(case.at)}  {one_line(case.session[:_SESSION_SHOWN])}  {one_line(identity)}  {remark}"
+            remark, line, error = _hook_remark(it), f"{it.event} hook: {_around(it.command, text)}", it.error
+        yield f"{self._time(case.at)}  {one_line(case.session[:_SESSION_SHOWN])}  {one_line(case.id)}  {remark}"
         yield f"    {line}"
         lines = error.splitlines()
         lines = [it for it in lines if text and text in it.lower()] or lines
@@ -134,12 +129,14 @@ def _remark(called: Called) -> str:
     parts += [f"exit {logged.exit_code}"] * (logged.exit_code is not None) + _took(logged.milliseconds)
     if logged.launch:
         parts.append(f"started {logged.launch.type or 'a subagent'} on {logged.launch.model}".removesuffix(" on "))
-    parts += ["in a subagent"] * call.in_subagent + [f"in the skill {call.skill}"] * bool(call.skill)
+    parts += [f"in subagent {call.agent_id}" if call.agent_id else "in a subagent"] * call.in_subagent + [
+        f"in the skill {call.skill}"
+    ] * bool(call.skill)
     return one_line(", ".join(parts))
 
 
 def _hook_remark(run: HookRun) -> str:
-    outcome = "no result recorded" if run.ending == HookEnding.UNKNOWN else outcome_of(run).replace("-", " ")
+    outcome = "outcome unknown" if run.ending == HookEnding.UNKNOWN else outcome_of(run).replace("-", " ")
     return ", ".join([outcome, *_took(run.milliseconds)])
 
 

@@ -26,11 +26,11 @@ THEN_VALUE = rf"(?={VALUE})"
 _IN_WORD = r"""[^\s"'`«»“”<>|]"""
 # A word with a digit, a sign, close capitals or two hyphens in it. The sieve can then clear prose and most code.
 ODD_WORD = rf"""
-    (?:\\?["'`«“(]|\*\*){{0,2}}+
+    (?>\\?["'`«“(]|\*\*){{0,2}}+
     (?P<secret> (?:(?!\\[n"]){_IN_WORD}){{0,100}}?
                 (?: [0-9] | [a-zа-я](?:[!@#$%^&]|\*[a-z]) | (?-i:[A-Z][a-z]{{1,2}}[A-Z]|[a-z][A-Z][A-Z])
                   | -[a-z]{{2,12}}- ) (?#to)
-                (?:(?!\\[n"]){_IN_WORD}){{0,4096}}+ )
+                (?>(?!\\[n"]){_IN_WORD}){{0,4096}}+ )
 """
 
 

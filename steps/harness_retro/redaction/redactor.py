@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from harness_retro.core import paths
 from harness_retro.core.text import lowered_in_place
 from harness_retro.redaction import formats
 from harness_retro.redaction.context import Context
@@ -20,6 +21,10 @@ REDACTED = "<redacted>"
 _MAX_DEPTH = 64
 # A replacement can bring another value within a pattern's reach. The limit keeps hostile text from chaining them.
 _MAX_ROUNDS = 5
+_SHORTEST_ECHO = 6
+# Where a browser tool names the field that it types into.
+_FIELD_KEYS = ("element", "selector", "label")
+_SECRET_PLACE = re.compile(r"(?i)passw(?:or)?d|passphrase|secret|token(?![a-z])|api.?key")
 
 
 class Redactor:
@@ -57,7 +62,7 @@ class Redactor:
         if depth > _MAX_DEPTH:
             return REDACTED
         if isinstance(value, list):
-            return [self.value(item, depth + 1) for item in value]
+            return self._as_arguments([self.value(item, depth + 1) for item in value])
         if isinstance(value, dict):
             return {
                 self(key): REDACTED if _is_named_secret(_name_of(key, value), item) else self.value(item, depth + 1)
@@ -65,9 +70,45 @@ class Redactor:
             }
         return value
 
+    def _as_arguments(self, items: list[Any]) -> list[Any]:
+        """A list of words may be a command line, in which a flag marks the next word as secret."""
+        if not (all(type(item) is str for item in items) and any(item.startswith("-") for item in items)):
+            return items
+        secrets = removed_from(line := " ".join(items), self(line))
+        return [without(secrets, item) for item in items]
+
+
+def removed_from(text: str, redacted: str) -> list[str]:
+    """What redaction took out of the text, as far as that can be told and is long enough to look for elsewhere."""
+    first, *kept = redacted.split(REDACTED)
+    removed, position = [], len(first)
+    for number, part in enumerate(kept if text.startswith(first) else (), start=1):
+        end = len(text) - len(part) if number == len(kept) else text.find(part, position + 1)
+        if end < position:
+            break
+        removed.append(text[position:end])
+        position = end + len(part)
+    return [secret for secret in removed if len(secret) >= _SHORTEST_ECHO and secret != REDACTED]
+
+
+def without(secrets: Iterable[str], text: str) -> str:
+    for secret in secrets:
+        text = text.replace(secret, REDACTED)
+    return text
+
 
 def _name_of(key: str, holder: dict[str, Any]) -> str:
-    """The key, except that in `{"name": "DB_PASSWORD", "value": …}` the value's name is the one beside it."""
+    """The key, unless something beside it says what the value is.
+
+    So it is in `{"name": "DB_PASSWORD", "value": …}`, in what a browser tool types into a field, and in the one word
+    that is written to a file such as `db_password.txt`.
+    """
+    if key not in ("value", "text", "content"):
+        return key
+    is_one_word = type(value := holder[key]) is str and len(value) < 500 and len(value.split()) == 1
+    places = (paths.file_name(str(holder.get("file_path", ""))),) if key == "content" else map(holder.get, _FIELD_KEYS)
+    if (is_one_word or key != "content") and (secret := _SECRET_PLACE.search(" ".join(map(str, places)))):
+        return "password" if is_one_word or secret[0].lower().startswith("pass") else key
     return str(holder.get("name") or holder.get("key") or key) if key == "value" else key
 
 

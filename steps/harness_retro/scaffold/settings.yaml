@@ -7,8 +7,8 @@
 ## The time zone in which the days of a period begin, such as Europe/Berlin.
 # timezone: UTC
 
-## Further folders in which the project is worked on, such as clones and worktrees elsewhere, as globs.
-# also: []
+## Further folders in which the project is worked on, as a list of globs such as ~/worktrees/shop/*.
+# also:
 
 ## A hook's refusal is a block when its message holds this text. With "", every refusal is.
 # block_marker: BLOCKED

@@ -9,7 +9,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from harness_retro.core.period import Period
-from harness_retro.transcripts.copies import Originals
+from harness_retro.transcripts.copies import Originals, is_new_record
 from harness_retro.transcripts.events import SessionEvents
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.hook_runs import joined, sum_hooks
@@ -76,8 +76,7 @@ class Activity:
         session.calls += sum_calls([it for it in notes.calls if self._calls.is_new(it) and start <= it.at < end])
         if file.has_hooks:
             log = self._source.log_of(file.head, Wanted(hooks=True))
-            runs = [run for run in joined(log.hooks) if run.id not in self._seen_runs]
-            self._seen_runs.update([run.id for run in runs])
+            runs = [run for run in joined(log.hooks) if is_new_record(run, self._seen_runs)]
             session.hooks += sum_hooks([run for run in runs if start <= run.at < end])
         return file.turns
 

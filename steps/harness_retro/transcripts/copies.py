@@ -7,6 +7,7 @@ each turn. So two of one id are the same only if they come from the same record,
 import re
 from typing import Generic, Protocol, TypeVar
 
+from harness_retro.transcripts.log import HookRun
 from harness_retro.transcripts.notes import ANY_REQUEST, Compaction, Id, Message
 
 _NUMBERED = re.compile(r"\D*\d{1,4}")
@@ -44,11 +45,13 @@ class Originals(Generic[_Item]):
     def of(self, item: _Item) -> _Item:
         """The first one met that is the same as this: the item itself, if it is new."""
         first = self._first.setdefault(item.id, item)
-        if first is item or first.record == item.record:
+        if first is item:
             return first
-        found = self._by_record.get((item.id, item.record))
+        found = first if first.record == item.record else self._by_record.get((item.id, item.record))
         if found is None:
             found = self._by_record[item.id, item.record] = self._of_the_same_request(item, first)
+        elif item.request:
+            self._by_request.setdefault((item.id, item.request), found)
         return found
 
     def _of_the_same_request(self, item: _Item, first: _Item) -> _Item:
@@ -65,7 +68,7 @@ class Originals(Generic[_Item]):
         return self.of(item) is item
 
 
-def is_new_record(entry: Message | Compaction, seen: set[str]) -> bool:
+def is_new_record(entry: Message | Compaction | HookRun, seen: set[str]) -> bool:
     """Adds it to `seen` under both its ids, since a fork of a fork names only the copy that it was made from."""
     ids = (entry.id, entry.original or entry.id)
     is_new = seen.isdisjoint(ids)

@@ -44,6 +44,8 @@ class Head(Struct):
     fault: str | None = None
     # The session that its first record was copied from under a new id.
     forked_from: str | None = None
+    # The first id that its records have. None also if an earlier release read the head.
+    first_id: str | None = None
 
     @property
     def parent(self) -> str | None:

@@ -26,7 +26,7 @@ class Ending(IntEnum):
 class Launch(Note, gc=False):
     """The subagent that a call started."""
 
-    agent: str
+    agent: Id
     type: str
     # Empty where the client does not say. The agent's turns then do.
     model: str
@@ -63,6 +63,8 @@ class HookSource(IntEnum):
     START = 0
     RESULT = 1
     SUMMARY = 2
+    # A summary's error that names none of its hooks. It is a failure, but no further run.
+    STRAY_ERROR = 3
 
 
 class HookRun(Note, gc=False):
@@ -78,6 +80,8 @@ class HookRun(Note, gc=False):
     milliseconds: int | None = None
     # As in a call.
     error: str = ""
+    # As in a message.
+    original: Id = NO_ID
 
 
 class Load(Note, gc=False):
@@ -130,5 +134,5 @@ class TakenNotes(NamedTuple):
     path_origins: list[PathOrigin]
 
 
-# Makes a logged call smaller. A reader calls it on each as soon as the call has ended.
+# Begins the redaction of a logged call, and makes it smaller. A reader calls it before it uses the call's error.
 Shrink = Callable[[LoggedCall], None]

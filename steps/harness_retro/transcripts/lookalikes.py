@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from harness_retro.core import paths
@@ -11,7 +12,7 @@ from harness_retro.core.project import Project
 from harness_retro.core.text import counted, shell_word
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos.identity import Repository, repository_at
-from harness_retro.transcripts.folders import first_session_folder, lies_in, project_folders
+from harness_retro.transcripts.folders import files_in, first_session_folder, lies_in, project_folders
 from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.sources import Lookalike
 from harness_retro.transcripts.store.database import Store
@@ -29,9 +30,7 @@ def find_lookalikes(
     own, counts = repository_at(project.path), Counter[str]()
     for began_in, transcripts in _transcript_folders(client_dirs, store):
         if not project.holds(began_in) and (root := _root_if_alike(began_in, project, own)):
-            names = {*reader().transcript_names(transcripts)} if Path(transcripts).is_dir() else set()
-            names.update(store.names_in(transcripts))
-            counts[Redactor(secret_patterns)(root)] += sum(not reader().session_of(name, None)[1] for name in names)
+            counts[Redactor(secret_patterns)(root)] += len(_sessions_in(transcripts, store))
     return [Lookalike(*it) for it in sorted(counts.items(), key=lambda it: (-it[1], it[0])) if it[1]]
 
 
@@ -48,6 +47,15 @@ def _transcript_folders(client_dirs: Sequence[Path], store: Store) -> Iterator[t
     for folder in {*known, *map(str, project_folders(client_dirs))}:
         if began_in := known.get(folder) or (Path(folder).is_dir() and first_session_folder(Path(folder))):
             yield began_in, folder
+
+
+def _sessions_in(folder: str, store: Store) -> set[str]:
+    heads = {path: row.head for path, row in store.rows(folder.__eq__).items()}
+    for file in files_in(Path(folder)) if Path(folder).is_dir() else ():
+        if file.path not in heads and not reader().session_of(file.name, None)[1]:
+            with suppress(OSError):
+                heads[file.path] = reader().read_head(file)
+    return {head.session for head in heads.values() if head.cwd and not head.is_subagent}
 
 
 def _root_if_alike(folder: str, project: Project, own: Repository | None) -> str | None:

@@ -16,7 +16,7 @@ from typing import Any, Union, get_args, get_origin
 
 from msgspec.structs import fields, replace
 
-from harness_retro.redaction.redactor import REDACTED, Redactor
+from harness_retro.redaction.redactor import REDACTED, Redactor, removed_from, without
 from harness_retro.transcripts.capping import capped, is_long
 from harness_retro.transcripts.error_lines import complaint_in, has_complaint, telling_lines
 from harness_retro.transcripts.events import Action
@@ -54,7 +54,11 @@ def scrub(notes: Notes, log: Log, redactor: Redactor, origins: Sequence[PathOrig
 
 
 def shrink(logged: LoggedCall, redact: Redactor) -> None:
-    """For a reader to call as it goes, so that it does not hold every file that the agent wrote until `scrub`."""
+    """For a reader to call on each call that has ended, so that it does not hold every written file until `scrub`."""
+    if logged.error:
+        # A program may repeat a secret argument in its error, where nothing marks it as one.
+        texts = (text for text in logged.call.input.values() if type(text) is str)
+        logged.error = without([it for text in texts for it in removed_from(text, redact(text))], logged.error)
     if is_long(logged.call.input):
         _cut(logged, redact.value(logged.call.input))
 

@@ -24,7 +24,10 @@ def tally_of(notes: Notes, log: Log) -> Tally | None:
     if not (moments := [it.at for it in turns] + [it.at for it in calls] + [it.at for it in runs]):
         return None
     # A copy of a part of a file has one of its turns, unless it is only the file's first or last lines.
-    ids = [it.id for it in turns] + [it.id for it in calls] + [it.id for it in runs[:1] + runs[1:][-1:]]
+    ends = runs[:1] + runs[1:][-1:]
+    ids = (
+        [it.id for it in turns] + [it.id for it in calls] + [it for run in ends for it in (run.id, run.original) if it]
+    )
     start_turn = next((turn for turn in turns if turn.id == notes.state.start_turn), None)
     checksums = list(map(crc32, map(str.encode, ids)))
     return Tally(min(moments), max(moments), checksums, sum_turns(turns), sum_calls(calls), start_turn, sum_hooks(runs))

@@ -170,3 +170,19 @@ def test_a_session_that_opens_with_a_sidechain_is_one_as_soon_as_the_owner_speak
     world.cli("archive").ok()
     session.prompt("go")
     assert counts(world)[:2] == (1, 1)
+
+
+def test_forks_of_forks_behind_a_gateway_with_or_without_their_original(world):
+    original = world.session("z")
+    for number in range(3):
+        original.prompt("go")
+        numbered_call(original, f"ls {number}")
+    original.record("system", subtype="stop_hook_summary", hookInfos=[{"command": "./a.sh", "durationMs": 1000}])
+    fork(world, fork(world, original, "m"), "a")
+    numbered_call(world.session("unrelated", start="2026-11-04T10:00"), "pwd")
+    for _ in ("with the original", "without it"):
+        metrics = world.from_an_empty_store()[0]["metrics"]
+        assert (metrics["turns"], metrics["tool_calls"]["total"], metrics["hook_runs"]["total"]) == (4, 4, 1)
+        original.path.unlink(missing_ok=True)
+    found = json.loads(world.cli("search", world.project, "--calls", "Bash", "--json").ok().out)
+    assert [row["input"]["command"] in world.cli("show", row["id"]).ok().out for row in found] == [True] * 4

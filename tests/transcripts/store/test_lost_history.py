@@ -57,6 +57,8 @@ def test_a_retro_inside_a_forgotten_folder_lets_archive_take_in_that_project_alo
 NEW_CONTENT = {
     "a later prompt": (lambda world: world.session(start="2026-11-20T10:00").prompt("back", uuid="new"), 41),
     "one from elsewhere": (lambda w: w.session(cwd="/p-repo", start="2026-11-20T10:00").prompt("x", uuid="new"), 41),
+    "one of the same moment": (lambda world: world.session().prompt("back", uuid="new"), 41),
+    "an earlier one": (lambda world: world.session(start="2026-11-01T10:00").prompt("back", uuid="new"), 41),
     "an undated record": (lambda world: append(world.session().path, '{"type": "last-prompt"}\n'), 40),
     "nothing": (lambda world: world.session().path.touch(), 40),
     "no JSON": (lambda world: append(world.session().path, "\0" * 100 + "\n"), 40),
@@ -148,11 +150,12 @@ def test_a_salvage_that_is_interrupted_at_any_stage_is_finished_by_the_next_run(
     assert sorted(path.name for path in world.store.parent.glob("events.sqlite3.*")) == ["events.sqlite3.damaged-1"]
 
 
-def test_a_store_cut_to_nothing_is_reported(world):
+@pytest.mark.parametrize("size", [0, 1, 99])
+def test_a_store_cut_to_nothing_is_reported(world, size):
     archived(world, 1)
-    world.store.write_bytes(b"")
+    os.truncate(world.store, size)
     warnings = world.cli("metrics", world.project).ok().err
-    assert all(words in warnings for words in ("cut to 0 bytes", "backup", "damaged-1"))
+    assert all(words in warnings for words in (f"cut to {size} byte", "backup", "damaged-1"))
 
 
 @pytest.mark.parametrize("is_stored_first", [True, False])
@@ -189,3 +192,40 @@ def test_a_pattern_is_wide_by_this_history_too_unless_its_matches_look_like_secr
     assert ("--rewrite" in world.cli("archive").ok().err) == is_kept
     os.remove(world.store.with_name("settings.yaml"))
     assert (word in everything_stored(world)) == is_kept
+
+
+@pytest.mark.parametrize("folder", ["-p-repo", "-p-repo--claude-worktrees-x"])
+def test_an_old_short_copy_that_takes_a_transcripts_place_takes_nothing_away(world, folder):
+    session = archived(world)
+    copy = write(world.root / "copy", session.path.read_text().splitlines(keepends=True)[0])
+    session.path.unlink()
+    copy.rename(world.session(folder=folder).path)
+    assert world.metrics()["prompts"] == world.metrics()["prompts"] == 40
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [(r"[\w.-]{16,}", "a_rather_long_name_of_ours"), ("[\u4e00-\u9fff]+", "请" * 20), ("sonnet", "x")],
+)
+def test_long_words_another_script_and_a_models_name_are_no_secrets(world, pattern, text):
+    session = world.session()
+    for number in range(30):
+        session.prompt(f"{number} {text}")
+    session.reply("so")
+    before = world.figures()
+    shutil.rmtree(world.claude)
+    world.settings(f"secrets: {{patterns: ['{pattern}']}}")
+    assert "--rewrite" in world.cli("metrics", world.project).ok().err
+    world.settings("")
+    assert (world.metrics(), text in everything_stored(world)) == (before[0]["metrics"], True)
+
+
+def test_a_pattern_that_rewrote_one_project_is_judged_anew_for_another(world):
+    archived(world)
+    world.session("tiny", cwd="/p/tiny").prompt("go 1")
+    world.cli("archive").ok()
+    shutil.rmtree(world.claude)
+    world.settings(r"secrets: {patterns: ['\b\d\d?$', '[a-z]{4,}']}")
+    world.cli("archive", "--rewrite", "/p/tiny").ok()
+    assert "item 1, 2 of" in world.cli("metrics", world.project).ok().err
+    assert "tests first 39" in everything_stored(world)

@@ -129,7 +129,7 @@ IN_CODE = (
     Context(
         ("kind: secret",),
         r"""kind:[ ]secret\r?\n (?#to) (?:(?!---)[^\n]{0,200}+\n){0,20}? (?:string)?data:\r?
-            (?P<secret>(?:\n[ ][^\n]{1,8192}+){1,100}+)""",
+            (?P<secret>(?>\n[ ][^\n]{1,8192}+){1,100}+)""",
         secret_like_items,
     ),
 )

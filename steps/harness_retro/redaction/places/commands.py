@@ -77,7 +77,7 @@ _AS_AN_ARGUMENT = (
     Context(
         ("secrets set ", "secret generic ", "kv put ", "kv patch ", "vault write "),
         r"""(?:secrets[ ]set|secret[ ]generic|kv[ ](?:put|patch)|vault[ ]write)
-            (?P<secret>[ ](?#to)(?:[^\n]|(?<=\\)\n){1,2000}+)""",
+            (?P<secret>[ ](?#to)(?>[^\n]|(?<=\\)\n){1,2000}+)""",
         secret_like_items,
     ),
 )

@@ -25,7 +25,7 @@ _LINK = r"""
         (?:[ ](?:now|still|just|simply|currently|actually|always|this|here|теперь|такой|вот|он)){0,2} :?
       | [ ](?:[—–→›=-]|[-=]>|--|\.{3,60}) | : )"""
 # A few blank lines, and the opening of a fenced block.
-_GAP = r"""\** (?:\s|\\n){1,8}+ (?: (?:```|~~~)[a-z]{0,12}(?:\s|\\n){1,8}+ | >[ ] )?"""
+_GAP = r"""\** (?>\s|\\n){1,8}+ (?: (?:```|~~~)[a-z]{0,12}(?>\s|\\n){1,8}+ | >[ ] )?"""
 _LOGIN = r"""(?: credentials? | creds | log[ ]?in | sign[ ]?in | basic[ ]auth
     | креды | уч[её]тк[аи] | уч[её]тные[ ]данные | логин | доступ )"""
 _NEAR = r"""(?: pass(?:words?|wd|phrase)? | token | secret | key | credentials? | creds | log[ ]?in | authenticate
@@ -72,7 +72,7 @@ IN_SENTENCES = (
         _NEAR_HINTS,
         rf"""(?P<name>{_NEAR})
              (?P<secret> {_PLAIN_WORDS} (?:\s{{1,8}}+(?:```[a-z]{{0,12}}\s{{1,8}}+)?)? ["'`«“(*]{{0,2}}
-                         {_ODD_START} (?#to) [^\s]{{0,4096}}+ (?:[ ][^\s]{{1,200}}+){{0,8}}+ )""",
+                         {_ODD_START} (?#to) [^\s]{{0,4096}}+ (?>[ ][^\s]{{1,200}}+){{0,8}}+ )""",
         outstanding_words,
     ),
     # The usual accounts, with what follows them.

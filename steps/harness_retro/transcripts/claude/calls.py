@@ -9,7 +9,7 @@ from harness_retro.transcripts.claude.records import Block, Exchange, LaunchResu
 from harness_retro.transcripts.claude.wording import argument
 from harness_retro.transcripts.error_lines import hides_an_error
 from harness_retro.transcripts.log import Ending, Launch, LoggedCall, PathOrigin
-from harness_retro.transcripts.notes import Call, FullCall, SkillUse
+from harness_retro.transcripts.notes import Call, FullCall, Id, SkillUse
 from harness_retro.transcripts.shell_calls import examine
 
 _SHELL_TOOLS = ("Bash", "PowerShell")
@@ -50,7 +50,7 @@ def log_call(call: FullCall, result: Block, record: Exchange, at: datetime) -> L
         told = part_of(record.tool_use_result, LaunchResult) or LaunchResult()
         kind = told.agent_type or argument(call, "subagent_type")
         if told.agent_id or kind or told.resolved_model:
-            logged.launch = Launch(told.agent_id, kind, told.resolved_model)
+            logged.launch = Launch(Id(told.agent_id), kind, told.resolved_model)
     return logged
 
 

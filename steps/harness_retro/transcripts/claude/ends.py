@@ -32,7 +32,7 @@ def read_head(file: TranscriptFile) -> Head:
                 head.bad_lines += record is NoRecord.BROKEN
                 continue
             head.forked_from = head.forked_from or (record.forked_from and record.forked_from.session_id) or None
-            head.has_records = True
+            head.has_records, head.first_id = True, head.first_id or record.uuid or None
             head.cwd = head.cwd or record.cwd or None
             head.session_id = head.session_id or record.session_id or None
             if head.starts is None and record.timestamp and is_believable(record.timestamp):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.transcripts.claude.lines import part_of
 from harness_retro.transcripts.claude.records import Attachment, BlockingError, Progress, Record
@@ -53,18 +54,24 @@ def hook_result(identity: Id, at: datetime, place: int, it: Attachment) -> Itera
 
 
 def stop_hooks(identity: Id, at: datetime, place: int, summary: Record) -> Iterator[HookRun]:
-    """A summary lists its hooks and their errors apart, so an error counts only where it is plain whose it is."""
+    """A summary lists its hooks and their errors apart, and an error does not always say whose it is."""
     hooks = [it for it in summary.hook_infos or () if it.command != _CALLBACK]
-    errors = dict(map(split_hook_command, summary.hook_errors or ()))
-    for number, hook in enumerate(hooks, start=1):
-        error = errors.get(hook.command) or (errors.get("", "") if len(hooks) == 1 else "")
-        has_crashed = error.startswith((CRASHED_HOOK, "Failed to run"))
-        ending = HookEnding.FAILED if has_crashed else HookEnding.BLOCKED if error else HookEnding.SUCCESS
-        event, took = summary.hook_label or "Stop", _whole(hook.duration_ms)
-        own_id = Id(f"{identity}/{number}")
-        yield HookRun(
-            own_id, at, place, HookSource.SUMMARY, summary.tool_use_id, event, hook.command, ending, took, error
-        )
+    errors = [split_hook_command(error) for error in summary.hook_errors or ()]
+    stray = [] if len(hooks) == 1 else [error for command, error in errors if not command]
+    run = HookRun(identity, at, place, HookSource.SUMMARY, summary.tool_use_id, summary.hook_label or "Stop", "")
+    runs = [replace(run, command=it.command, milliseconds=_whole(it.duration_ms)) for it in hooks]
+    for it in runs:
+        it.error = next((error for command, error in errors if command == it.command or len(hooks) == 1), "")
+    runs += [replace(run, source=HookSource.STRAY_ERROR, error=error) for error in stray]
+    for number, it in enumerate(runs, start=1):
+        it.id = Id(f"{identity}/{number}")
+        if it.error:
+            it.ending = (
+                HookEnding.FAILED if it.error.startswith((CRASHED_HOOK, "Failed to run")) else HookEnding.BLOCKED
+            )
+        elif not stray:
+            it.ending = HookEnding.SUCCESS
+    return iter(runs)
 
 
 def load(identity: Id, at: datetime, place: int, it: Attachment, agent: str) -> Load:

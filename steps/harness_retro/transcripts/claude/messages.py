@@ -9,6 +9,7 @@ _OPENING_TAG = re.compile(r"\s*+<([\w-]++)(?:\s[^<>]{0,500}+)?>")
 _COMMAND_TAGS = ("command-name", "command-message")
 # What the owner pasted is part of their message.
 _PASTE = re.compile(r"\s*+<pasted_content[\s>]")
+_WHOLE_PASTE = re.compile(r"<pasted_content(?:\s[^<>]{0,100}+)?>(.*?)(?:</pasted_content[^<>]{0,100}+>|\Z)", re.DOTALL)
 _COMMAND_NAME = re.compile(r"<command-name>\s*+/?([^<\s]++)\s*+</command-name>")
 _FIRST_ARGUMENT = re.compile(r"<command-args>\s*+([^<\s]*)")
 
@@ -31,4 +32,10 @@ def note_message(identity: Id, at: datetime, turn_number: int, text: str, has_im
         return Message(identity, at, turn_number, tags, "", command, argument)
     if (text.startswith("<") and not _PASTE.match(text)) or not (text or has_image):
         return None
-    return Message(identity, at, turn_number, tags, text, "", "")
+    return Message(identity, at, turn_number, tags, _WHOLE_PASTE.sub(_as_code, text).strip(), "", "")
+
+
+def _as_code(paste: re.Match[str]) -> str:
+    """Marked as code, so that redaction sees it beside the owner's words and no signal takes it for those."""
+    text = paste[1].strip("\r\n")
+    return f"\n```\n{text}\n```\n" if "\n" in text or "`" in text else f"`{text}`"

@@ -15,8 +15,9 @@ from harness_retro.transcripts.claude.turns import Turns, turn_in
 from harness_retro.transcripts.claude.wording import SHUTDOWN, subject_of
 from harness_retro.transcripts.copies import is_numbered
 from harness_retro.transcripts.files import Head
-from harness_retro.transcripts.log import Ending, Log, LoggedCall, PathOrigin, Shrink, TakenNotes
+from harness_retro.transcripts.log import Ending, HookRun, Log, LoggedCall, PathOrigin, Shrink, TakenNotes
 from harness_retro.transcripts.notes import (
+    ANY_REQUEST,
     NO_ID,
     Compaction,
     FailedCommand,
@@ -104,13 +105,21 @@ class _NoteTaker:
         return self._earlier_entries + len(self._notes.story)
 
     def _log_place(self, record: Exchange, at: datetime) -> tuple[Id, datetime, int]:
-        return record.original or self._id_of(record), at, self._place
+        return self._id_of(record), at, self._place
+
+    def _add_hook_runs(self, record: Exchange, runs: Iterable[HookRun]) -> None:
+        for run in runs:
+            if record.forked_from and record.original:
+                run.original = Id(run.id.replace(self._id_of(record), record.original, 1))
+            self._log.hooks.append(run)
 
     def _progress(self, record: Record, outer_at: datetime, _in_subagent: bool) -> None:
         if (data := record.data) is None:
             return
         if data.type == "hook_progress":
-            self._log.hooks += harness_records.hook_start(*self._log_place(record, outer_at), record.tool_use_id, data)
+            self._add_hook_runs(
+                record, harness_records.hook_start(*self._log_place(record, outer_at), record.tool_use_id, data)
+            )
         if data.hook_event == "PreToolUse" and (call := self._state.unanswered.get(record.tool_use_id)):
             call.met_hooks = True
         if data.type == "agent_progress" and isinstance(inner := data.message, Exchange) and inner.type != "progress":
@@ -125,7 +134,7 @@ class _NoteTaker:
         if (it := record.attachment) is None:
             return
         if it.type in harness_records.HOOK_ENDINGS:
-            self._log.hooks += harness_records.hook_result(*self._log_place(record, at), it)
+            self._add_hook_runs(record, harness_records.hook_result(*self._log_place(record, at), it))
         elif it.type in harness_records.LOADS:
             self._log.loads.append(harness_records.load(*self._log_place(record, at), it, record.agent_id))
         elif it.type == "queued_command" and it.is_typed and not (in_subagent or record.is_generated):
@@ -136,7 +145,7 @@ class _NoteTaker:
             self._state.is_past_start |= not in_subagent
             self._notes.story.append(Compaction(self._id_of(record), at, record.original))
         elif record.subtype == "stop_hook_summary" and isinstance(record, Record):
-            self._log.hooks += harness_records.stop_hooks(*self._log_place(record, at), record)
+            self._add_hook_runs(record, harness_records.stop_hooks(*self._log_place(record, at), record))
 
     def _assistant(self, record: Exchange, at: datetime, in_subagent: bool) -> None:
         if (body := record.message) is None or body.model == "<synthetic>":
@@ -179,7 +188,7 @@ class _NoteTaker:
 
     def _call(self, record: Exchange, block: Block, call_id: Id, turn: Turn, in_subagent: bool) -> None:
         """`turn` is as this record shows it."""
-        state = self._state
+        state, is_reused = self._state, call_id in self._call_ids and is_numbered(call_id)
         if call_id in state.unanswered:
             self._stop_waiting_for(call_id)
         call = state.unanswered[call_id] = FullCall(
@@ -192,7 +201,7 @@ class _NoteTaker:
             state.permission_mode,
             turn.agent,
             record=turn.record,
-            request=0 if call_id in self._call_ids and is_numbered(call_id) else turn.request,
+            request=0 if is_reused and turn.request >= ANY_REQUEST else turn.request,
             place=self._place,
             in_subagent=in_subagent,
             skill=turn.skill,

@@ -53,16 +53,19 @@ class Turns:
         if turn.context and seen.context and turn.context != seen.context and not seen.first_context:
             return True
         speaks = isinstance(body.content, str) or any(block.type != "tool_use" for block in body.content)
-        return speaks and not (seen.request or in_subagent) and turn.output != seen.output
+        return speaks and seen.request <= 0 and not in_subagent and turn.output != seen.output
 
 
 def turn_in(record: Exchange, body: Body, record_id: Id, at: datetime, agent: str, is_relayed: bool) -> Turn:
     """A relayed record is a subagent's that a progress record carries, and may not be the first of its turn."""
     usage, original = body.usage, record.forked_from and record.original
-    if is_relayed or not record.uuid or (original and not record.request_id):
+    if is_relayed or not record.uuid:
         request = ANY_REQUEST
+    elif record.request_id:
+        request = crc32(record.request_id.encode())
     else:
-        request = crc32(record.request_id.encode()) if record.request_id else 0
+        # A fork of a fork names only the copy that it was made from, but keeps its moment. No real request is negative.
+        request = ANY_REQUEST - 1 - crc32(at.isoformat().encode()) if original else 0
     turn = Turn(
         body.id or Id(record.request_id or record_id),
         at,

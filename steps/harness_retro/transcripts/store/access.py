@@ -14,6 +14,7 @@ from harness_retro.core.text import counted
 from harness_retro.transcripts.store.database import DamageError, Store, opened
 from harness_retro.transcripts.store.salvage import salvage
 
+_HEADER_SIZE = 100
 _LOSS = "any others no longer count, unless you restore the file from a backup."
 _Result = TypeVar("_Result")
 
@@ -43,8 +44,9 @@ def with_store(path: Path, work: Callable[[Store], _Result]) -> _Result:
 def _attempt(path: Path, work: Callable[[Store], _Result]) -> _Result:
     if not path.exists():
         _replace(path, None)
-    elif not path.stat().st_size:
-        raise DamageError("it was cut to 0 bytes")
+    elif (size := path.stat().st_size) < _HEADER_SIZE:
+        # SQLite would take the shortest of such files for a new one.
+        raise DamageError(f"it was cut to {counted(size, 'byte')}")
     with opened(path) as store:
         result = work(store)
         store.commit()

@@ -46,7 +46,7 @@ def archive(
     intake = Intake(store, files, partial(lies_in, client_dirs))
     wanted = not_forgotten(store, intake.heads)
     intake.remember_heads(without_cwd_beside(wanted, intake.heads))
-    recipe = recipe_for(store, patterns, wanted)
+    recipe = recipe_for(store, patterns, wanted, None)
     # Notes that a retro took with its harness's patterns are not taken again without them.
     jobs = intake.take_in(wanted, recipe, workers, keep_other_patterns=True)
     faults = {head.file: head.fault for head in intake.heads if head.fault}

@@ -1,6 +1,7 @@
 """One project's history, from its transcripts and from the store."""
 
 import difflib
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from harness_retro.core.console import warn
 from harness_retro.core.errors import NoSessionsError
 from harness_retro.core.period import Period
 from harness_retro.core.project import Project, matching_folder
-from harness_retro.core.text import one_line
+from harness_retro.core.text import counted, one_line
 from harness_retro.transcripts import folders
 from harness_retro.transcripts.files import TranscriptFile
 from harness_retro.transcripts.reader import reader
@@ -42,20 +43,27 @@ class History:
                 f"{self._project.path}, or a part of it, was forgotten; "
                 "its transcripts on disk are taken into the event store again."
             )
-        began_in = {head.cwd for head in ours if head.cwd} if self._project.also else set()
-        if self._project.also and not any(matching_folder(self._project.also, folder) for folder in began_in):
-            warn(f"no session began in {' or '.join(self._project.also)}, which `also` names.")
+        _warn_of_unused(self._project.also, {head.cwd for head in ours if head.cwd})
         known = not_forgotten(self._store, self._heads)
         if not is_a_retro:
             allowed = {head.file for head in known}
+            if left_out := sum(head.file not in allowed for head in ours):
+                warn(f"left out {counted(left_out, 'transcript')} of forgotten folders.")
             ours = [head for head in ours if head.file in allowed]
-        recipe = recipe_for(self._store, patterns, ours)
+        recipe = recipe_for(self._store, patterns, ours, self._project)
         others = {head.file for head in known + without_cwd_beside(known, self._heads)} - {head.file for head in ours}
         self.intake.remember_heads(head for head in self._heads if head.file in others)
         self.intake.take_in(ours, recipe, workers, keep_other_patterns=not is_a_retro)
         if len(self.intake.unopened) > faults:
             self.placement = place(self._heads, self.intake.unopened, self._project)
         return recipe
+
+
+def _warn_of_unused(globs: tuple[str, ...], began_in: set[str]) -> None:
+    """A folder stands in `also` twice if a link leads to it, and one spelling is enough."""
+    used = {os.path.realpath(it) for it in globs if any(matching_folder((it,), folder) for folder in began_in)}
+    if unused := [it for it in globs if os.path.realpath(it) not in used]:
+        warn(f"no session began in {' or '.join(unused)}, which `also` names.")
 
 
 def no_sessions(

@@ -25,39 +25,43 @@ def moved_away(absent: Iterable[Row], present: Iterable[Head], known: Container[
         if head.file.path not in known:
             by_start[head.starts].append(head)
     for row in absent:
-        successors = [head for head in by_name[row.head.file.name] if _is_moved(row, head, head.file.path not in known)]
+        successors = [head for head in by_name[row.head.file.name] if _is_moved(row, head)]
         successors = successors or [head for head in by_start[row.head.starts] if _is_renamed(row, head)]
         if successors:
             yield row, successors[0]
 
 
-def _is_moved(row: Row, namesake: Head, is_new: bool) -> bool:
-    """Whether a file of the same name in another folder is this one. A shorter one seen before is only an old copy."""
-    old = row.head
-    is_same_session = (namesake.cwd, namesake.session) == (old.cwd, old.session) and not is_replaced(row, namesake)
-    return is_same_session and (is_new or namesake.file.size >= old.file.size or _is_renamed(row, namesake))
+def _is_moved(row: Row, namesake: Head) -> bool:
+    """Whether a file of the same name in another folder is this one, and not an old copy or a new transcript."""
+    return (namesake.cwd, namesake.session) == (row.head.cwd, row.head.session) and not is_replaced(row, namesake)
 
 
 def _is_renamed(row: Row, other: Head) -> bool:
-    if row.bookmark is None or not other.opens_like(row.head):
-        return False
-    try:
-        return os.stat(other.file.path).st_ino == row.bookmark.inode or is_still_there(row.bookmark, other.file.path)
-    except OSError:
-        return False
+    return row.bookmark is not None and other.opens_like(row.head) and is_still_there(row.bookmark, other.file.path)
 
 
 def is_replaced(row: Row, now: Head) -> bool:
     """Whether the file holds something else than the row's transcript, rather than an edited form of it.
 
-    That is so if it begins later or has no dated record, as when the client writes to a session that it has cleaned
-    up, and if the transcript had been deleted and the file does not bring all of it back.
+    That is so if it opens with another record, as when the client writes to a session that it has cleaned up, and
+    if a shorter file has taken its place, as when an old copy is restored.
     """
-    if row.bookmark is None:
+    old, bookmark = row.head, row.bookmark
+    if bookmark is None:
         return False
-    if now.starts is None or now.starts > (row.head.starts or ""):
+    if now.starts != old.starts or old.first_id not in (None, now.first_id):
         return True
-    return not row.bookmark.inode and not is_still_there(row.bookmark, now.file.path)
+    was_deleted, is_shorter = not bookmark.inode, now.file.size < old.file.size
+    # Release 0.1.0 noted neither the first id nor a deletion, so it gets the benefit of the doubt.
+    is_suspect = was_deleted or (is_shorter and (row.has_old_head or _inode_of(now) != bookmark.inode))
+    return is_suspect and not is_still_there(bookmark, now.file.path)
+
+
+def _inode_of(head: Head) -> int | None:
+    try:
+        return os.stat(head.file.path).st_ino
+    except OSError:
+        return None
 
 
 def set_aside(store: Store, row: Row, folder: str, taken: Container[str]) -> Row:

@@ -53,6 +53,7 @@ class _About(msgspec.Struct, array_like=True):
     head_version: int = 1
     is_subagent: bool = False
     forked_from: str | None = None
+    first_id: str | None = None
 
 
 class Row(Struct):
@@ -98,6 +99,7 @@ def pack_row(row: Row) -> bytes:
         1 if row.has_old_head else _HEAD_VERSION,
         head.is_subagent,
         head.forked_from,
+        head.first_id,
     )
     # zlib adds a checksum even where it does not compress, and that is how damage is noticed.
     return zlib.compress(msgspec.msgpack.encode(about), level=0)
@@ -108,7 +110,7 @@ def unpack_row(folder: str, name: str, packed: bytes) -> Row:
     file = TranscriptFile(folder, name, it.size, it.mtime_ns, it.ctime_ns)
     own_name = name if name.endswith(".jsonl") else _REPLACED.sub("", name)
     session, is_subagent = reader().session_of(own_name, it.session_id)
-    opening = (it.cwd, it.session_id, it.starts, it.has_records, it.bad_lines, it.fault, it.forked_from)
+    opening = (it.cwd, it.session_id, it.starts, it.has_records, it.bad_lines, it.fault, it.forked_from, it.first_id)
     return Row(
         Head(file, session, is_subagent or it.is_subagent, *opening), it.bookmark, it.head_version < _HEAD_VERSION
     )
@@ -130,6 +132,7 @@ def ids_in(notes: Notes, log: Log) -> list[str]:
     """Of a hook's run only the beginning, since runs are many. That finds the file, and its log has the rest."""
     records = [entry.id for entry in notes.story if isinstance(entry, Message | Failure)]
     records += [entry.call.id for entry in notes.story if isinstance(entry, Failure) and not entry.call.tool]
+    records += [it.launch.agent for it in log.calls if it.launch and it.launch.agent]
     return [*records, *[call.id for call in notes.calls], *{run.id[:HOOK_ID_KEPT]: None for run in log.hooks}]
 
 
