@@ -47,13 +47,14 @@ def test_info_lists_every_steps_named_inputs_and_its_outputs(world, done):
         assert ("status     : up-to-date" in info.out) != step.always, info.out
 
 
-def test_info_lists_what_patterns_match_and_what_hook_settings_name(world, labelled):
+def test_info_lists_what_patterns_match_and_what_hook_settings_name(world, labelled, monkeypatch):
     script = write(world.harness / ".claude/hooks/guard.sh", "exit 0\n")
     handler = {"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh'}
     settings = write(world.harness / ".claude/settings.json", {"hooks": {"PreToolUse": [{"hooks": [handler]}]}})
     world.doit("retro").ok()
     export, corpus = world.fixtures / f"hook-blocks-{SINCE}.jsonl", world.fixtures / "hook-corpus.jsonl"
-    for flags in ([], ["--no-status"]):
+    for seed, flags in enumerate([[], *[["--no-status"]] * 4]):
+        monkeypatch.setenv("PYTHONHASHSEED", str(seed))
         assert listed(world.doit("info", *flags, "labels_check"), "file_dep") == [str(export), str(labelled)]
     assert listed(world.doit("info", "hook_replay").ok(), "file_dep") == [str(corpus), str(settings), str(script)]
 

@@ -52,7 +52,7 @@ def tasks(
         targets = [doit_name(plan.path(file)) for file in spec.outputs]
         # doit finds a target only by its exact spelling.
         targets += [target.typed for target in typed_targets if target.step == spec.name]
-        yield Task(
+        task = Task(
             name=spec.name,
             doc=spec.doc,
             actions=[_action(plan, spec)],
@@ -65,6 +65,9 @@ def tasks(
             io={"capture": False},
             verbosity=2,
         )
+        # doit keeps these in a set, which `doit info` would list in another order each time.
+        task.file_dep = dict.fromkeys(map(doit_name, inputs)).keys()
+        yield task
     if not only:
         yield _everything(graph)
 
