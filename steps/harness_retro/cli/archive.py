@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
 from harness_retro.core.console import columns, say, warn
 from harness_retro.core.errors import BadInputError
@@ -74,7 +72,7 @@ def _take_in(plan: Plan) -> None:
 
 
 def _rewrite(plan: Plan, named: Given) -> None:
-    project = replace(parameters.parse(plan.graph.pipeline.params["project"], named), also=plan.params["also"] or ())
+    project = parameters.parse(plan.graph.pipeline.params["project"], named).with_also(plan.params["also"])
     claude_dirs = plan.params["claude_dir"]
     if not (patterns := plan.settings.secret_patterns):
         raise BadInputError("secrets.patterns is empty; name the harness that has the patterns in --harness.")

@@ -6,7 +6,6 @@ import sys
 from typing import TYPE_CHECKING
 
 import msgspec
-from msgspec.structs import replace
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
 from harness_retro.core.console import columns, emit, say, warn
@@ -107,7 +106,7 @@ def search(arguments: argparse.Namespace, graph: Graph) -> int:
 
     plan = plan_from(arguments, graph)
     require_harness(plan)
-    project, claude_dirs = replace(plan.params["project"], also=plan.params["also"] or ()), plan.params["claude_dir"]
+    project, claude_dirs = plan.params["project"].with_also(plan.params["also"]), plan.params["claude_dir"]
     query, interpreter = _query(arguments, plan), reader().interpreter(plan.settings)
 
     def find(store: Store) -> "Found":

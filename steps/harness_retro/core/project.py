@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.core import paths
 
@@ -26,6 +27,9 @@ class Project(Struct, frozen=True):
     def also_beginnings(self) -> list[str]:
         """Each glob up to its first wildcard."""
         return [re.split(r"/?\*\*|[*?\[]", glob)[0] for glob in self.also]
+
+    def with_also(self, globs: tuple[str, ...] | None) -> "Project":
+        return replace(self, also=globs or ())
 
     def holds(self, folder: str) -> bool:
         """Whether a session that started in `folder` is this project's."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import cast
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from harness_retro.core.period import Period
 from harness_retro.core.project import Project
@@ -27,7 +26,8 @@ class Step(Struct, frozen=True):
     @property
     def project(self) -> Project:
         """With its further folders, if the step declares `also`."""
-        return replace(cast(Project, self.params["project"]), also=self.params.get("also") or ())
+        also = cast(tuple[str, ...] | None, self.params.get("also"))
+        return cast(Project, self.params["project"]).with_also(also)
 
     @property
     def project_id(self) -> str | None:

@@ -33,7 +33,7 @@ class _Match(Struct, frozen=True):
     id: str
     at: datetime | None
     head: Head
-    place: int | None
+    is_session: bool = False
 
 
 def find_exchange(store: Store, wanted: str, interpreter: Interpreter, redact: Redactor) -> Exchange:
@@ -60,7 +60,7 @@ def find_exchange(store: Store, wanted: str, interpreter: Interpreter, redact: R
     happenings = timeline(notes, log, interpreter)
     places = (place for place, it in enumerate(happenings) if (match.id, match.at) in _ids_of(it))
     head = replace(match.head, cwd=redact(match.head.cwd or ""))
-    return Exchange(head, happenings, None if match.place is None else next(places, None))
+    return Exchange(head, happenings, None if match.is_session else next(places, None))
 
 
 def _parted(wanted: str) -> tuple[str, str]:
@@ -74,17 +74,17 @@ def _matches(store: Store, heads: list[Head], start: str, interpreter: Interpret
     for head in heads:
         if head.session.startswith(start) and head.session not in seen and not _has_better_file(head, heads):
             seen.add(head.session)
-            yield _Match(head.session, None, head, None)
+            yield _Match(head.session, None, head, is_session=True)
         notes, log = store.notes(head.file), store.log(head.file)
         if not any(it.startswith(start) for it in (*ids_in(notes, log), *(run.id for run in log.hooks))):
             continue
-        for place, it in enumerate(timeline(notes, log, interpreter)):
+        for it in timeline(notes, log, interpreter):
             for identity, at in _ids_of(it):
                 if identity.startswith(start):
                     if calls.is_new(it.logged.call) if isinstance(it, Called) else identity not in seen:
                         seen.add(identity)
                         count += identity != start
-                        yield _Match(identity, at, head, place)
+                        yield _Match(identity, at, head)
                     break
         if count > 10 * _CHOICES_NAMED:
             return

@@ -1,4 +1,4 @@
-"""A case of `search` as a row of `--json`. docs/formats.md explains the keys, which are public."""
+"""A case of `search` as a row of `--json`. docs/evidence.md explains the keys, which are public."""
 
 from collections.abc import Mapping
 
@@ -47,7 +47,7 @@ def row_of(case: Case) -> _Row:
     if isinstance(it, Said):
         return _Prompt(case.id, "prompt", *where, it.text)
     if not isinstance(it, Called):
-        seconds = None if it.milliseconds is None else it.milliseconds / 1000
+        seconds = _seconds(it.milliseconds)
         return _HookRun(case.id, "hook", *where, it.event, it.command, outcome_of(it), seconds, it.error or None)
     logged, call = it.logged, it.logged.call
     return _Call(
@@ -62,7 +62,11 @@ def row_of(case: Case) -> _Row:
         agent=call.agent_id or ("unnamed" if call.in_subagent else None),
         skill=call.skill or None,
         outcome=it.outcome,
-        seconds=None if logged.milliseconds is None else logged.milliseconds / 1000,
+        seconds=_seconds(logged.milliseconds),
         exit_code=logged.exit_code,
         error=it.error or None,
     )
+
+
+def _seconds(milliseconds: int | None) -> float | None:
+    return None if milliseconds is None else milliseconds / 1000

@@ -126,12 +126,15 @@ def _outline(happenings: Sequence[Happening]) -> Iterator[Happening | int]:
 def _remark(called: Called) -> str:
     logged, call = called.logged, called.logged.call
     parts = [called.outcome.replace("failed-unflagged", "failed, but not flagged").replace("-", " ")]
-    parts += [f"exit {logged.exit_code}"] * (logged.exit_code is not None) + _took(logged.milliseconds)
+    if logged.exit_code is not None:
+        parts.append(f"exit {logged.exit_code}")
+    parts += _took(logged.milliseconds)
     if logged.launch:
         parts.append(f"started {logged.launch.type or 'a subagent'} on {logged.launch.model}".removesuffix(" on "))
-    parts += [f"in subagent {call.agent_id}" if call.agent_id else "in a subagent"] * call.in_subagent + [
-        f"in the skill {call.skill}"
-    ] * bool(call.skill)
+    if call.in_subagent:
+        parts.append(f"in subagent {call.agent_id}" if call.agent_id else "in a subagent")
+    if call.skill:
+        parts.append(f"in the skill {call.skill}")
     return one_line(", ".join(parts))
 
 

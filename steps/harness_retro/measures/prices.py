@@ -80,12 +80,13 @@ def _look_up(model: str, is_fast: bool, context: int) -> Rates | None:
         return float(priced.total_price)
 
     try:
+        for_input = dollars()
         # Where the library has no price for fast mode, it would give the standard one.
-        if not dollars() or (is_fast and dollars() == dollars("standard")):
+        if not for_input or (is_fast and for_input == dollars("standard")):
             return None
         return Rates(
-            input=dollars() / context,
-            output=(dollars(output_tokens=10**6) - dollars()) / 10**6,
+            input=for_input / context,
+            output=(dollars(output_tokens=10**6) - for_input) / 10**6,
             cache_read=dollars(cache_read_tokens=context) / context,
             cache_write=dollars(cache_write_tokens=context) / context,
             hour_cache_write=dollars(cache_write_tokens=context, cache_write_1h_tokens=context) / context,

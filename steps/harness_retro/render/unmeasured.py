@@ -24,19 +24,23 @@ def _counted(language: Language, **counts: int) -> Iterator[str]:
     return (language.phrase(f"unmeasured.{name}", count=count) for name, count in counts.items() if count)
 
 
+def _first_few(names: list[str]) -> str:
+    more = ["…"] if len(names) > _FILES_NAMED else []
+    return ", ".join([*map(markdown.code, names[:_FILES_NAMED]), *more])
+
+
 def _of_sources(facts: Facts, language: Language) -> Iterator[str]:
     read = facts.metrics.provenance
     if read.history_starts and (day := local_day(read.history_starts, facts.period.timezone)) > facts.period.since:
         yield language.phrase("unmeasured.early_days", day=day)
     if others := facts.gaps.lookalikes:
-        folders = [markdown.code(it.folder) for it in others[:_FILES_NAMED]] + ["…"] * (len(others) > _FILES_NAMED)
+        folders = _first_few([it.folder for it in others])
         count = sum(it.sessions for it in others)
-        yield language.phrase("unmeasured.other_folders", count=count, folders=", ".join(folders))
+        yield language.phrase("unmeasured.other_folders", count=count, folders=folders)
     yield from _counted(language, bad_lines=facts.metrics[catalogue.bad_lines])
     if read.unreadable:
-        names = [markdown.code(paths.file_name(path)) for path in list(read.unreadable)[:_FILES_NAMED]]
-        more = ["…"] if len(read.unreadable) > len(names) else []
-        yield language.phrase("unmeasured.unreadable", count=len(read.unreadable), names=", ".join(names + more))
+        names = _first_few([paths.file_name(path) for path in read.unreadable])
+        yield language.phrase("unmeasured.unreadable", count=len(read.unreadable), names=names)
 
 
 def _of_metrics(facts: Facts, language: Language) -> Iterator[str]:
