@@ -30,6 +30,7 @@ files:
   watched:       {path: "{work}/watched.json"}
   lookalikes:    {path: "{work}/lookalikes.json"}
   events:        {path: "{work}/events.jsonl"}
+  highlights:    {path: "{work}/highlights.jsonl"}
   sources:       {path: "{work}/sources.json"}
   metrics:       {path: "{work}/metrics.json"}
   gaps:          {path: "{work}/gaps.json"}
@@ -97,7 +98,7 @@ steps:
   slice:
     doc: Take the transcripts into the event store, and the period's events out of it
     in: [sessions, stored]
-    out: [events, sources]
+    out: [events, highlights, sources]
     memo: [slice_memo]
     side: [store]
     params: [project, also, claude_dir, since, until, timezone]

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 from harness_retro.core import paths
 from harness_retro.core.period import Period, moment_of
 from harness_retro.harness.permission_rules import PermissionRule, Places
-from harness_retro.lookup.timeline import Called, Judge, Said, calls_in
+from harness_retro.lookup.timeline import Called, Judge, Said
 from harness_retro.transcripts.copies import Originals, is_new_record
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.hook_runs import joined
 from harness_retro.transcripts.interpreting import Interpreter
 from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Log, LoggedCall, Wanted
+from harness_retro.transcripts.logged_calls import calls_in
 from harness_retro.transcripts.notes import BriefNotes, FullCall, Message, Notes
 from harness_retro.transcripts.scrubbing import scrub
 from harness_retro.transcripts.sessions import reaching

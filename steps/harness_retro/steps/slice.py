@@ -43,4 +43,6 @@ def _slice(step: Step, store: Store) -> Sources:
     memo.write(parts)
     with replacing(step.paths["events"], is_durable=False) as stream:
         stream.write(b"".join([part.line for part in parts.values()]))
+    with replacing(step.paths["highlights"], is_durable=False) as stream:
+        stream.write(b"".join([part.highlights for part in parts.values()]))
     return sources

@@ -16,13 +16,15 @@ _COMPLAINTS = (
     *("unknown flag", "invalid option", "illegal option", "missing script", "connection refused", "already in use"),
 )
 _LONGEST_COMPLAINT = 200
-# Both patterns match from the newline before a line. This is how a shell or a program says that it cannot begin.
+# Both patterns match from the newline before a line. This is how a shell or a program says that it cannot begin,
+# and how a hook says so that has put an `echo` in the command's place.
 _CANNOT_RUN = r"""\n(?:
     \(eval\):(?:[\w.]+:)?\d+:[ ] | (?:/[\w/]+/)?(?:zsh|bash|dash|sh|fish):(?:\d+:)?[ ]
   | [\w./\\-]+:[ ](?:[^\n]{0,300}?:[ ])?(?:
         No[ ]such[ ]file[ ]or | Permission[ ]denied | command[ ]not[ ]found | No[ ]module[ ]named | bad[ ]interpreter
       | Is[ ]a[ ]directory | (?:unrecognized|invalid|illegal|unknown)[ ](?:option|flag) | The[ ]term[ ]' )
   | [Uu]nknown[ ](?:flag|command|option|shorthand[ ]flag|JSON[ ]field)[: ] | fatal:[ ] | accepts[ ]at[ ]most[ ]\d
+  | [\w-]+:[ ][\w/ -]{1,40}?[ ]blocked\.[ ]
 )"""
 # This is how compilers, test runners and other programs report a failure. A log that is only being read has it too.
 _FAILED = r"""\n(?:

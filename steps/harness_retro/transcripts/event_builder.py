@@ -19,12 +19,20 @@ from harness_retro.transcripts.events import (
     OwnerInput,
     SessionEvents,
 )
-from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner, ByRule
+from harness_retro.transcripts.highlights import Fate
+from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner, ByRule, CalledOff
 from harness_retro.transcripts.reader import reader
 
 # Characters kept. A hook that prints a whole test run should not fill the harness's repository.
 _MESSAGE_LIMIT = 4000
 _COMMAND_LIMIT = 500
+_FATES: dict[type, Fate] = {
+    ByHook: "hook",
+    ByRule: "rule",
+    ByClassifier: "classifier",
+    ByOwner: "owner",
+    CalledOff: "nobody",
+}
 
 
 class ExcerptSettings(Struct, frozen=True):
@@ -44,6 +52,8 @@ class Conversation(Struct):
     role: str | None = None
     # The event of the last message. None if that message gave no event.
     last_input: OwnerInput | None = None
+    # By the id of a call that did not run: who stopped it.
+    stopped_by: dict[str, Fate] = {}
 
 
 class EventBuilder:
@@ -118,6 +128,8 @@ class EventBuilder:
         refusal, call, events = self._interpreter.refusal_in(failure), failure.call, conversation.events
         if isinstance(refusal, ByOwner) and not failure.in_subagent:
             conversation.denied_turn = failure.turn_number
+        if refusal:
+            conversation.stopped_by[call.id] = _FATES[type(refusal)]
         at = call.at if isinstance(refusal, ByHook) else failure.at
         if not self._call_counts(self._failed_calls, call, at):
             return

@@ -43,6 +43,8 @@ class LoggedCall(Note, gc=False):
     error: str = ""
     exit_code: int | None = None
     launch: Launch | None = None
+    # The CI jobs that its output shows as failed: `job`, or `job<tab>step`.
+    red_checks: tuple[str, ...] = ()
 
 
 class HookEnding(IntEnum):
@@ -90,7 +92,8 @@ class Load(Note, gc=False):
     id: Id
     at: datetime
     place: int
-    # Such as `skills` or `instructions`.
+    # Such as `skills` or `instructions`. With `left-out`, the output of a shell line in a command's file was too
+    # large, and the agent got a preview in place of so many characters.
     kind: str
     names: list[str]
     characters: int

@@ -8,7 +8,9 @@ Every text is redacted before it is stored, unless its type is `Id`.
 from datetime import datetime
 from typing import Any, NewType
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
+
+from harness_retro.transcripts.highlights import Highlights
 
 # A name that the client made up for a record, a turn, a call or a session. Redaction would take many for secrets.
 Id = NewType("Id", str)
@@ -155,6 +157,7 @@ class Tally(Note):
     calls: list[CallSum]
     start_turn: Turn | None
     hooks: list[HookSum] = []
+    highlights: Highlights = field(default_factory=Highlights)
 
 
 class FullCall(Note, gc=False):

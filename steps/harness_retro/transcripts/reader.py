@@ -14,7 +14,7 @@ from harness_retro.transcripts.claude.reader import ClaudeReader
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
 from harness_retro.transcripts.log import Shrink, TakenNotes
-from harness_retro.transcripts.notes import Notes
+from harness_retro.transcripts.notes import FullCall, Notes
 from harness_retro.transcripts.sources import Memory
 
 
@@ -56,6 +56,9 @@ class Reader(Protocol):
 
     def redact_error(self, text: str, redact: Callable[[str], str]) -> str:
         """Redacts a tool's error result so that the interpreter can still tell who refused the call."""
+
+    def subject_of(self, call: FullCall) -> str:
+        """Its command, path, pattern or the like; empty if it has none."""
 
     def interpreter(self, settings: Settings) -> Interpreter: ...
 

@@ -12,6 +12,7 @@ from harness_retro.core.settings import Settings
 from harness_retro.transcripts.activity import Activity, NoteSource
 from harness_retro.transcripts.event_builder import Conversation, EventBuilder, record_ids
 from harness_retro.transcripts.events import SessionEvents
+from harness_retro.transcripts.highlights import Highlights, HighlightSifter
 from harness_retro.transcripts.notes import Span, Turn
 from harness_retro.transcripts.sessions import Placement, SessionFiles
 from harness_retro.transcripts.sources import Sources
@@ -37,6 +38,8 @@ class SessionSlice(msgspec.Struct, array_like=True, gc=False):
     coverage: Coverage | None
     # Its events as JSON.
     line: bytes = b""
+    # Its highlights as JSON; empty if it has none.
+    highlights: bytes = b""
 
     @property
     def id_checksums(self) -> Sequence[int]:
@@ -48,7 +51,8 @@ def slice_sessions(
 ) -> list[SessionSlice]:
     """A session's notes from before the period are read too: they are context, and the originals of later copies."""
     builder, activity = EventBuilder(settings, period), Activity(period, source)
-    read = [_read(session, period, source, builder, activity) for session in sessions]
+    sifter = HighlightSifter(period)
+    read = [_read(session, period, source, builder, activity, sifter) for session in sessions]
     activity.finish()
     for part, events, start_turn in read:
         events.start_context = activity.context_of(start_turn)
@@ -57,11 +61,16 @@ def slice_sessions(
 
 
 def _read(
-    session: SessionFiles, period: Period, source: NoteSource, builder: EventBuilder, activity: Activity
+    session: SessionFiles,
+    period: Period,
+    source: NoteSource,
+    builder: EventBuilder,
+    activity: Activity,
+    sifter: HighlightSifter,
 ) -> tuple[SessionSlice, SessionEvents, Turn | None]:
     start_turn: Turn | None = None
     events, checksums, start, end = SessionEvents(id=session.id), array("I"), period.start, period.end
-    conversation, spans, folders = Conversation(events), list[Span](), set()
+    conversation, spans, folders, highlights = Conversation(events), list[Span](), set(), Highlights()
     for head in session.heads:
         if (notes := source.brief_of(head)) is None:
             continue
@@ -75,9 +84,12 @@ def _read(
             events.lacks_log |= not notes.is_logged
         checksums.extend(map(crc32, map(str.encode, record_ids(notes.story))))
         builder.follow(notes.story, conversation)
+        if notes.tally:
+            sifter.add(notes.tally.highlights, highlights, session.id, conversation.stopped_by)
     coverage = _coverage(spans, folders) if spans else None
     events.at, events.role = coverage.first if coverage and session.main else None, conversation.role or None
-    return SessionSlice(checksums.tobytes(), coverage), events, start_turn
+    packed = msgspec.json.encode(highlights) + b"\n" if any(highlights.parts) else b""
+    return SessionSlice(checksums.tobytes(), coverage, highlights=packed), events, start_turn
 
 
 def _coverage(spans: list[Span], folders: set[str]) -> Coverage:

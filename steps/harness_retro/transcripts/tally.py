@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from harness_retro.transcripts.copies import Originals
+from harness_retro.transcripts.highlighting import pick_highlights
 from harness_retro.transcripts.hook_runs import joined, sum_hooks
 from harness_retro.transcripts.log import Log
 from harness_retro.transcripts.notes import Call, CallSum, Notes, Tally, Turn, TurnSum
@@ -30,7 +31,8 @@ def tally_of(notes: Notes, log: Log) -> Tally | None:
     )
     start_turn = next((turn for turn in turns if turn.id == notes.state.start_turn), None)
     checksums = list(map(crc32, map(str.encode, ids)))
-    return Tally(min(moments), max(moments), checksums, sum_turns(turns), sum_calls(calls), start_turn, sum_hooks(runs))
+    sums = (sum_turns(turns), sum_calls(calls), start_turn, sum_hooks(runs))
+    return Tally(min(moments), max(moments), checksums, *sums, pick_highlights(notes, log, runs))
 
 
 def sum_turns(turns: Iterable[Turn]) -> list[TurnSum]:

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from harness_retro.core import paths
+from harness_retro.transcripts.ci_output import asks_about_ci, red_checks_in
 from harness_retro.transcripts.claude.lines import output_text, part_of
 from harness_retro.transcripts.claude.records import Block, Exchange, LaunchResult
 from harness_retro.transcripts.claude.wording import argument
@@ -51,6 +52,8 @@ def log_call(call: FullCall, result: Block, record: Exchange, at: datetime) -> L
         kind = told.agent_type or argument(call, "subagent_type")
         if told.agent_id or kind or told.resolved_model:
             logged.launch = Launch(Id(told.agent_id), kind, told.resolved_model)
+    if type(command) is str and "gh " in command and asks_about_ci(command):
+        logged.red_checks = red_checks_in(output_text(result.content))
     return logged
 
 

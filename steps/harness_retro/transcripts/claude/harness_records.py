@@ -31,6 +31,8 @@ LOADS = {
 # Stands for a function of the client itself, or of a program that embeds it. That is no part of the harness.
 _CALLBACK = "callback"
 _LISTED_SKILL = re.compile(r"^- (\S+?):?(?: |$)", re.MULTILINE)
+_TOO_LARGE = re.compile(r"<persisted-output>\s*Output too large \((\d{1,6}(?:\.\d{1,3})?)([KM])B\)")
+_UNITS = {"K": 1 << 10, "M": 1 << 20}
 
 
 class _File(Struct):
@@ -84,6 +86,12 @@ def load(identity: Id, at: datetime, place: int, it: Attachment, agent: str) -> 
     elif it.type == "hook_additional_context":
         names, texts = [it.hook_name], part_of(it.content, list[str]) or []
     return Load(identity, at, place, LOADS[it.type], names, sum(map(len, texts)), agent, it.tool_use_id)
+
+
+def left_out(identity: Id, at: datetime, place: int, text: str) -> Iterator[Load]:
+    """`text` is what a command or a skill expanded to."""
+    for size, unit in _TOO_LARGE.findall(text):
+        yield Load(identity, at, place, "left-out", [], round(float(size) * _UNITS[unit]))
 
 
 def _whole(milliseconds: float | None) -> int | None:

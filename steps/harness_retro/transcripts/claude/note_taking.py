@@ -235,6 +235,8 @@ class _NoteTaker:
             self._state.is_past_start |= not in_subagent
         elif not (has_result or in_subagent or record.is_generated or record.interrupted_by_shutdown):
             self._message(record, at, content)
+        elif record.is_meta and not (has_result or in_subagent):
+            self._log.loads += harness_records.left_out(*self._log_place(record, at), text_of(content))
 
     def _result(self, record: Exchange, block: Block, at: datetime, in_subagent: bool) -> None:
         call = self._state.unanswered.pop(block.tool_use_id, None)

@@ -11,7 +11,7 @@ from harness_retro.transcripts.claude import folders
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
 from harness_retro.transcripts.log import Shrink, TakenNotes
-from harness_retro.transcripts.notes import Notes
+from harness_retro.transcripts.notes import FullCall, Notes
 from harness_retro.transcripts.sources import Memory
 
 
@@ -49,6 +49,11 @@ class ClaudeReader:
         from harness_retro.transcripts.claude.wording import redact_error
 
         return redact_error(text, redact)
+
+    def subject_of(self, call: FullCall) -> str:
+        from harness_retro.transcripts.claude.wording import subject_of
+
+        return subject_of(call)
 
     def interpreter(self, settings: Settings) -> Interpreter:
         from harness_retro.transcripts.claude.interpreter import ClaudeInterpreter

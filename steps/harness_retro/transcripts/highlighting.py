@@ -1,0 +1,119 @@
+"""Picks the highlights of one transcript from its redacted notes and log."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Literal
+
+from harness_retro.core.period import moment_of
+from harness_retro.core.text import shorten
+from harness_retro.transcripts.highlights import Highlights, HookIncident, Launched, Loaded, Mishap, RedCheck
+from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Log, LoggedCall
+from harness_retro.transcripts.logged_calls import calls_in
+from harness_retro.transcripts.notes import Message, Notes, SkillUse
+from harness_retro.transcripts.reader import reader
+
+# A hook that takes less is not worth a finding however often it runs.
+SLOW_MILLISECONDS = 2000
+# Characters kept.
+_SUBJECT, _ERROR, _HOOK_ERROR = 400, 700, 300
+# A remedy is one of so many calls after the failure, and has this share of the shorter one's words in common with it.
+_REMEDY_WITHIN, _REMEDY_LIKENESS = 4, 0.4
+_WORD = re.compile(r"\w+")
+_INCIDENTS: dict[HookEnding, Literal["blocked", "failed", "timed-out"]] = {
+    HookEnding.BLOCKED: "blocked",
+    HookEnding.FAILED: "failed",
+    HookEnding.TIMED_OUT: "timed-out",
+}
+
+
+def pick_highlights(notes: Notes, log: Log, runs: Sequence[HookRun]) -> Highlights:
+    """`runs` are the log's records of hooks, joined."""
+    calls, skills = calls_in(notes, log), _SkillsInUse(notes)
+    return Highlights(
+        [_mishap(calls, number, skills) for number, it in enumerate(calls) if it.ending >= Ending.ERROR],
+        [_incident(run) for run in runs if run.ending in _INCIDENTS or (run.milliseconds or 0) >= SLOW_MILLISECONDS],
+        list(_loads(notes, log, skills)),
+        list(_launches(notes, calls)),
+        [
+            RedCheck(it.call.id, moment_of(it.call.at), "", *check.split("\t", 1))
+            for it in calls
+            for check in it.red_checks
+        ],
+    )
+
+
+class _SkillsInUse:
+    """A skill or a command is taken to be at work until the next one is called."""
+
+    def __init__(self, notes: Notes) -> None:
+        self._places, self._uses = list[int](), list[tuple[str, str]]()
+        for place, entry in enumerate(notes.story):
+            name = entry.command if type(entry) is Message else entry.name if type(entry) is SkillUse else ""
+            if name and isinstance(entry, Message | SkillUse):
+                self._places.append(place)
+                self._uses.append((name, entry.id))
+
+    def at(self, place: int) -> tuple[str, str]:
+        """Its name and the id of its call; both empty if there is none."""
+        earlier = bisect_right(self._places, place - 1)
+        return self._uses[earlier - 1] if earlier else ("", "")
+
+
+def _mishap(calls: Sequence[LoggedCall], number: int, skills: _SkillsInUse) -> Mishap:
+    logged, call = calls[number], calls[number].call
+    return Mishap(
+        call.id,
+        moment_of(call.at),
+        "",
+        call.tool,
+        shorten(reader().subject_of(call), _SUBJECT),
+        call.cwd,
+        shorten(logged.error, _ERROR),
+        "failed" if logged.ending == Ending.ERROR else "hidden",
+        logged.milliseconds or 0,
+        shorten(_remedy(logged, calls[number + 1 : number + 1 + _REMEDY_WITHIN]), _SUBJECT),
+        call.skill or skills.at(call.place)[0],
+    )
+
+
+def _remedy(failed: LoggedCall, later: Sequence[LoggedCall]) -> str:
+    """A call made before the failure was known ran beside it, and is no answer to it."""
+    call, subject = failed.call, reader().subject_of(failed.call)
+    known, words = call.at + timedelta(milliseconds=failed.milliseconds or 0), set(_WORD.findall(subject[:_SUBJECT]))
+    for it in later:
+        is_alike = (it.call.tool, it.call.agent_id) == (call.tool, call.agent_id)
+        if is_alike and it.ending == Ending.SUCCESS and it.call.at >= known:
+            other = reader().subject_of(it.call)
+            others = set(_WORD.findall(other[:_SUBJECT]))
+            if other != subject and len(words & others) > _REMEDY_LIKENESS * min(len(words), len(others)):
+                return other
+    return ""
+
+
+def _incident(run: HookRun) -> HookIncident:
+    ending, error = _INCIDENTS.get(run.ending) or "slow", shorten(run.error, _HOOK_ERROR)
+    return HookIncident(run.id, moment_of(run.at), "", run.event, run.command, ending, run.milliseconds or 0, error)
+
+
+def _loads(notes: Notes, log: Log, skills: _SkillsInUse) -> Iterator[Loaded]:
+    """Of what hooks add, only that at the start is kept, since some add a line to every call."""
+    first_turn = min((turn.at for turn in notes.turns), default=None)
+    for it in log.loads:
+        is_at_start = first_turn is not None and it.at <= first_turn
+        if it.kind == "left-out":
+            name, call = skills.at(it.place)
+            yield Loaded(call, moment_of(it.at), "", it.kind, name, it.characters)
+        elif not it.agent and (is_at_start or it.kind != "hook-context"):
+            yield Loaded("", moment_of(it.at), "", it.kind, "\n".join(it.names), it.characters, is_at_start)
+
+
+def _launches(notes: Notes, calls: Sequence[LoggedCall]) -> Iterator[Launched]:
+    if not (unnamed := [it for it in calls if it.call.tool != "Skill" and it.launch and "model" not in it.call.input]):
+        return
+    by_agent, by_moment = {it.agent: it.model for it in notes.turns}, {it.at: it.model for it in notes.turns}
+    for it in unnamed:
+        assert it.launch
+        model = it.launch.model or (by_agent.get(it.launch.agent, "") if it.launch.agent else "")
+        yield Launched(it.call.id, moment_of(it.call.at), "", it.launch.type, model, by_moment.get(it.call.at, ""))
