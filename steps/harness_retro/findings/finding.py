@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from harness_retro.findings.cost import Cost
+from harness_retro.harness.contents import Place
 from harness_retro.measures.candidates import Candidate
 from harness_retro.measures.metrics_file import Direction
 from harness_retro.transcripts.events import Action
@@ -31,8 +33,33 @@ class Phrase(Struct, frozen=True, tag=True):
     key: str
 
 
+class Decimal(Struct, frozen=True, tag=True):
+    """Shown with one decimal at most."""
+
+    number: float
+
+
+class Day(Struct, frozen=True, tag=True):
+    moment: str
+
+
+class Codes(Struct, frozen=True, tag=True):
+    """Shown with commas between them."""
+
+    texts: list[str]
+
+
+class Line(Struct, frozen=True):
+    """A line of the harness that a finding is about."""
+
+    place: Place
+    # Empty if the whole file is meant.
+    text: str = ""
+
+
+Value = int | Text | Code | Codes | Call | Size | Phrase | Decimal | Day
 # What fills the places of a rule's phrases, by name. The type says how it is escaped and shown.
-Values = dict[str, int | Text | Code | Call | Size | Phrase]
+Values = dict[str, Value]
 
 
 class Case(Struct, frozen=True, omit_defaults=True):
@@ -48,10 +75,12 @@ class Case(Struct, frozen=True, omit_defaults=True):
     quote: str = ""
     # If there is one, it is shown in place of all that.
     candidate: Candidate | None = None
+    # What `show` takes. Two findings whose cases have the same ids have one cause.
+    id: str = ""
 
     @classmethod
     def of(cls, candidate: Candidate) -> "Case":
-        return cls(candidate.session, candidate.at, candidate=candidate)
+        return cls(candidate.session, candidate.at, candidate=candidate, id=candidate.id)
 
 
 class Proposal(Struct, frozen=True):
@@ -63,10 +92,14 @@ class Proposal(Struct, frozen=True):
     subject: str = ""
     # For the rule's phrases, besides `count` and `sessions`.
     values: Values = {}
-    # Where the rule has a phrase `<name>/<variant>`, that takes the place of `<name>`.
+    # Where the rule has a phrase `<name>/<variant>`, that takes the place of `<name>`. Of several variants with
+    # spaces between them, the first that has such a phrase holds.
     variant: str = ""
     # Only if it is not what the rule usually watches.
     watch: str = ""
+    # Only if it is not what each of the rule's cases usually costs.
+    cost: Cost | None = None
+    lines: list[Line] = []
 
 
 class Finding(Struct, frozen=True):
@@ -80,6 +113,8 @@ class Finding(Struct, frozen=True):
     # The path of the metric that the next retro judges it by.
     watch: str
     direction: Direction
+    cost: Cost
+    lines: list[Line]
 
     @property
     def key(self) -> str:
@@ -89,7 +124,7 @@ class Finding(Struct, frozen=True):
 class Raised(Struct, frozen=True):
     """What the step `findings` hands on."""
 
-    # The weightiest first.
+    # The costliest first.
     findings: list[Finding]
     # By key, then by session: the cases of each finding, new or earlier, that has no metric of its own.
     repeats: dict[str, dict[str, int]]

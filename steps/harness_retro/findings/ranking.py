@@ -1,14 +1,15 @@
-"""Runs every rule on the period, ranks what passes the thresholds, and counts the cases that a verdict will need."""
+"""Runs every rule on the period, and chooses and ranks the findings."""
 
-import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from harness_retro.findings.cost import Cost, Rates
 from harness_retro.findings.finding import Case, Finding, Proposal, Raised, key_of
-from harness_retro.findings.rule import REPEATS, Observed, Rule, Rules
-from harness_retro.measures.fingerprints import fingerprint, fingerprint_at, key_of_rule
+from harness_retro.findings.repeats import count_repeats, fingerprints_of
+from harness_retro.findings.rule import Observed, Rule, Rules
 
 
 class Threshold(Struct, frozen=True):
@@ -19,90 +20,100 @@ class Threshold(Struct, frozen=True):
 
 class FindingSettings(Struct, frozen=True):
     rules: dict[str, Threshold]
+    rates: Rates
+    most: int
     per_rule: int
     examples: int
 
 
+class _Contender(NamedTuple):
+    finding: Finding
+    rule: Rule
+    cases: list[Case]
+
+
 def raise_findings(observed: Observed, earlier_watches: Iterable[str]) -> Raised:
     rules, settings = Rules(observed.settings), observed.settings.get("findings", FindingSettings)
-    proposed = [(name, proposal) for name, rule in rules.by_name.items() for proposal in rule.find(observed)]
-    unranked = (_finding(name, rules.by_name[name], proposal, settings.examples) for name, proposal in proposed)
-    findings = list(_ranked(unranked, rules, observed.numbered_keys, settings))
-
-    watched = [*(finding.watch for finding in findings), *earlier_watches]
-    keys = {path.removeprefix(REPEATS) for path in watched if path.startswith(REPEATS)}
-    numbered = [*observed.numbered_keys, *(finding.key for finding in findings)]
-    keys |= {key for key in numbered if (rule := rules.of(key)) and rule.is_diluted}
-    cases = {key_of(name, proposal.subject): proposal.cases for name, proposal in proposed}
-    counting = {
-        key_of_rule(name): _fingerprint(rule, observed) for name, rule in rules.by_name.items() if rule.counts_own_cases
+    watches = list(earlier_watches)
+    proposed = {
+        key_of(name, proposal.subject): (name, proposal)
+        for name, rule in rules.by_name.items()
+        if not rule.is_retired or observed.subjects_of(name) or any(f".{name}/" in it for it in watches)
+        for proposal in rule.find(observed)
     }
-    return Raised(findings, _repeats(keys, cases, rules, observed), counting)
+    contenders = [
+        _Contender(_finding(name, rules.by_name[name], proposal, settings.examples), rules.by_name[name], proposal.cases)
+        for key, (name, proposal) in proposed.items()
+        if _is_enough(proposal, settings.rules[name]) and _is_current(key, proposal, rules.by_name[name], observed)
+    ]
+    contenders.sort(key=lambda it: _rank(it.finding, settings))
+    chosen = {it.finding.key for it in _with_room(_one_for_each_cause(contenders, observed), observed, settings)}
+    findings = [it.finding for it in contenders if it.finding.key in chosen]
+    cases = {key: proposal.cases for key, (_, proposal) in proposed.items()}
+    return Raised(findings, count_repeats(findings, watches, cases, rules, observed), fingerprints_of(rules, observed))
+
+
+def _is_enough(proposal: Proposal, least: Threshold) -> bool:
+    count, sessions = sum([case.count for case in proposal.cases]), len({case.session for case in proposal.cases})
+    return count >= max(least.count, 1) and sessions >= least.sessions and least.weight > 0
+
+
+def _is_current(key: str, proposal: Proposal, rule: Rule, observed: Observed) -> bool:
+    if key in observed.numbered_keys or rule.is_from_labels:
+        return True
+    return not rule.is_retired and (rule.is_standing or not observed.recency.has_stopped(proposal.cases))
 
 
 def _finding(name: str, rule: Rule, proposal: Proposal, examples: int) -> Finding:
     """The examples come from different sessions where they can, to show that it was no accident."""
     first_by_session: dict[str, Case] = {}
     further = [it for it in proposal.cases if first_by_session.setdefault(it.session, it) is not it]
+    count = sum([case.count for case in proposal.cases])
     return Finding(
         name,
         proposal.subject,
-        count=sum([case.count for case in proposal.cases]),
+        count=count,
         sessions=len(first_by_session),
         examples=[*first_by_session.values(), *further][:examples],
         values=proposal.values,
         variant=proposal.variant,
         watch=proposal.watch or rule.watches.format(key=key_of(name, proposal.subject), subject=proposal.subject),
         direction=rule.direction,
+        cost=proposal.cost or (Cost(**{rule.each_case_costs: count}) if rule.each_case_costs else Cost()),
+        lines=proposal.lines,
     )
 
 
-def _ranked(
-    findings: Iterable[Finding], rules: Rules, numbered_keys: list[str], settings: FindingSettings
-) -> Iterator[Finding]:
-    """The weightiest first. A finding that has a number is not dropped to make room."""
-
-    def is_enough(finding: Finding) -> bool:
-        least = settings.rules[finding.rule]
-        return finding.count >= max(least.count, 1) and finding.sessions >= least.sessions and least.weight > 0
-
-    def rank(finding: Finding) -> tuple[float, int, str]:
-        return -settings.rules[finding.rule].weight * math.log2(1 + finding.sessions), -finding.count, finding.key
-
-    places = Counter[str]()
-    for finding in sorted(filter(is_enough, findings), key=rank):
-        places[finding.rule] += 1
-        has_room = places[finding.rule] <= settings.per_rule
-        if has_room or finding.key in numbered_keys or rules.by_name[finding.rule].is_from_labels:
-            yield finding
+def _rank(finding: Finding, settings: FindingSettings) -> tuple[float, int, str]:
+    """Each session that met it counts too, since what many sessions meet will come again."""
+    worth = finding.cost.worth(settings.rates) + finding.sessions * settings.rates.session
+    return -settings.rules[finding.rule].weight * worth, -finding.count, finding.key
 
 
-def _repeats(
-    keys: set[str], proposed: dict[str, list[Case]], rules: Rules, observed: Observed
-) -> dict[str, dict[str, int]]:
-    """A key with no cases is listed too, so that an absent one always means "not counted"."""
-    subjects = defaultdict[str, list[str]](list)
-    for name, _, subject in (key.partition("/") for key in keys):
-        if name in rules.by_name and (subject or rules.by_name[name].watches.startswith(REPEATS)):
-            subjects[name].append(subject)
-    repeats: dict[str, dict[str, int]] = {}
-    for name, own in subjects.items():
-        all_cases = rules.by_name[name].all_cases
-        cases = all_cases(observed, own) if all_cases else {it: proposed.get(key_of(name, it), []) for it in own}
-        repeats |= {key_of(name, subject): _by_session(cases.get(subject, [])) for subject in own}
-    return dict(sorted(repeats.items()))
+def _by_right(contenders: Iterable[_Contender], observed: Observed) -> list[_Contender]:
+    """Those from labels, then those that have a number, then the rest; each kind in the order of rank."""
+    return sorted(contenders, key=lambda it: (not it.rule.is_from_labels, it.finding.key not in observed.numbered_keys))
 
 
-def _by_session(cases: list[Case]) -> dict[str, int]:
-    counts = Counter[str]()
-    for case in cases:
-        counts[case.session] += case.count
-    return dict(counts)
+def _one_for_each_cause(contenders: list[_Contender], observed: Observed) -> list[_Contender]:
+    """A new finding is left out if another explains half of its cases."""
+    kept, explained = [], set[str]()
+    for it in _by_right(contenders, observed):
+        ids = {case.id for case in it.cases if case.id}
+        has_a_right = it.rule.is_from_labels or it.finding.key in observed.numbered_keys
+        if has_a_right or not ids or 2 * len(ids & explained) < len(ids):
+            kept.append(it)
+            explained |= ids
+    return kept
 
 
-def _fingerprint(rule: Rule, observed: Observed) -> str:
-    inputs = [
-        observed.settings.get(it, object) if isinstance(it, str) else fingerprint_at(observed.metrics.counting, it.path)
-        for it in rule.shaped_by
-    ]
-    return fingerprint(rule.version, inputs)
+def _with_room(contenders: list[_Contender], observed: Observed, settings: FindingSettings) -> Iterator[_Contender]:
+    """One that an earlier retro has left open gets no heading, so it takes no room."""
+    places, shown = Counter[str](), 0
+    for it in contenders:
+        name, key = it.finding.rule, it.finding.key
+        has_room = shown < settings.most and places[name] < settings.per_rule
+        if has_room or it.rule.is_from_labels or key in observed.open_keys or key in observed.drafted_keys:
+            shown += key not in observed.open_keys
+            places[name] += 1
+            yield it

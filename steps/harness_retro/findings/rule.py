@@ -1,12 +1,18 @@
 """What a rule is given, and what it consists of. The rules themselves are in rules/, one file each."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from importlib import import_module
+from typing import Literal
 
 from msgspec import Struct
 
 from harness_retro.core.settings import Settings
 from harness_retro.findings.finding import Case, Proposal
+from harness_retro.findings.guidance import Guidance
+from harness_retro.findings.recency import Recency, StoppedSettings
+from harness_retro.harness.contents import Harness
+from harness_retro.language.terms import Vocabulary
 from harness_retro.measures import catalogue
 from harness_retro.measures.details import Details, Sighting
 from harness_retro.measures.labelled import Labelled
@@ -14,13 +20,14 @@ from harness_retro.measures.measuring import catalogue_per
 from harness_retro.measures.metric import Metric, Per
 from harness_retro.measures.metrics_file import Direction, MetricsFile
 from harness_retro.repos.checklist import Leftover
-from harness_retro.transcripts.events import Setbacks
+from harness_retro.transcripts.events import Prompt, SessionDigest, Setbacks
+from harness_retro.transcripts.highlights import Highlights
 
 # Followed by a finding's key, this is the path of the count of its cases.
 REPEATS = f"{catalogue.repeats.path}."
 
 
-class Observed(Struct, frozen=True):
+class Observed(Struct, frozen=True, dict=True):
     """All that is known of a period."""
 
     # Those that need no labels.
@@ -29,13 +36,42 @@ class Observed(Struct, frozen=True):
     previous: MetricsFile | None
     details: Details
     setbacks: Setbacks
+    sessions: list[SessionDigest]
+    highlights: Highlights
+    harness: Harness
     labelled: Labelled
     leftovers: list[Leftover]
     # The keys of the findings that have a number already, from this retro or an earlier one.
     numbered_keys: list[str]
+    # Of those, the ones that an earlier retro has left open, and the ones that have a heading in this retro's draft.
+    open_keys: list[str]
+    drafted_keys: list[str]
     # Relative to the harness.
     corpus_file: str
     settings: Settings
+
+    @cached_property
+    def prompts(self) -> list[Prompt]:
+        """What the owner typed, oldest first. The same text counts once a session, since it was only sent again."""
+        typed = (it for session in self.sessions for it in session.inputs if it.kind != "interruption" and it.text)
+        return sorted({(it.session, it.text): it for it in typed}.values(), key=lambda it: it.at)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.settings)
+
+    @cached_property
+    def guidance(self) -> Guidance:
+        return Guidance(self.harness, self.vocabulary)
+
+    @cached_property
+    def recency(self) -> Recency:
+        return Recency(self.details.starts, self.settings.get("findings.stopped", StoppedSettings))
+
+    def subjects_of(self, rule: str) -> list[str]:
+        """Of the rule's findings that have a number."""
+        keys = (key.partition("/") for key in self.numbered_keys)
+        return list(dict.fromkeys(subject for name, _, subject in keys if name == rule and subject))
 
     def cases_of(self, metric: Metric[int]) -> list[Case]:
         """For any metric that is counted per session: a case for each session that has some, the largest first."""
@@ -51,6 +87,11 @@ class Rule(Struct, frozen=True, kw_only=True):
     # The path of a metric, which may hold `{subject}`. By default a finding watches the count of its own cases.
     watches: str = REPEATS + "{key}"
     direction: Direction = "down"
+    each_case_costs: Literal["prompts", "failed_calls", "sessions"] | None = None
+    # It is a fault of the harness as it is now, so it has not stopped just because no session met it lately.
+    is_standing: bool = False
+    # A better rule has taken its place. It only keeps up the findings that it raised in an earlier release.
+    is_retired: bool = False
     # Somebody vouched for each of its cases, so none of its findings is dropped to make room for others.
     is_from_labels: bool = False
     # Where the watched metric also counts other subjects: says whether it does so in these two periods.
@@ -93,4 +134,4 @@ class Rules:
 
 def largest_first(sightings: Iterable[Sighting]) -> list[Case]:
     ordered = sorted(sightings, key=lambda sighting: (-sighting.count, sighting.at))
-    return [Case(it.session, it.at, it.count, quote=it.text) for it in ordered]
+    return [Case(it.session, it.at, it.count, quote=it.text, id=it.id) for it in ordered]

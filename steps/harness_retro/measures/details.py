@@ -17,6 +17,8 @@ class Sighting(Struct, omit_defaults=True, gc=False):
     at: str
     text: str = ""
     count: int = 1
+    # Of its record, if it is one.
+    id: str = ""
 
 
 class Day(Struct, array_like=True, gc=False):

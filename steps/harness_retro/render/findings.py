@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from harness_retro.core.text import one_line, shorten
-from harness_retro.findings.finding import Call, Case, Code, Finding, Phrase, Size, Text, Values
+from harness_retro.findings.cost import Cost
+from harness_retro.findings.finding import Call, Case, Code, Codes, Day, Decimal, Finding, Line, Phrase, Size, Text, Value, Values
 from harness_retro.findings.rule import rule_named
 from harness_retro.language.translation import Language
 from harness_retro.render import markdown
@@ -11,6 +12,8 @@ from harness_retro.render.facts import Facts
 from harness_retro.render.quotes import Quoter, redacted_anew
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document
+
+_LINE_SHOWN = 160
 
 
 class RenderedFinding(Struct, frozen=True):
@@ -47,22 +50,34 @@ class _Wording:
 
     def example(self, case: Case) -> str:
         if case.candidate:
-            return self._quoter.candidate(case.candidate)
-        when = self._quoter.when(case.session, case.at) if case.at else ""
+            return self._quoter.candidate(case.candidate, shows_id=True)
+        when = self._quoter.when(case.session, case.at, case.id) if case.at else ""
         return self._filled("example", {"count": case.count, **case.values}, when=when) + self._quoter.quote(case.quote)
 
+    def line(self, line: Line) -> str:
+        place = markdown.code(redacted_anew(str(line.place)))
+        if line.place.since:
+            place = self._language.phrase("findings.since", place=place, day=self._quoter.day(line.place.since))
+        return place + self._quoter.quote(shorten(line.text, _LINE_SHOWN))
+
     def _filled(self, name: str, values: Values, **ready: str) -> str:
-        if (variant := f"{name}/{self._finding.variant}") in self._english:
-            name = variant
+        variants = (f"{name}/{variant}" for variant in self._finding.variant.split())
+        name = next((variant for variant in variants if variant in self._english), name)
         template = self._language.translated(f"rule-{self._finding.rule}.{name}", self._english.get(name, ""))
         return self._language.fill(template, **ready, **{key: self._shown(value) for key, value in values.items()})
 
-    def _shown(self, value: int | Text | Code | Call | Size | Phrase) -> str | int:
+    def _shown(self, value: Value) -> str | float:
         match value:
             case Text(text):
                 return markdown.text(redacted_anew(text))
             case Code(text, limit):
                 return markdown.code(shorten(one_line(redacted_anew(text)), limit) if limit else redacted_anew(text))
+            case Codes(texts):
+                return ", ".join(markdown.code(redacted_anew(text)) for text in texts)
+            case Decimal(number):
+                return round(number, 1)
+            case Day(moment):
+                return self._quoter.day(moment)
             case Call(action):
                 return self._quoter.call(action)
             case Size(size):
@@ -75,8 +90,10 @@ class _Wording:
 def render_finding(finding: Finding, facts: Facts, language: Language) -> RenderedFinding:
     wording, number = _Wording(finding, facts, language), facts.number_of(finding)
     evidence = markdown.paragraphs(
-        wording.phrase("counts"),
+        " ".join(filter(None, [wording.phrase("counts"), _cost(finding.cost, language)])),
         markdown.bullets(filter(None, map(wording.example, finding.examples))),
+        language.phrase("findings.lines") if finding.lines else None,
+        markdown.bullets(map(wording.line, finding.lines)),
         wording.phrase("note"),
         language.phrase("findings.back", id=number.closed_as) if number.closed_as else None,
         language.phrase("findings.change", change=wording.phrase("change")),
@@ -89,6 +106,15 @@ def render_finding(finding: Finding, facts: Facts, language: Language) -> Render
         evidence=evidence,
         action=wording.phrase("action"),
     )
+
+
+def _cost(cost: Cost, language: Language) -> str:
+    """Less than a minute or a cent is not worth naming."""
+    amounts = {"prompt": cost.prompts, "failed_call": cost.failed_calls, "minute": round(cost.minutes)}
+    parts = [language.counted(amount, noun) for noun, amount in amounts.items() if amount]
+    parts += [language.dollars(cost.dollars)] if cost.dollars >= 0.01 else []
+    parts += [language.phrase("findings.without", sessions=cost.sessions)] if cost.sessions else []
+    return language.phrase("findings.cost", cost=", ".join(parts)) if parts else ""
 
 
 def findings_note(facts: Facts, language: Language) -> str:

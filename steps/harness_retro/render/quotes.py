@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from harness_retro.core.period import local_time
+from harness_retro.core.period import local_day, local_time
 from harness_retro.core.text import one_line, shorten
 from harness_retro.language.translation import Language
 from harness_retro.measures.candidates import Candidate
@@ -27,9 +27,15 @@ class Quoter:
     def of(cls, facts: Facts, language: Language) -> "Quoter":
         return cls(facts.project, facts.period.timezone, language)
 
-    def when(self, session: str, at: str) -> str:
-        short = markdown.code(session[:_SESSION_SHOWN])
-        return self._language.phrase("candidate.when", time=local_time(at, self._timezone), session=short)
+    def when(self, session: str, at: str, record: str = "") -> str:
+        """With the id of a record, the reader can give that to `show` and needs no session."""
+        time = local_time(at, self._timezone)
+        if record:
+            return self._language.phrase("candidate.when_id", time=time, id=markdown.code(record))
+        return self._language.phrase("candidate.when", time=time, session=markdown.code(session[:_SESSION_SHOWN]))
+
+    def day(self, moment: str) -> str:
+        return local_day(moment, self._timezone)
 
     def call(self, call: Action, in_table: bool = False) -> str:
         """Without a leading `cd` or the project's path, which would push the telling part past the cut."""
@@ -43,14 +49,14 @@ class Quoter:
     def candidates(self, candidates: Iterable[Candidate]) -> str:
         return markdown.bullets(map(self.candidate, candidates))
 
-    def candidate(self, candidate: Candidate) -> str:
+    def candidate(self, candidate: Candidate, shows_id: bool = False) -> str:
         language, call, words = self._language, candidate.last_action, candidate.owner_words
         what = (
             language.phrase(f"candidate.{candidate.kind}", action=self.call(call))
             if call
             else language.phrase(f"candidate.{candidate.kind}_alone")
         )
-        line = f"{self.when(candidate.session, candidate.at)}, {what}"
+        line = f"{self.when(candidate.session, candidate.at, candidate.id if shows_id else '')}, {what}"
         if words and words == candidate.next_prompt:
             line += language.phrase("candidate.then_wrote")
         # The id is for whoever labels the candidate, and stays out of the rendered page.

@@ -6,25 +6,35 @@ from harness_retro.core.text import counted
 from harness_retro.findings.numbering import ids_given, read_own_draft
 from harness_retro.findings.ranking import raise_findings
 from harness_retro.findings.rule import Observed
+from harness_retro.harness.contents import Harness
 from harness_retro.measures.details import Details
 from harness_retro.measures.labelled import Labelled
 from harness_retro.measures.metrics_file import read_metrics
 from harness_retro.repos.search import Leftovers
+from harness_retro.retros import outline
 from harness_retro.retros.earlier import EarlierRetros
-from harness_retro.transcripts.events import read_setbacks
+from harness_retro.retros.merge import is_edited
+from harness_retro.transcripts.events import SessionDigest, read_events, read_setbacks
+from harness_retro.transcripts.highlights import read_highlights
 
 
 def run(step: Step) -> str:
     earlier = read_record(step.paths["earlier"], EarlierRetros)
-    own_keys = ids_given(step.paths["kept_metrics"], read_own_draft(step.paths["draft"]))
+    draft = read_own_draft(step.paths["draft"])
+    own_keys = ids_given(step.paths["kept_metrics"], draft)
     observed = Observed(
         metrics=read_metrics(step.paths["metrics"]),
         previous=earlier.compared_metrics,
         details=read_record(step.paths["details"], Details),
         setbacks=read_setbacks(step.paths["events"]),
+        sessions=list(read_events(step.paths["events"], SessionDigest)),
+        highlights=read_highlights(step.paths["highlights"]),
+        harness=read_record(step.paths["contents"], Harness),
         labelled=read_record(step.paths["labelled"], Labelled),
         leftovers=read_record(step.paths["leftovers"], Leftovers).leftovers,
         numbered_keys=[*(finding.key for finding in earlier.findings if finding.key), *own_keys],
+        open_keys=[it.key for it in earlier.findings if it.key and not it.is_done and it.key not in own_keys],
+        drafted_keys=list(outline.ids_by_key(draft)) if is_edited(draft) else [],
         corpus_file=step.in_harness("corpus"),
         settings=step.settings,
     )

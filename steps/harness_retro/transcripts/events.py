@@ -112,6 +112,25 @@ class Dialogue(msgspec.Struct):
     inputs: list[OwnerInput] = []
 
 
+class Prompt(_Event):
+    """An `OwnerInput` without what stands around it."""
+
+    id: str
+    at: str
+    kind: str
+    text: str
+
+
+class SessionDigest(msgspec.Struct):
+    """The part that the finding rules read."""
+
+    id: str = ""
+    at: str | None = None
+    inputs: list[Prompt] = []
+    skills: list[str] = []
+    hooks: list[HookSum] = []
+
+
 class SessionEvents(Setbacks):
     inputs: list[OwnerInput] = []
     id: str = ""

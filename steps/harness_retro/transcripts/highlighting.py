@@ -112,8 +112,9 @@ def _loads(notes: Notes, log: Log, skills: _SkillsInUse) -> Iterator[Loaded]:
 def _launches(notes: Notes, calls: Sequence[LoggedCall]) -> Iterator[Launched]:
     if not (unnamed := [it for it in calls if it.call.tool != "Skill" and it.launch and "model" not in it.call.input]):
         return
-    by_agent, by_moment = {it.agent: it.model for it in notes.turns}, {it.at: it.model for it in notes.turns}
+    by_agent = {it.agent: it.model for it in notes.turns}
     for it in unnamed:
         assert it.launch
         model = it.launch.model or (by_agent.get(it.launch.agent, "") if it.launch.agent else "")
-        yield Launched(it.call.id, moment_of(it.call.at), "", it.launch.type, model, by_moment.get(it.call.at, ""))
+        parent = by_agent.get(it.call.agent_id, "")
+        yield Launched(it.call.id, moment_of(it.call.at), "", it.launch.type, model, parent)

@@ -20,6 +20,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 RULE = Rule(
     find=find,
+    each_case_costs="failed_calls",
     version=2,
     shaped_by=(catalogue.classifier_denials, "findings.calls.with_subcommands"),
     phrases={

@@ -18,6 +18,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 RULE = Rule(
     find=find,
+    each_case_costs="prompts",
     watches=catalogue.corrections_by_kind.path + ".{subject}",
     is_from_labels=True,
     phrases={

@@ -56,6 +56,8 @@ def _occurrence(failure: CommandFailure) -> Occurrence:
 
 RULE = Rule(
     find=find,
+    each_case_costs="failed_calls",
+    is_retired=True,
     shaped_by=("findings.calls.searches",),
     phrases={
         "title": "Commands keep failing alike: {subject}",

@@ -42,6 +42,7 @@ def _other_hooks_blocked(hook: str, *periods: MetricsFile) -> bool:
 
 RULE = Rule(
     find=find,
+    each_case_costs="failed_calls",
     watches=catalogue.false_share.path,
     is_from_labels=True,
     is_diluted=_other_hooks_blocked,

@@ -38,6 +38,7 @@ def _kind(call: Action, settings: CallSettings) -> str:
 
 RULE = Rule(
     find=find,
+    each_case_costs="prompts",
     version=2,
     shaped_by=(catalogue.owner_denials, "findings.calls.with_subcommands", "findings.calls.questions"),
     phrases={

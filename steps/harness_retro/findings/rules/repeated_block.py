@@ -52,6 +52,7 @@ def _occurrence(refusal: HookRefusal) -> Occurrence:
 
 RULE = Rule(
     find=find,
+    each_case_costs="failed_calls",
     all_cases=_all_refusals,
     shaped_by=(catalogue.hook_blocks,),
     phrases={

@@ -13,6 +13,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 RULE = Rule(
     find=find,
+    each_case_costs="prompts",
     watches=catalogue.reread_prompts.path,
     phrases={
         "title": "The agent has to be told what to reread",

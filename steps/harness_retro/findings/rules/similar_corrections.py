@@ -109,6 +109,8 @@ def _stem(word: str) -> str:
 
 RULE = Rule(
     find=find,
+    each_case_costs="prompts",
+    is_retired=True,
     all_cases=_with_confirmed,
     per="prompt",
     shaped_by=(catalogue.candidates, "findings.similar"),

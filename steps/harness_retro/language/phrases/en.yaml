@@ -17,13 +17,16 @@ grammar:
     call: [call, calls]
     candidate: [candidate, candidates]
     case: [case, cases]
+    failed_call: [failed call, failed calls]
     file: [file, files]
     label: [label, labels]
     launch: [launch, launches]
     read: [read, reads]
     leftover: [leftover, leftovers]
     line: [line, lines]
+    minute: [minute, minutes]
     prompt: [prompt, prompts]
+    run: [run, runs]
     refusal: [hook refusal, hook refusals]
     session: [session, sessions]
     subagent: [subagent, subagents]
@@ -161,10 +164,14 @@ findings:
   none: "Nothing in this period repeated enough to make a finding."
   none_new: "There is no new finding."
   add: "To add your own, write a heading: {heading}"
-  some: "The weightiest come first. Text between `retro` markers is refreshed on every run; write your conclusions outside them."
+  some: "The costliest come first. `harness-retro show ID` prints what happened around an example. Text between `retro` markers is refreshed on every run; write your conclusions outside them."
   still_open: "Still open from earlier retros, and seen again:"
   lapsed: "_The data no longer support this finding._"
   back: "It was closed before, as {id}."
+  cost: "**Cost:** {cost}."
+  without: "{sessions:session} without it"
+  lines: "In the harness:"
+  since: "{place}, since {day}"
   change: "**Change:** {change}"
 
 corrections:
@@ -179,6 +186,7 @@ corrections:
 
 candidate:
   when: "{time}, session {session}"
+  when_id: "{time} ({id})"
   prompt: "after {action} you wrote"
   prompt_alone: "you wrote"
   interruption: "you interrupted after {action}"

@@ -106,3 +106,41 @@ findings:
            should, some, still, stop, than, that, the, their, them, then, there, these, they, thing, think, this,
            those, told, too, try, use, using, wait, want, was, were, what, when, where, which, why, will, with,
            without, work, would, wrong, yes, yet, you, your]
+  words:
+    # These carry no meaning of their own in a request.
+    filler:
+      en: [about, above, accordingly, actually, add, after, again, ahead, all, already, also, alright, always, and,
+           another, any, anything, are, aren, around, as, ask, back, based, be, because, been, before, being, below,
+           best, better, both, but, can, cannot, case, change, code, come, cool, correct, correctly, could, couldn,
+           current, currently, detail, did, didn, different, do, does, doesn, doing, don, done, dont, down, each, else,
+           ensure, even, ever, every, everything, example, existing, few, file, find, fine, first, for, from, get, git,
+           give, go, going, good, got, great, had, has, have, haven, help, her, here, hey, his, hmm, how, idea, instead, into,
+           isn, it, item, its, just, keep, kind, know, last, latest, let, like, little, look, lot, made, make, many,
+           may, maybe, mean, might, more, most, much, must, my, need, new, next, nice, not, note, nothing, now, off,
+           okay, once, one, only, option, other, our, out, over, own, part, perfect, perform, please, pls, point,
+           possible, probably, properly, put, rather, really, right, said, same, say, see, seem, set, shall, should,
+           shouldn, show, since, some, something, sound, still, such, sure, take, tell, than, thank, that, the, their,
+           them, then, there, these, they, thing, think, this, those, though, three, through, time, too, try, two,
+           under, until, very, want, was, way, well, were, what, when, where, whether, which, while, who, why, will,
+           with, within, without, won, work, would, yeah, yep, yes, yet, you, your]
+    # Steps of a developer's work, each with its other wordings. A request is about one of these.
+    steps:
+      en: ["agent", "audit", "browser|playwright|chrome|puppeteer", "branch", "build|rebuild|compile", "bump",
+           "changelog|release notes", "check|verify|validate|confirm", "ci|pipeline|github action|gh action",
+           "comment|feedback|finding", "commit", "conflict", "continue|proceed|resume", "coverage", "create|open|raise|submit",
+           "delete|remove|clean|cleanup|prune|clean up", "deploy|redeploy", "docs|doc|document|documentation|readme",
+           "e2e|end to end", "fail|failure|broken", "ff|fast forward", "fix|address|resolve",
+           "fixup|fold|amend|squash|fix up|existing commit|current commit|previous commit", "implement|implementation|execute",
+           "install|reinstall", "issue|ticket", "lint|linter|typecheck|type check|formatter|formatting",
+           "main|master|trunk", "memory", "merge", "model_name|opus|sonnet|haiku|fable", "plan", "pr|prs|pull request|mr",
+           "publish", "pull|fetch", "push", "rebase", "regression|regress", "release", "restart|relaunch", "review",
+           "run|rerun|launch|start|spin up", "screenshot", "skill", "subagent|sub agent", "tag", "tdd|test driven",
+           "test|spec", "update|refresh|regenerate", "use|using|follow|via", "version", "worktree|work tree"]
+  requests:
+    # Naming one of these steps is a request by itself.
+    alone: {en: [bump, changelog, e2e, ff, fixup, model_name, rebase, regression, subagent, tdd]}
+    # These only say when the work goes on, which is the owner's to decide. Two of them make no request.
+    routine: {en: [branch, check, commit, continue, create, fail, fix, implement, issue, main, merge, plan, pr, push,
+                   run, update, use]}
+    # These say how work is to be done, so they belong in the instructions and not in a command.
+    manners: {en: [agent, browser, e2e, fixup, model_name, regression, skill, subagent, tdd, use]}

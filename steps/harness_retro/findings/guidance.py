@@ -1,0 +1,69 @@
+"""For the rules: finds what the harness already says about something."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from harness_retro.findings.finding import Line
+from harness_retro.harness.contents import Document, Harness
+from harness_retro.language.terms import Vocabulary
+from harness_retro.language.word_list import fold
+
+_LOADINGS = ("at-start", "on-path", "on-call", "never")
+_AN_ORDER = re.compile(r"\b(?:always|never|must|do not|don't|before|after|only|всегда|никогда|нельзя|перед)\b", re.I)
+
+
+class Guidance:
+    def __init__(self, harness: Harness, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        # What the agent is surest to have read comes first.
+        self.documents = sorted(harness.documents, key=lambda it: (_LOADINGS.index(it.loading), it.scope != "project"))
+
+    @cached_property
+    def main_file(self) -> str:
+        """Where a new instruction belongs: the longest of the project's that every session loads."""
+        own = [it for it in self.documents if it.loading == "at-start" and it.scope == "project"]
+        at_the_top = [it for it in own if it.place.file in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
+        return max(at_the_top, key=lambda it: len(it.lines)).place.file if at_the_top else "CLAUDE.md"
+
+    def named(self, skill: str) -> Document | None:
+        """The file of a skill or a command."""
+        return next((it for it in self.documents if it.name == skill and it.kind in ("skill", "command")), None)
+
+    def lines_matching(self, pattern: re.Pattern[str], documents: Collection[Document] | None = None) -> Iterator[Line]:
+        for document in self.documents if documents is None else documents:
+            for number, text in enumerate(document.lines, 1):
+                if pattern.search(text):
+                    yield Line(document.place_of(number), text.strip())
+
+    def line_about(self, terms: Collection[str], further: Collection[str] = ()) -> Line | None:
+        """The line of the instructions that has all of `terms` and most of `further`. An order beats a mere mention."""
+        best: tuple[tuple[int, bool], Line] | None = None
+        for document, number, own in self._instructions:
+            if own.issuperset(terms):
+                text = document.lines[number - 1].strip()
+                merit = len(own.intersection(further)), bool(_AN_ORDER.search(text))
+                if best is None or merit > best[0]:
+                    best = merit, Line(document.place_of(number), text)
+        return best[1] if best else None
+
+    def command_for(self, terms: Collection[str]) -> Document | None:
+        """A skill or a command that is named after one of the terms, and described with all of them."""
+        for document in self.documents:
+            if document.kind in ("skill", "command") and document.loading != "never":
+                name = set(self._vocabulary.terms(document.name))
+                opening = fold(document.description).partition(". ")[0]
+                if not name.isdisjoint(terms) and name.union(self._vocabulary.terms(opening)).issuperset(terms):
+                    return document
+        return None
+
+    @cached_property
+    def _instructions(self) -> list[tuple[Document, int, set[str]]]:
+        """Each line of what the client loads by itself, with its terms."""
+        return [
+            (document, number, set(self._vocabulary.terms(text)))
+            for document in self.documents
+            if document.kind == "instructions" and document.loading != "never"
+            for number, text in enumerate(document.lines, 1)
+            if text.strip() and not text.startswith("#")
+        ]

@@ -1,0 +1,33 @@
+"""Tells trouble that has stopped from trouble that merely has not come up lately."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from math import prod
+
+from msgspec import Struct
+
+from harness_retro.findings.finding import Case
+
+
+class StoppedSettings(Struct, frozen=True):
+    sessions: int
+    percent: int
+
+
+class Recency:
+    def __init__(self, starts: Mapping[str, str], settings: StoppedSettings) -> None:
+        """`starts` are the first moments of the period's sessions, by session."""
+        self._starts, self._ordered, self._settings = starts, sorted(starts.values()), settings
+
+    def sessions_since(self, moment: str) -> int:
+        return len(self._ordered) - bisect_right(self._ordered, moment)
+
+    def has_stopped(self, cases: Sequence[Case]) -> bool:
+        """Whether so many sessions in a row would seldom be spared, if each were as likely to meet it as any other."""
+        if not (hit := sorted({self._starts[it.session] for it in cases if it.session in self._starts})):
+            return False
+        spared = self.sessions_since(max(case.at for case in cases))
+        # The first session that met it only opens the span, so it is left out of both counts.
+        span = bisect_right(self._ordered, hit[-1]) - bisect_left(self._ordered, hit[0]) - 1
+        chance = prod((span - taken) / (span + spared - taken) for taken in range(len(hit) - 1))
+        return spared >= self._settings.sessions and (len(hit) == 1 or 100 * chance < self._settings.percent)
