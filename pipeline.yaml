@@ -40,6 +40,7 @@ files:
   block_labels:  {path: "{work}/block-labels.json"}
   replay:        {path: "{work}/replay.json"}
   leftovers:     {path: "{work}/leftovers.json"}
+  contents:      {path: "{work}/contents.json"}
   earlier:       {path: "{work}/earlier.json"}
   labelled:      {path: "{work}/labelled.json"}
   findings:      {path: "{work}/findings.json"}
@@ -49,6 +50,7 @@ files:
   closing:       {path: "{work}/closing.txt", shown: true}
   slice_memo:    {path: "{work}/slice.memo"}
   metrics_memo:  {path: "{work}/metrics.memo"}
+  harness_memo:  {path: "{state}/harness.memo"}
 
   # Kept in git.
   export:        {path: "{fixtures}/hook-blocks-{since}.jsonl", kept: true, optional: true}
@@ -146,6 +148,13 @@ steps:
     side: [draft]
     params: [project, fetch]
     rules: [leftovers]
+  harness:
+    doc: Read the instructions, skills, hooks and permission rules that the client would load
+    always: true
+    out: [contents]
+    memo: [harness_memo]
+    params: [project, harness, claude_dir]
+    rules: [secrets]
   recall:
     doc: Read the earlier retros, and the commits that name their findings
     always: true
@@ -185,8 +194,8 @@ steps:
     rules: [table, report, verdicts, findings]
   draft:
     doc: Write the draft, or refresh its generated blocks
-    in: [block_labels, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, earlier, template,
-         default_template, phrases]
+    in: [block_labels, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, contents, earlier,
+         template, default_template, phrases]
     out: [draft]
     side: [corrections, correction_labels]
     clears: [hold]
@@ -194,8 +203,8 @@ steps:
     rules: [draft, block_marker, hooks]
   report:
     doc: Write report.html and the message that closes a run
-    in: [draft, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, earlier, details, phrases,
-         page_parts]
+    in: [draft, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, contents, earlier, details,
+         phrases, page_parts]
     out: [report, closing]
     side: [corrections, correction_labels]
     params: [project, project_id, name, harness, since, until, timezone, lang]

@@ -84,7 +84,7 @@ def _parse_json(text: str, path: Path, first_line: int) -> Any:
         return json.loads(text, object_pairs_hook=without_duplicates)
     except json.JSONDecodeError as error:
         raise BadInputError(
-            f"{path}:{first_line + error.lineno - 1}:{error.colno}: this is not valid JSON ({_cause(error)}); "
+            f"{path}:{first_line + error.lineno - 1}:{error.colno}: this is not valid JSON ({json_fault(error)}); "
             "mend it there or restore the file from git."
         ) from None
     except RecursionError:
@@ -93,7 +93,7 @@ def _parse_json(text: str, path: Path, first_line: int) -> Any:
         raise BadInputError(f"{path}: a number has thousands of digits; remove it.") from None
 
 
-def _cause(error: json.JSONDecodeError) -> str:
+def json_fault(error: json.JSONDecodeError) -> str:
     """The parser's own words, unless it is one of the slips that people and models usually make."""
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if not before and not after.strip():

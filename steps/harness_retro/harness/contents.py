@@ -13,7 +13,7 @@ Loading = Literal["at-start", "on-path", "on-call", "never"]
 class Place(Struct, frozen=True, omit_defaults=True):
     # With `/`, from the repository's root. A file in the user's own folder begins with `~/.claude/`.
     file: str
-    # From 1. With 0, the whole file is meant.
+    # From 1. With 0, the whole file is meant, and `since` is that of its oldest line.
     line: int = 0
     # The moment of the commit that brought the line in, as events write a moment. None if git does not know it.
     since: str | None = None
@@ -37,6 +37,25 @@ class Document(Struct, frozen=True, omit_defaults=True):
     description: str = ""
     # The model that an agent's or a skill's front matter sets. Empty also for `inherit`.
     model: str = ""
+    is_model_invocable: bool = True
+    is_user_invocable: bool = True
+    # The globs of the files that make it load, if it is loaded `on-path`.
+    paths: list[str] = []
+    # The line whose `@` brings it in.
+    imported_at: Place | None = None
+    # Clients before this version never load it. So it is with an AGENTS.md that no CLAUDE.md imports.
+    least_client: str = ""
+
+    def place_of(self, line: int) -> Place:
+        return Place(self.place.file, line, self.dates[line - 1])
+
+
+class Script(Struct, frozen=True):
+    """A file that a hook runs."""
+
+    place: Place
+    lines: list[str]
+    dates: list[str | None]
 
     def place_of(self, line: int) -> Place:
         return Place(self.place.file, line, self.dates[line - 1])
@@ -54,6 +73,13 @@ class Hook(Struct, frozen=True, omit_defaults=True):
     command: str
     timeout: float | None = None
     is_async: bool = False
+    type: str = "command"
+    # Its `if`: a permission rule that narrows the matcher.
+    condition: str = ""
+    # The file that it runs, as a place names it. Empty if it runs none that is here or that git knows.
+    script: str = ""
+    # The skill or agent whose front matter has it. It runs only while that one is at work.
+    only_in: str = ""
 
 
 class Permission(Struct, frozen=True):
@@ -70,13 +96,76 @@ class McpServer(Struct, frozen=True):
     name: str
 
 
+class Plugin(Struct, frozen=True):
+    """An entry of `enabledPlugins`, from the settings file that has the last word on it."""
+
+    place: Place
+    # Such as `hookify@claude-plugins-official`.
+    name: str
+    enabled: bool
+
+
+class HookifyRule(Struct, frozen=True, omit_defaults=True):
+    """A file for the plugin hookify, which makes a hook of it."""
+
+    place: Place
+    name: str
+    enabled: bool
+    event: str
+    action: str
+    # Its `pattern`, or else that of its first condition that is a regular expression.
+    pattern: str
+    lines: list[str]
+    # Each is a field of the call, an operator such as `not_contains`, and a pattern. All must hold.
+    conditions: list[tuple[str, str, str]] = []
+    # Why it has no effect. `plugin-not-enabled` is said only if the user's settings were there to be read.
+    fault: Literal["misnamed", "misplaced", "bad-pattern", "plugin-disabled", "plugin-not-enabled"] | None = None
+
+
+class DeadReference(Struct, frozen=True, omit_defaults=True):
+    """A line of a loaded document names something that does not exist."""
+
+    place: Place
+    kind: Literal["path", "task", "skill", "agent"]
+    name: str
+    # What the task is run with, such as `mise run`.
+    runner: str = ""
+    # The moment of the commit that removed it, if git knows.
+    gone: str | None = None
+    # Its likely successor.
+    instead: str = ""
+
+
+class Unloaded(Struct, frozen=True, omit_defaults=True):
+    """A document that was written to be loaded, and that the client never loads."""
+
+    place: Place
+    why: Literal["not-imported", "outside-skills-folder", "misnamed", "paths-match-nothing", "no-description"]
+    # A line of other instructions that speaks of it.
+    mentioned_at: Place | None = None
+    name: str = ""
+    # The path at which the client would load it.
+    instead: str = ""
+
+
+class HookFault(Struct, frozen=True, omit_defaults=True):
+    hook: Hook
+    why: Literal["never-matches", "unknown-event", "twice", "script-missing"]
+    # With `twice`, the other registration.
+    other: Place | None = None
+    # The matcher, the event or the script that would work.
+    instead: str = ""
+
+
 class Unread(Struct, frozen=True, omit_defaults=True):
-    """A file that is missing or broken."""
+    """A file that is missing or broken, or that we keep out of."""
 
     file: str
-    why: Literal["missing", "unreadable", "broken"]
+    why: Literal["missing", "unreadable", "broken", "not-utf8", "too-large", "outside", "private"]
     # What the system or the parser said, or which line imports it.
     detail: str = ""
+    # Where it is broken, if that is known.
+    line: int = 0
 
 
 class Harness(Struct, frozen=True):
@@ -85,3 +174,11 @@ class Harness(Struct, frozen=True):
     permissions: list[Permission] = []
     servers: list[McpServer] = []
     unread: list[Unread] = []
+    plugins: list[Plugin] = []
+    hook_scripts: list[Script] = []
+    hookify_rules: list[HookifyRule] = []
+    # The user's and the local settings files that are not here. A hook that sessions ran may be defined in one.
+    absent_settings: list[str] = []
+    dead_references: list[DeadReference] = []
+    unloaded: list[Unloaded] = []
+    hook_faults: list[HookFault] = []

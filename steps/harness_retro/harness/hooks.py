@@ -86,7 +86,7 @@ def _handlers(written: object, path: Path) -> Iterator[Handler]:
         _refuse_another_case(group, _KEYS, "key", path)
         matcher = _shaped(group.get("matcher"), str, path, "'matcher'")
         try:
-            pattern = _matcher_pattern(matcher)
+            pattern = matcher_pattern(matcher)
         except re.error as error:
             raise BadInputError(
                 f"{path}: the matcher '{matcher}' is no regular expression ({error}); mend it."
@@ -116,7 +116,7 @@ def refuse_miscased_tools(handlers: Iterable[Handler], tools: Collection[str]) -
             _refuse_another_case(words, names.difference(words), "tool", handler.source)
 
 
-def _matcher_pattern(matcher: str) -> re.Pattern[str]:
+def matcher_pattern(matcher: str) -> re.Pattern[str]:
     if matcher.strip() in ("", "*"):
         return re.compile("")
     if re.fullmatch(r"[A-Za-z0-9_ ,|-]+", matcher):

@@ -8,6 +8,7 @@ from harness_retro.core.period import Period
 from harness_retro.core.step import Step
 from harness_retro.findings.finding import Finding, Raised
 from harness_retro.findings.numbering import FindingNumber, Numbering
+from harness_retro.harness.contents import Harness, Unread
 from harness_retro.measures.comparison import Comparison
 from harness_retro.measures.details import Gaps
 from harness_retro.measures.labelled import Labelled
@@ -34,6 +35,8 @@ class Facts(Struct, frozen=True):
     numbering: Numbering
     gaps: Gaps
     leftovers: Leftovers
+    # Files of the harness.
+    unread: list[Unread]
     earlier: EarlierRetros
     # What the text points the owner to. The paths are relative to the harness.
     candidates_file: str
@@ -63,6 +66,7 @@ def read_facts(step: Step) -> Facts:
         numbering=read_record(step.paths["numbering"], Numbering),
         gaps=read_record(step.paths["gaps"], Gaps),
         leftovers=read_record(step.paths["leftovers"], Leftovers),
+        unread=read_record(step.paths["contents"], Harness).unread,
         earlier=read_record(step.paths["earlier"], EarlierRetros),
         candidates_file=step.in_harness("corrections"),
         labels_file=step.in_harness("correction_labels"),

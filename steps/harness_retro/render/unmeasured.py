@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from harness_retro.core import paths
 from harness_retro.core.period import local_day
+from harness_retro.harness.contents import Place
 from harness_retro.hooks.replay.decision import UNREPLAYABLE
 from harness_retro.language.translation import DASH, Language
 from harness_retro.measures import catalogue
@@ -16,7 +17,8 @@ _FILES_NAMED = 5
 
 def unmeasured(facts: Facts, language: Language) -> str:
     lines = [*_of_sources(facts, language), *_of_metrics(facts, language), *_of_labels(facts, language)]
-    return markdown.bullets([*lines, *leftovers_gaps(facts.leftovers, language), language.phrase("unmeasured.forge")])
+    lines += [*_of_harness(facts, language), *leftovers_gaps(facts.leftovers, language)]
+    return markdown.bullets([*lines, language.phrase("unmeasured.forge")])
 
 
 def _counted(language: Language, **counts: int) -> Iterator[str]:
@@ -76,3 +78,15 @@ def _of_labels(facts: Facts, language: Language) -> Iterator[str]:
             "unmeasured.replay", files=", ".join(map(markdown.code, facts.hook_settings_files)) or DASH
         )
     yield from _counted(language, unreplayable=sum(result.got == UNREPLAYABLE for result in labelled.replay or ()))
+
+
+def _of_harness(facts: Facts, language: Language) -> Iterator[str]:
+    """A line for each reason why files were left unread."""
+    for why in dict.fromkeys(unread.why for unread in facts.unread):
+        files = [unread for unread in facts.unread if unread.why == why]
+        named = [
+            markdown.code(str(Place(it.file, it.line))) + (f" ({markdown.text(it.detail)})" if it.detail else "")
+            for it in files[:_FILES_NAMED]
+        ]
+        more = ["…"] if len(files) > _FILES_NAMED else []
+        yield language.phrase(f"unmeasured.harness_{why.replace('-', '_')}", files=", ".join([*named, *more]))

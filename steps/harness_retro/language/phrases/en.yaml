@@ -251,6 +251,13 @@ unmeasured:
   skipped_blocks: "**{count:block} labelled `skip`.** Counted as blocks, but neither judged nor added to the corpus."
   replay: "**Whether today's hooks still make the false blocks.** The corpus was not replayed, because there are no hook settings in {files}. If the hooks are set elsewhere, name that file in the setting `hooks.settings`."
   unreplayable: "**{count:case} of the corpus.** Only hooks of the type `command` can be replayed, and only on a call that was recorded."
+  harness_missing: "**Files of the harness that are not here:** {files}. An import or a link leads to them."
+  harness_unreadable: "**Files of the harness that could not be opened:** {files}."
+  harness_broken: "**Broken files of the harness:** {files}. What is broken in them was left out."
+  harness_not_utf8: "**Files of the harness that are not UTF-8 text:** {files}. Save them as UTF-8."
+  harness_too_large: "**Files of the harness over 1 MB:** {files}. They were not read."
+  harness_outside: "**Files that the harness takes from elsewhere:** {files}. A repository's imports and links are not followed out of it, except to instructions in your own client folder."
+  harness_private: "**Files of the harness that may hold credentials:** {files}. An import or a link leads to them, but they were not read."
   forge: "**The forge side of the closing checklist.** Nothing was asked of Gitea or GitHub, so whether issues and pull requests were closed is unknown."
 
 report:

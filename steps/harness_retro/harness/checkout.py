@@ -1,0 +1,70 @@
+"""The files of the project or the harness, as far as they can be listed quickly."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from harness_retro.harness.disk import Disk
+
+# Without git nothing says which trees are generated, so only the top of the folder is walked.
+_DEPTH_WITHOUT_GIT, _FILES_WITHOUT_GIT = 3, 2000
+_NEVER_WALKED = ("node_modules", "venv", "__pycache__")
+
+
+class Checkout:
+    def __init__(self, path: Path, disk: Disk) -> None:
+        self.path, self._disk = path, disk
+        listed = disk.files(path)
+        # Only then does a file that is not in the list tell anything.
+        self.is_in_git = bool(listed) and bool(disk.head(path))
+        # From the folder, with `/`. A submodule or another repository inside it is one entry.
+        self.files = [file.rstrip("/") for file in listed] or self._walked()
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        """Its files and folders by their last names."""
+        folders: set[str] = set()
+        for file in self.files:
+            while (file := posixpath.dirname(file)) and file not in folders:
+                folders.add(file)
+        found = defaultdict(list)
+        for path in [*self.files, *sorted(folders)]:
+            found[posixpath.basename(path)].append(path)
+        return dict(found)
+
+    def ending_in(self, path: str) -> list[str]:
+        """The files and folders that the path could mean from some folder."""
+        return [it for it in self.by_name.get(posixpath.basename(path), []) if f"/{it}".endswith(f"/{path}")]
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that git would ignore, as a file or as a folder. They need not exist."""
+        # Git refuses the whole question for one path beyond a link. What is there, it would never list.
+        asked = set(paths)
+        unasked = {path for path in asked if self._is_beyond_an_entry(path)}
+        spellings = (f"./{path}{end}" for path in asked - unasked for end in ("", "/"))
+        return unasked | {it[2:].rstrip("/") for it in self._disk.ignored(self.path, spellings)}
+
+    def _is_beyond_an_entry(self, path: str) -> bool:
+        """Whether it leads through a link, or into a submodule or another repository."""
+        parents = [parent.as_posix() for parent in Path(path).parents][:-1]
+        is_linked = self._disk.real(self.path / path) != self.path / path
+        return is_linked or not self._entries.isdisjoint(parents)
+
+    @cached_property
+    def _entries(self) -> frozenset[str]:
+        return frozenset(self.files)
+
+    def _walked(self) -> list[str]:
+        """Hidden files are left out. The client's are read by name, and ours change with every run."""
+        found: list[str] = []
+        folders = [""]
+        for _ in range(_DEPTH_WITHOUT_GIT):
+            names = ((folder, name) for folder in folders for name in self._disk.names(self.path / folder))
+            visible = (folder + name for folder, name in names if name[0] != "." and name not in _NEVER_WALKED)
+            level = list(islice(visible, _FILES_WITHOUT_GIT - len(found)))
+            found += level
+            folders = [f"{path}/" for path in level if self._disk.kind(self.path / path) == "folder"]
+        return sorted(found)

@@ -1,0 +1,44 @@
+"""Reads a whole harness. Nothing in it is run, and no fault in it stops the reading."""
+
+from collections.abc import Iterator
+
+from harness_retro.harness.contents import Harness
+from harness_retro.harness.disk import Disk, Folders
+from harness_retro.harness.files import Files
+from harness_retro.harness.finishing import dates_of, finished
+from harness_retro.harness.instructions import read_instructions
+from harness_retro.harness.library import Library
+from harness_retro.harness.plugins import read_plugins
+from harness_retro.harness.registrations import Registration, registrations_in
+from harness_retro.harness.settings import ClientSettings, project_servers, read_settings
+from harness_retro.harness.skills import read_shelf, shelves
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.repos.line_dates import DatedFiles
+
+
+def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, dated: dict[bytes, DatedFiles]) -> Harness:
+    """`dated` holds the dates that earlier runs found, and is brought up to date."""
+    files, redact = Files(folders, disk), Redactor(secret_patterns)
+    library, settings = Library(files, redact), read_settings(files)
+    in_front_matter = [hook for shelf in shelves(files) for hook in read_shelf(library, shelf)]
+    read_instructions(library, settings)
+    of_plugins = read_plugins(library, settings.plugins)
+    registered = [*_hooks_in_settings(files, settings), *in_front_matter, *of_plugins.hooks]
+    if settings.last("disableAllHooks").is_on():
+        registered = []
+    contents = Harness(
+        documents=list(library.documents.values()),
+        hooks=[it.hook for it in registered],
+        permissions=settings.permissions,
+        servers=[*project_servers(files, settings), *of_plugins.servers],
+        plugins=settings.plugins,
+        absent_settings=settings.absent,
+        unread=files.unread,
+    )
+    return finished(contents, dates_of(files, dated), redact)
+
+
+def _hooks_in_settings(files: Files, settings: ClientSettings) -> Iterator[Registration]:
+    """A handler that stands in several files runs once. It is given the place in the strongest of them."""
+    found = (it for file in settings.files for it in registrations_in(files, file.text, file.root["hooks"]))
+    yield from {(it.hook.event, it.hook.matcher, it.hook.command, it.hook.condition): it for it in found}.values()
