@@ -8,10 +8,12 @@ from itertools import islice
 from pathlib import Path
 
 from harness_retro.harness.disk import Disk
+from harness_retro.repos.removals import Removals
 
 # Without git nothing says which trees are generated, so only the top of the folder is walked.
 _DEPTH_WITHOUT_GIT, _FILES_WITHOUT_GIT = 3, 2000
 _NEVER_WALKED = ("node_modules", "venv", "__pycache__")
+_COMMON_NAMES = ("index", "readme", "skill", "main", "mod", "lib", "__init__", "types", "utils", "config", "package")
 
 
 class Checkout:
@@ -22,6 +24,22 @@ class Checkout:
         self.is_in_git = bool(listed) and bool(disk.head(path))
         # From the folder, with `/`. A submodule or another repository inside it is one entry.
         self.files = [file.rstrip("/") for file in listed] or self._walked()
+
+    @cached_property
+    def removals(self) -> Removals:
+        return Removals(self.path)
+
+    def inside(self, path: Path) -> str:
+        return path.relative_to(self.path).as_posix()
+
+    def successor_of(self, path: str) -> str:
+        """The one file that has its place with another ending, or its name in another folder. Else empty."""
+        (folder, name), stem = posixpath.split(path), posixpath.splitext(path)[0]
+        namesakes = [it for it in self.by_name.get(name, []) if it != path]
+        retyped = [it for it in self.files if it != path and posixpath.splitext(it)[0] == stem]
+        moved_with_folder = [it for it in namesakes if f"/{it}".endswith(f"/{posixpath.basename(folder)}/{name}")]
+        moved = [] if posixpath.splitext(name)[0].lower() in _COMMON_NAMES or "." not in name else namesakes
+        return next((found[0] for found in (retyped, moved_with_folder, moved) if len(found) == 1), "")
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:

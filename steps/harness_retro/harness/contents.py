@@ -146,6 +146,8 @@ class Unloaded(Struct, frozen=True, omit_defaults=True):
     name: str = ""
     # The path at which the client would load it.
     instead: str = ""
+    # The owner's machine may load it all the same: by a git-ignored link, or on a disk that ignores letter case.
+    is_in_doubt: bool = False
 
 
 class HookFault(Struct, frozen=True, omit_defaults=True):
@@ -177,7 +179,7 @@ class Harness(Struct, frozen=True):
     plugins: list[Plugin] = []
     hook_scripts: list[Script] = []
     hookify_rules: list[HookifyRule] = []
-    # The user's and the local settings files that are not here. A hook that sessions ran may be defined in one.
+    # The user's, local and git-ignored settings files that are not here. A hook may be defined in one of them.
     absent_settings: list[str] = []
     dead_references: list[DeadReference] = []
     unloaded: list[Unloaded] = []

@@ -40,8 +40,13 @@ class Files:
     def __init__(self, folders: Folders, disk: Disk) -> None:
         self.disk = disk
         self.users = list(dict.fromkeys(map(disk.real, folders.users)))
+        # If not, all that we have is a clone, which lacks the ignored and untracked files.
+        self.has_project = folders.project.is_absolute() and disk.kind(folders.project) == "folder"
+        # As the sessions spell it.
+        self.project = folders.project
+        own = _project_and_harness(folders, disk) if self.has_project else [disk.real(folders.harness)]
         # The project's comes first.
-        self.checkouts = [Checkout(folder, disk) for folder in _checkout_folders(folders, disk)]
+        self.checkouts = [Checkout(folder, disk) for folder in own]
         self.unread: list[Unread] = []
         # The real path of each file that was read, by its name.
         self.opened: dict[str, Path] = {}
@@ -65,6 +70,13 @@ class Files:
                 return Text(path, file, scope, lines)
         return None
 
+    def read_if_text(self, path: Path, scope: Scope) -> Text | None:
+        """For what a hook runs. A compiled program, or an `.env` that it takes in, is no fault of the harness."""
+        noted = len(self.unread)
+        text = self.read(path, scope)
+        self.unread[noted:] = [it for it in self.unread[noted:] if it.why not in ("not-utf8", "too-large", "private")]
+        return text
+
     def peek(self, path: Path) -> str | None:
         """The text of a repository's file that is no part of the harness, so that its faults are not noted."""
         try:
@@ -82,7 +94,7 @@ class Files:
             self.note(Unread(self.name_of(folder), "missing"))
         if kind != "folder":
             return []
-        if not self._is_trusted(scope) and not self._holds(self.disk.real(folder)):
+        if not self._is_trusted(scope) and not self.holds(self.disk.real(folder)):
             self.note(Unread(self.name_of(folder), "outside"))
             return []
         return [folder / name for name in self.disk.names(folder)]
@@ -103,6 +115,12 @@ class Files:
         """The outermost that holds it."""
         holders = (checkout for checkout in self.checkouts if path.is_relative_to(checkout.path))
         return min(holders, key=lambda checkout: len(checkout.path.parts), default=None)
+
+    def may_lack(self, path: Path) -> bool:
+        """Whether the owner may have the file though it is not here: git ignores it, and this is only a clone."""
+        if self.has_project or (checkout := self.checkout_of(path)) is None:
+            return False
+        return bool(checkout.ignored([checkout.inside(path)]))
 
     def name_of(self, path: Path) -> str:
         checkout = self.checkout_of(path)
@@ -145,8 +163,8 @@ class Files:
         """A user's links may lead anywhere. But a repository's settings can name its own folder as the user's."""
         return scope == "user" and not any(map(self.checkout_of, self.users))
 
-    def _holds(self, real: Path) -> bool:
-        return bool(self.checkout_of(real)) or any(map(real.is_relative_to, self.users))
+    def holds(self, path: Path) -> bool:
+        return bool(self.checkout_of(path)) or any(map(path.is_relative_to, self.users))
 
     def _may_open(self, real: Path, scope: Scope) -> bool:
         if self._is_trusted(scope) or self.checkout_of(real):
@@ -162,11 +180,8 @@ def is_private(path: Path) -> bool:
     return _PRIVATE.search(path.as_posix()) is not None
 
 
-def _checkout_folders(folders: Folders, disk: Disk) -> list[Path]:
-    harness = disk.real(folders.harness)
-    if not folders.project.is_absolute() or disk.kind(folders.project) != "folder":
-        return [harness]
-    project = disk.real(folders.project)
+def _project_and_harness(folders: Folders, disk: Disk) -> list[Path]:
+    project, harness = disk.real(folders.project), disk.real(folders.harness)
     ours, theirs = repository_at(str(harness)), repository_at(str(project))
     if ours and theirs and ours.top != theirs.top and ours.is_same_as(theirs):
         # Two checkouts of one repository. The sessions ran in the project's, which also has the local settings.

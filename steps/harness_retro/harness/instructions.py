@@ -104,8 +104,15 @@ def _entry_files(files: Files, choice: str) -> Iterator[_Wanted]:
             rules = files.markdown_below(folder / ".claude" / "rules", "project")
             yield from (_Wanted(path, "project", globs, is_rule=True) for path in rules)
             if choice == "claude-md-and-agents-md" or not (is_agents_unread or _has_claude_file(files, folder)):
-                for name in AGENTS_FILES:
-                    yield _Wanted(folder / name, "project", globs, least_client=_FIRST_CLIENT_WITH_AGENTS_FILES)
+                yield from _agents_files(files, folder, globs)
+
+
+def _agents_files(files: Files, folder: Path, globs: list[str]) -> Iterator[_Wanted]:
+    for path in (folder / name for name in AGENTS_FILES):
+        if files.disk.kind(path) != "absent":
+            # An ignored CLAUDE.md is usually a link to it, or a copy, which any client loads.
+            least_client = "" if files.may_lack(folder / "CLAUDE.md") else _FIRST_CLIENT_WITH_AGENTS_FILES
+            yield _Wanted(path, "project", globs, least_client=least_client)
 
 
 def _has_claude_file(files: Files, folder: Path) -> bool:

@@ -6,12 +6,17 @@ from harness_retro.harness.contents import Harness
 from harness_retro.harness.disk import Disk, Folders
 from harness_retro.harness.files import Files
 from harness_retro.harness.finishing import dates_of, finished
+from harness_retro.harness.hook_faults import find_hook_faults
+from harness_retro.harness.hook_scripts import with_scripts
+from harness_retro.harness.hookify import read_hookify_rules
 from harness_retro.harness.instructions import read_instructions
 from harness_retro.harness.library import Library
 from harness_retro.harness.plugins import read_plugins
+from harness_retro.harness.references.dead import find_dead_references
 from harness_retro.harness.registrations import Registration, registrations_in
 from harness_retro.harness.settings import ClientSettings, project_servers, read_settings
 from harness_retro.harness.skills import read_shelf, shelves
+from harness_retro.harness.unloaded import find_unloaded
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos.line_dates import DatedFiles
 
@@ -26,9 +31,17 @@ def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, dated
     registered = [*_hooks_in_settings(files, settings), *in_front_matter, *of_plugins.hooks]
     if settings.last("disableAllHooks").is_on():
         registered = []
+    registered, scripts = with_scripts(library, registered)
+    # This adds the documents that never load, so it comes before any use of the library.
+    unloaded = find_unloaded(library, settings)
     contents = Harness(
         documents=list(library.documents.values()),
         hooks=[it.hook for it in registered],
+        hook_scripts=scripts,
+        hook_faults=find_hook_faults(files, registered),
+        hookify_rules=read_hookify_rules(library, settings),
+        unloaded=unloaded,
+        dead_references=find_dead_references(library),
         permissions=settings.permissions,
         servers=[*project_servers(files, settings), *of_plugins.servers],
         plugins=settings.plugins,

@@ -63,7 +63,8 @@ def read_settings(files: Files) -> ClientSettings:
         wanted.setdefault(checkout.path / ".claude" / "settings.json", "project")
         wanted.setdefault(checkout.path / ".claude" / "settings.local.json", "local")
     found = {files.disk.real(path): file for path in wanted if (file := read_json_file(files, path, wanted[path]))}
-    absent = [path for path, scope in wanted.items() if scope != "project" and files.disk.kind(path) == "absent"]
+    absent = [path for path in wanted if files.disk.kind(path) == "absent"]
+    absent = [path for path in absent if wanted[path] != "project" or files.may_lack(path)]
     return ClientSettings(list(found.values()), list(dict.fromkeys(map(files.name_of, absent))))
 
 
