@@ -169,7 +169,7 @@ steps:
     out: [labelled]
   findings:
     doc: Run the rules, and rank what they find
-    in: [metrics, details, events, labelled, leftovers, earlier]
+    in: [metrics, details, events, highlights, contents, labelled, leftovers, earlier]
     out: [findings]
     side: [draft, kept_metrics, corpus]
     params: [harness]
@@ -374,25 +374,49 @@ rules:
 
   findings:
     # Each is a file in findings/rules/. A finding needs `count` cases in `sessions` sessions.
-    # Findings are ranked by weight · log2(1 + sessions), and a weight of 0 turns a rule off.
+    # Findings are ranked by the weight times their cost, and a weight of 0 turns a rule off.
     rules:
       corrections:         {count: 2, sessions: 1, weight: 10}
       false-blocks:        {count: 1, sessions: 1, weight: 10}
-      memory-index:        {count: 1, sessions: 1, weight: 10}
-      stalls:              {count: 3, sessions: 1, weight: 7}
-      repeated-block:      {count: 3, sessions: 1, weight: 6}
-      classifier-denials:  {count: 3, sessions: 1, weight: 6}
-      owner-denials:       {count: 3, sessions: 1, weight: 6}
-      similar-corrections: {count: 2, sessions: 2, weight: 6}
+      repeated-request:    {count: 4, sessions: 3, weight: 5}
+      repeated-correction: {count: 3, sessions: 3, weight: 5}
+      failing-call:        {count: 3, sessions: 3, weight: 5}
+      late-check:          {count: 3, sessions: 3, weight: 5}
+      stale-instruction:   {count: 1, sessions: 1, weight: 5}
+      unloaded:            {count: 1, sessions: 1, weight: 5}
+      thin-instructions:   {count: 5, sessions: 3, weight: 5}
+      slow-hook:           {count: 3, sessions: 2, weight: 5}
+      failing-hook:        {count: 3, sessions: 2, weight: 5}
+      doubled-hook:        {count: 1, sessions: 1, weight: 5}
+      dead-hook:           {count: 1, sessions: 1, weight: 5}
+      blocking-hook:       {count: 3, sessions: 3, weight: 5}
+      debug-hook:          {count: 3, sessions: 3, weight: 5}
+      refused-work:        {count: 3, sessions: 3, weight: 5}
+      repeated-block:      {count: 3, sessions: 2, weight: 5}
+      classifier-denials:  {count: 3, sessions: 2, weight: 5}
+      owner-denials:       {count: 3, sessions: 2, weight: 5}
+      destructive-call:    {count: 1, sessions: 1, weight: 5}
+      start-context:       {count: 3, sessions: 1, weight: 5}
+      left-out-output:     {count: 2, sessions: 2, weight: 5}
+      memory-index:        {count: 1, sessions: 1, weight: 5}
+      stalls:              {count: 3, sessions: 1, weight: 5}
+      rereads:             {count: 3, sessions: 2, weight: 5}
+      leftovers:           {count: 2, sessions: 1, weight: 5}
+      unnamed-subagents:   {count: 3, sessions: 1, weight: 5}
+      unused-codegraph:    {count: 20, sessions: 1, weight: 5}
+      # These raise no new finding. They keep up those that an earlier release raised.
       failing-command:     {count: 3, sessions: 2, weight: 5}
-      rereads:             {count: 3, sessions: 2, weight: 4}
-      leftovers:           {count: 2, sessions: 1, weight: 3}
-      start-context:       {count: 3, sessions: 1, weight: 2}
-      unnamed-subagents:   {count: 3, sessions: 1, weight: 2}
-      unused-codegraph:    {count: 20, sessions: 1, weight: 2}
-    # New findings of one rule, unless labels gave them.
-    per_rule: 3
+      similar-corrections: {count: 2, sessions: 2, weight: 5}
+    # What one of each counts for in a finding's cost. `session` is for each session that met it.
+    rates: {prompt: 4, failed_call: 3, minute: 1, dollar: 4, session: 1}
+    # Findings in a draft, and those of one rule, unless labels gave them.
+    most: 10
+    per_rule: 4
     examples: 3
+    # Trouble has stopped when so many sessions in a row were spared it, and chance would do that this seldom.
+    stopped: {sessions: 5, percent: 10}
+    # A hook is slow if its usual run or its time in a session passes these seconds, and it took so many minutes.
+    slow_hook: {run_seconds: 5, session_seconds: 35, minutes: 2}
     # The median has grown by both of these since the last retro.
     start_context: {percent: 20, tokens: 5000}
     # The client loads no more of MEMORY.md.
@@ -400,11 +424,14 @@ rules:
     # Explore calls are under this share of all reading.
     codegraph: {percent: 10}
     similar:
-      # The strongest unlabelled candidates are compared; two are alike when they share this much of their words.
+      # For `similar-corrections`: a candidate belongs to a group when they share this much of their words.
+      # `compared` and `groups` are accepted, and have no effect.
       compared: 300
       percent: 40
       groups: 5
       common_words: {own: []}
+    # Additions to the word lists by which requests are recognised.
+    words: {filler: {own: []}, steps: {own: []}}
 
   verdicts:
     # With fewer sessions in either period, or fewer independent events to expect in it, there is too little data.

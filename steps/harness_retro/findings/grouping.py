@@ -27,18 +27,22 @@ class Occurrence(NamedTuple):
 def grouped(occurrences: Iterable[Occurrence]) -> Iterator[Proposal]:
     groups: defaultdict[str, list[Occurrence]] = defaultdict(list)
     for occurrence in sorted(occurrences, key=lambda it: it.case.at):
-        groups[_subject(occurrence.identity)].append(occurrence)
+        groups[subject_of(occurrence.identity)].append(occurrence)
     for subject, group in groups.items():
         if subject:
             name = Code(group[0].name, _NAME_LENGTH)
             yield Proposal([it.case for it in group], subject, {"subject": name})
 
 
-def _subject(identity: str) -> str:
-    """A long one keeps both ends, since paths begin alike and messages end alike."""
+def subject_of(identity: str) -> str:
+    """Its words, fit for a key. A long one keeps both ends, since paths begin alike and messages end alike."""
     ends = identity if len(identity) <= 2 * _END else f"{identity[:_END]} {identity[-_END:]}"
     words, half = _STABLE_WORD.findall(ends.lower()), _WORDS_IN_A_KEY // 2
     return "-".join(words if len(words) <= _WORDS_IN_A_KEY else words[:half] + words[-half:])
+
+
+def subject_of_file(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name).lstrip("._")
 
 
 def kind_of_call(call: Action, with_subcommands: Collection[str]) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from harness_retro.findings.finding import Line
-from harness_retro.harness.contents import Document, Harness
+from harness_retro.harness.contents import Document, Harness, Place
 from harness_retro.language.terms import Vocabulary
 from harness_retro.language.word_list import fold
 
 _LOADINGS = ("at-start", "on-path", "on-call", "never")
 _AN_ORDER = re.compile(r"\b(?:always|never|must|do not|don't|before|after|only|всегда|никогда|нельзя|перед)\b", re.I)
+_A_PROHIBITION = r"\b(?:never|not|don't|no|avoid|instead of|forbidden|никогда|нельзя|не)\b"
 
 
 class Guidance:
@@ -25,6 +26,19 @@ class Guidance:
         own = [it for it in self.documents if it.loading == "at-start" and it.scope == "project"]
         at_the_top = [it for it in own if it.place.file in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
         return max(at_the_top, key=lambda it: len(it.lines)).place.file if at_the_top else "CLAUDE.md"
+
+    @cached_property
+    def at_start(self) -> list[Document]:
+        return [it for it in self.documents if it.loading == "at-start"]
+
+    def line_at(self, place: Place) -> Line:
+        lines = next((it.lines for it in self.documents if it.place.file == place.file), [])
+        return Line(place, lines[place.line - 1].strip() if 0 < place.line <= len(lines) else "")
+
+    def forbids(self, command: str) -> Line | None:
+        """A line of the instructions that has a prohibition and then the command."""
+        pattern = re.compile(rf"(?i:{_A_PROHIBITION}).{{0,80}}(?<![\w-]){re.escape(command)}(?![\w-])")
+        return next(self.lines_matching(pattern, [it for it in self.documents if it.kind == "instructions"]), None)
 
     def named(self, skill: str) -> Document | None:
         """The file of a skill or a command."""

@@ -42,7 +42,9 @@ def raise_findings(observed: Observed, earlier_watches: Iterable[str]) -> Raised
         for proposal in rule.find(observed)
     }
     contenders = [
-        _Contender(_finding(name, rules.by_name[name], proposal, settings.examples), rules.by_name[name], proposal.cases)
+        _Contender(
+            _finding(name, rules.by_name[name], proposal, settings.examples), rules.by_name[name], proposal.cases
+        )
         for key, (name, proposal) in proposed.items()
         if _is_enough(proposal, settings.rules[name]) and _is_current(key, proposal, rules.by_name[name], observed)
     ]

@@ -8,8 +8,10 @@ from typing import Literal
 from msgspec import Struct
 
 from harness_retro.core.settings import Settings
+from harness_retro.findings.causes import Cause, cause_of
 from harness_retro.findings.finding import Case, Proposal
 from harness_retro.findings.guidance import Guidance
+from harness_retro.findings.hook_history import HookProgram, hook_programs
 from harness_retro.findings.recency import Recency, StoppedSettings
 from harness_retro.harness.contents import Harness
 from harness_retro.language.terms import Vocabulary
@@ -21,7 +23,7 @@ from harness_retro.measures.metric import Metric, Per
 from harness_retro.measures.metrics_file import Direction, MetricsFile
 from harness_retro.repos.checklist import Leftover
 from harness_retro.transcripts.events import Prompt, SessionDigest, Setbacks
-from harness_retro.transcripts.highlights import Highlights
+from harness_retro.transcripts.highlights import Highlights, Mishap
 
 # Followed by a finding's key, this is the path of the count of its cases.
 REPEATS = f"{catalogue.repeats.path}."
@@ -43,7 +45,8 @@ class Observed(Struct, frozen=True, dict=True):
     leftovers: list[Leftover]
     # The keys of the findings that have a number already, from this retro or an earlier one.
     numbered_keys: list[str]
-    # Of those, the ones that an earlier retro has left open, and the ones that have a heading in this retro's draft.
+    # Of those, the ones that an earlier retro has left open, and the ones whose headings stay in this retro's
+    # draft whatever else needs room: the owner has edited it, or it had more than the limit already.
     open_keys: list[str]
     drafted_keys: list[str]
     # Relative to the harness.
@@ -67,6 +70,15 @@ class Observed(Struct, frozen=True, dict=True):
     @cached_property
     def recency(self) -> Recency:
         return Recency(self.details.starts, self.settings.get("findings.stopped", StoppedSettings))
+
+    @cached_property
+    def failures(self) -> list[tuple[Mishap, Cause]]:
+        """The calls that failed for a cause that will be met again, oldest first."""
+        return [(it, cause) for it in self.highlights.mishaps if (cause := cause_of(it))]
+
+    @cached_property
+    def hook_programs(self) -> list[HookProgram]:
+        return hook_programs(self.sessions, self.highlights.hooks)
 
     def subjects_of(self, rule: str) -> list[str]:
         """Of the rule's findings that have a number."""
@@ -99,7 +111,7 @@ class Rule(Struct, frozen=True, kw_only=True):
     is_diluted: Callable[[str, MetricsFile, MetricsFile], bool] | None = None
 
     # The rest is about the count of a finding's own cases, and means what it does in the catalogue of metrics.
-    per: Per = "call"
+    per: Per | None = "call"
     version: int = 1
     # Settings, and metrics whose way of counting the cases inherit.
     shaped_by: tuple[str | Metric[object], ...] = ()

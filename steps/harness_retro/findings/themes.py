@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from harness_retro.core.text import shorten
@@ -12,8 +13,11 @@ from harness_retro.language.own_words import own_words
 from harness_retro.language.terms import Vocabulary, clauses
 from harness_retro.redaction.redactor import REDACTED
 
-# The folders of a path, a slash command and a mention of an agent: what these name is no wording of the owner's.
-_NAMES = re.compile(r"""@"[^"]*+"|@\S*\(agent\)|(?<!\S)/[\w:-]++(?!/)|(?<!\S)[^\s/]*+/(?:[^\s/]*+/)++""")
+_REVIEW_LINK = re.compile(r"https?://[^\s#]{1,300}+#(?:pullrequestreview|discussion_r)\S*+")
+# The folders of a path, a command's name and a mention of an agent: what these name is no wording of the owner's.
+_NAMES = re.compile(r"""@"[^"]*+"|@\S*\(agent\)|(?<!\S)(?:/|[\w-]++:)[\w:-]++(?!/)|(?<!\S)[^\s/]*+/(?:[^\s/]*+/)++""")
+
+_LEAST_SESSIONS, _MOST_THEMES = 3, 20
 
 # Terms in alphabetical order: one, two that stand near each other, or all those of a long clause.
 Mark = tuple[str, ...]
@@ -64,7 +68,7 @@ class Themes:
         # By term: the number of clauses that have it.
         self._spread = Counter[str]()
         for it in utterances:
-            for clause in clauses(own_words(it.text.replace(REDACTED, " "))):
+            for clause in clauses(own_words(_REVIEW_LINK.sub("review comments", it.text.replace(REDACTED, " ")))):
                 mention = Mention(it, clause, vocabulary.terms(_NAMES.sub(" ", clause)))
                 self._spread.update(set(mention.terms))
                 for mark in marker(mention.terms):
@@ -83,17 +87,27 @@ class Themes:
         for word in self._vocabulary.words(_NAMES.sub(" ", theme.mentions[0].clause)):
             if (term := self._vocabulary.term_of(word)) in theme.mark:
                 words.setdefault(term, term if term in self._vocabulary.steps else word.partition("'")[0])
-        return "-".join(words.values())
+        return "-".join([*words.values(), *(term for term in theme.mark if term not in words)])
 
-    def widest(self, least_sessions: int, strength: Callable[[Theme], float], taken: set[str]) -> Iterator[Theme]:
-        """The strongest first. A theme is left out if half of its utterances are `taken`, or in an earlier theme."""
-        themes = (Theme(mark, list(it.values())) for mark, it in self._mentions.items() if len(it) >= least_sessions)
-        rated = [(strength(theme), theme) for theme in themes if theme.sessions >= least_sessions]
-        for value, theme in sorted(rated, key=lambda it: (-it[0], it[1].mark)):
+    def widest(self, is_telling: Callable[[Theme], bool], first: Iterable[Theme] = ()) -> Iterator[Theme]:
+        """After `first`: long clauses, then those of the most sessions. One that repeats an earlier theme is left out."""
+        often = (Theme(mark, list(it.values())) for mark, it in self._mentions.items() if len(it) >= _LEAST_SESSIONS)
+        wide = [theme for theme in often if theme.sessions >= _LEAST_SESSIONS]
+        wide.sort(key=lambda it: (len(it.mark) <= 2, -it.sessions, -len(it.mentions), it.mark))
+        taken, by_term = set[str](), defaultdict[str, set[str]](set)
+
+        def is_new(theme: Theme) -> bool:
             ids = self._mentions[theme.mark].keys()
-            if value > 0 and 2 * len(ids & taken) < len(ids):
-                taken |= ids
-                yield self._theme(theme.mark)
+            # With a term in common, a slight overlap shows that it is the same thing in other words.
+            return 2 * len(ids & taken) < len(ids) and all(10 * len(ids & by_term[it]) < len(ids) for it in theme.mark)
+
+        new = (self._theme(theme.mark) for theme in wide if is_new(theme) and is_telling(theme))
+        for theme in chain(first, islice(new, _MOST_THEMES)):
+            ids = {it.utterance.id for it in theme.mentions}
+            taken |= ids
+            for term in theme.mark:
+                by_term[term] |= ids
+            yield theme
 
     def _theme(self, mark: Mark) -> Theme:
         return Theme(mark, _by_typicality(list(self._mentions.get(mark, {}).values())))

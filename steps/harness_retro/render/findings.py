@@ -4,7 +4,21 @@ from msgspec import Struct
 
 from harness_retro.core.text import one_line, shorten
 from harness_retro.findings.cost import Cost
-from harness_retro.findings.finding import Call, Case, Code, Codes, Day, Decimal, Finding, Line, Phrase, Size, Text, Value, Values
+from harness_retro.findings.finding import (
+    Call,
+    Case,
+    Code,
+    Codes,
+    Day,
+    Decimal,
+    Finding,
+    Line,
+    Phrase,
+    Size,
+    Text,
+    Value,
+    Values,
+)
 from harness_retro.findings.rule import rule_named
 from harness_retro.language.translation import Language
 from harness_retro.render import markdown
@@ -51,6 +65,8 @@ class _Wording:
     def example(self, case: Case) -> str:
         if case.candidate:
             return self._quoter.candidate(case.candidate, shows_id=True)
+        if not (case.at or case.values):
+            return ""
         when = self._quoter.when(case.session, case.at, case.id) if case.at else ""
         return self._filled("example", {"count": case.count, **case.values}, when=when) + self._quoter.quote(case.quote)
 
@@ -64,7 +80,8 @@ class _Wording:
         variants = (f"{name}/{variant}" for variant in self._finding.variant.split())
         name = next((variant for variant in variants if variant in self._english), name)
         template = self._language.translated(f"rule-{self._finding.rule}.{name}", self._english.get(name, ""))
-        return self._language.fill(template, **ready, **{key: self._shown(value) for key, value in values.items()})
+        named = {key: self._shown(value) for key, value in values.items() if f"{{{key}" in template}
+        return self._language.fill(template, **ready, **named)
 
     def _shown(self, value: Value) -> str | float:
         match value:
@@ -83,7 +100,7 @@ class _Wording:
             case Size(size):
                 return self._language.size(size)
             case Phrase(key):
-                return self._language.phrase(key) if "." in key else self._filled(key, {})
+                return self._language.phrase(key) if "." in key else self.phrase(key)
         return value
 
 

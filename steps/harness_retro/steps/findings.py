@@ -22,6 +22,7 @@ def run(step: Step) -> str:
     earlier = read_record(step.paths["earlier"], EarlierRetros)
     draft = read_own_draft(step.paths["draft"])
     own_keys = ids_given(step.paths["kept_metrics"], draft)
+    headings = list(outline.ids_by_key(draft))
     observed = Observed(
         metrics=read_metrics(step.paths["metrics"]),
         previous=earlier.compared_metrics,
@@ -34,7 +35,7 @@ def run(step: Step) -> str:
         leftovers=read_record(step.paths["leftovers"], Leftovers).leftovers,
         numbered_keys=[*(finding.key for finding in earlier.findings if finding.key), *own_keys],
         open_keys=[it.key for it in earlier.findings if it.key and not it.is_done and it.key not in own_keys],
-        drafted_keys=list(outline.ids_by_key(draft)) if is_edited(draft) else [],
+        drafted_keys=headings if is_edited(draft) or len(headings) > step.settings.get("findings.most", int) else [],
         corpus_file=step.in_harness("corpus"),
         settings=step.settings,
     )

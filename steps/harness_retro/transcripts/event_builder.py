@@ -90,7 +90,7 @@ class EventBuilder:
         if self._call_counts(self._failed_calls, entry, entry.at):
             events, command = conversation.events, shorten(entry.command, _COMMAND_LIMIT)
             events.failures.append(
-                CommandFailure(events.id, moment_of(entry.at), command, entry.exit_code, entry.complaint)
+                CommandFailure(events.id, moment_of(entry.at), command, entry.exit_code, entry.complaint, entry.id)
             )
 
     def _first_reply(self, entry: notes.FirstReply, conversation: Conversation) -> None:
@@ -142,7 +142,7 @@ class EventBuilder:
                 events.refusals.append(_hook_refusal(refusal, call, events.id))
             case ByClassifier(reason):
                 shown = self._shortened(self._with_words(self._action(call)))
-                events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), reason, shown))
+                events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), reason, shown, call.id))
             case ByOwner(feedback):
                 # The denied call may lie in another file. The agent's last call is then the best guess.
                 action = self._with_words(self._action(call) if call.tool or call.input else _last_action(conversation))

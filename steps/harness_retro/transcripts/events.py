@@ -85,6 +85,7 @@ class ClassifierDenial(_Event):
     at: str
     reason: str | None
     action: Action
+    call_id: str = ""
 
 
 class CommandFailure(_Event):
@@ -92,6 +93,7 @@ class CommandFailure(_Event):
     command: str
     exit_code: int
     complaint: str
+    call_id: str = ""
 
 
 class Setbacks(msgspec.Struct, omit_defaults=True):

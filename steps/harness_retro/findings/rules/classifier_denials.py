@@ -13,7 +13,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
     with_subcommands, occurrences = observed.settings.get("findings.calls.with_subcommands", list[str]), []
     for denial in observed.setbacks.classifier_denials:
         kind, reason = kind_of_call(denial.action, with_subcommands), shorten(denial.reason or "", QUOTE_LENGTH)
-        case = Case(denial.session, denial.at, values={"call": Call(denial.action)}, quote=reason)
+        case = Case(denial.session, denial.at, values={"call": Call(denial.action)}, quote=reason, id=denial.call_id)
         occurrences.append(Occurrence(kind, kind, case))
     return grouped(occurrences)
 

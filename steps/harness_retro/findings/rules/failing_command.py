@@ -2,6 +2,8 @@
 
 An agent seldom types a command the same way twice, so `python: command not found` is one finding whatever followed
 `python`. Failures with no complaint are grouped by their command.
+
+Retired: `failing-call` has taken its place.
 """
 
 import re
@@ -50,7 +52,9 @@ def _occurrence(failure: CommandFailure) -> Occurrence:
     is_telling = failure.complaint and "timed out" not in failure.complaint
     name = _SHELL_PREFIX.sub("", failure.complaint) if is_telling else without_setup(failure.command)
     values: Values = {"call": Code(failure.command, _COMMAND_SHOWN)}
-    case = Case(failure.session, failure.at, values=values, quote=shorten(failure.complaint, QUOTE_LENGTH))
+    case = Case(
+        failure.session, failure.at, values=values, quote=shorten(failure.complaint, QUOTE_LENGTH), id=failure.call_id
+    )
     return Occurrence(_WRONG_FOLDER if _FAILED_CD.match(name) else name, name, case)
 
 

@@ -1,6 +1,8 @@
 """Candidates with no label say much the same, as "you forgot the changelog" and "update the changelog" do.
 
 A group's subject is the words that its members share, so that a later retro can count the same group again.
+
+Retired: `repeated-correction` has taken its place.
 """
 
 import re
@@ -18,25 +20,21 @@ from harness_retro.redaction.redactor import REDACTED
 
 _WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,30}(?![\w'])")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s|[аеиоуыэюяйь]{1,3}(?:м|ми|х|в|т|ть|те|л|шь)?)$")
-_STEM_LENGTH, _WORDS_IN_A_KEY = 6, 4
+_STEM_LENGTH = 6
 # So many shared words are no coincidence, however long the texts.
 _TELLING = 3
 
 
 class SimilarSettings(Struct, frozen=True):
-    compared: int
     percent: int
-    groups: int
     # By language.
     common_words: dict[str, list[str]]
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
-    """Groups that have a number come first, so that they keep their keys. A candidate is in one group at most."""
+    """A candidate is in one group at most."""
     pool, taken = _Pool(observed, observed.labelled.corrections.unlabelled), set[str]()
-    keys = (key.partition("/") for key in observed.numbered_keys)
-    numbered = [subject for rule, _, subject in keys if rule == "similar-corrections" and subject]
-    for subject in dict.fromkeys([*numbered, *pool.subjects()]):
+    for subject in observed.subjects_of("similar-corrections"):
         if members := [it for it in pool.members(subject) if it.id not in taken]:
             taken.update(member.id for member in members)
             values: Values = {"subject": Text(subject.replace("-", ", "))}
@@ -50,39 +48,13 @@ def _with_confirmed(observed: Observed, subjects: list[str]) -> dict[str, list[C
     return {subject: list(map(Case.of, strongest(pool.members(subject)))) for subject in subjects}
 
 
-class _Group(Struct):
-    # The words of its first member, by stem.
-    words: dict[str, str]
-    # The stems that all its members have.
-    shared: set[str]
-    sessions: set[str]
-
-
 class _Pool:
     """The candidates among which groups are looked for."""
 
     def __init__(self, observed: Observed, candidates: list[Candidate]) -> None:
         self._settings = observed.settings.get("findings.similar", SimilarSettings)
         self._common = {_stem(fold(word)) for words in self._settings.common_words.values() for word in words}
-        self._candidates, self._folded = candidates, [(fold(it.owner_words), it) for it in candidates]
-
-    def subjects(self) -> list[str]:
-        """Of the groups that reach over most sessions."""
-        groups: list[_Group] = []
-        for candidate in strongest(self._candidates, self._settings.compared):
-            words = self._words(candidate.owner_words)
-            for group in groups:
-                if (shared := group.shared & words.keys()) and self._is_near(shared, group.words.keys() | words.keys()):
-                    group.shared = shared
-                    group.sessions.add(candidate.session)
-                    break
-            else:
-                groups.append(_Group(words, set(words), {candidate.session}))
-        widest = sorted((group for group in groups if len(group.sessions) > 1), key=lambda group: -len(group.sessions))
-        return [
-            "-".join([word for stem, word in group.words.items() if stem in group.shared][:_WORDS_IN_A_KEY])
-            for group in widest[: self._settings.groups]
-        ]
+        self._folded = [(fold(it.owner_words), it) for it in candidates]
 
     def members(self, subject: str) -> list[Candidate]:
         stems, texts = set(map(_stem, subject.split("-"))), self._folded

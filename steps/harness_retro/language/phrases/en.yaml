@@ -19,6 +19,7 @@ grammar:
     case: [case, cases]
     failed_call: [failed call, failed calls]
     file: [file, files]
+    hook: [hook, hooks]
     label: [label, labels]
     launch: [launch, launches]
     read: [read, reads]
@@ -28,7 +29,10 @@ grammar:
     prompt: [prompt, prompts]
     run: [run, runs]
     refusal: [hook refusal, hook refusals]
+    rule: [rule, rules]
     session: [session, sessions]
+    skill: [skill, skills]
+    stale_name: [name that leads nowhere, names that lead nowhere]
     subagent: [subagent, subagents]
     time: [time, times]
     token: [token, tokens]
@@ -168,8 +172,10 @@ findings:
   still_open: "Still open from earlier retros, and seen again:"
   lapsed: "_The data no longer support this finding._"
   back: "It was closed before, as {id}."
+  hook_elsewhere: "It is in none of the settings files that could be read here. `/hooks` shows where it is registered."
+  hook_of_a_plugin: "It belongs to a plugin. `/hooks` shows which, and `/plugin` turns that off."
   cost: "**Cost:** {cost}."
-  without: "{sessions:session} without it"
+  without: "{sessions:session} affected"
   lines: "In the harness:"
   since: "{place}, since {day}"
   change: "**Change:** {change}"

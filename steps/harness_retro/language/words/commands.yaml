@@ -25,3 +25,7 @@ findings:
     # `git push` and `git log` are different kinds of call.
     with_subcommands: [git, gh, npm, pnpm, yarn, npx, bun, pip, uv, poetry, go, cargo, mix, make, just, docker,
                        kubectl, helm, terraform, aws, gcloud, az, brew, apt, systemctl, dotnet, mvn, gradle]
+    # These destroy work that cannot be had back.
+    destructive: [rm -rf, rm -fr, rm -r, git reset --hard, git push --force, git push -f, git clean, git stash drop,
+                  git stash clear, git branch -D, git worktree remove --force, docker system prune, docker volume rm,
+                  docker compose down -v, kubectl delete, terraform destroy, dropdb, prisma migrate reset]

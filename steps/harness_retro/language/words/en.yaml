@@ -129,18 +129,20 @@ findings:
            "changelog|release notes", "check|verify|validate|confirm", "ci|pipeline|github action|gh action",
            "comment|feedback|finding", "commit", "conflict", "continue|proceed|resume", "coverage", "create|open|raise|submit",
            "delete|remove|clean|cleanup|prune|clean up", "deploy|redeploy", "docs|doc|document|documentation|readme",
-           "e2e|end to end", "fail|failure|broken", "ff|fast forward", "fix|address|resolve",
+           "e2e|end to end", "fail|failure|broken|broke|error", "ff|fast forward", "fix|address|resolve",
            "fixup|fold|amend|squash|fix up|existing commit|current commit|previous commit", "implement|implementation|execute",
            "install|reinstall", "issue|ticket", "lint|linter|typecheck|type check|formatter|formatting",
            "main|master|trunk", "memory", "merge", "model_name|opus|sonnet|haiku|fable", "plan", "pr|prs|pull request|mr",
            "publish", "pull|fetch", "push", "rebase", "regression|regress", "release", "restart|relaunch", "review",
            "run|rerun|launch|start|spin up", "screenshot", "skill", "subagent|sub agent", "tag", "tdd|test driven",
-           "test|spec", "update|refresh|regenerate", "use|using|follow|via", "version", "worktree|work tree"]
+           "test|spec", "update|regenerate", "use|using|follow|via", "version", "worktree|work tree"]
   requests:
     # Naming one of these steps is a request by itself.
-    alone: {en: [bump, changelog, e2e, ff, fixup, model_name, rebase, regression, subagent, tdd]}
+    alone: {en: [bump, e2e, ff, fixup, model_name, rebase, regression, tdd]}
+    # These also make a request with a word that is no step, as in "use the staging database" or "the PR template".
+    open: {en: [audit, branch, check, delete, deploy, pr, restart, review, run, test, update, use]}
     # These only say when the work goes on, which is the owner's to decide. Two of them make no request.
     routine: {en: [branch, check, commit, continue, create, fail, fix, implement, issue, main, merge, plan, pr, push,
-                   run, update, use]}
+                   run, skill, update, use]}
     # These say how work is to be done, so they belong in the instructions and not in a command.
     manners: {en: [agent, browser, e2e, fixup, model_name, regression, skill, subagent, tdd, use]}

@@ -1,0 +1,165 @@
+"""Says why a call failed, where the cause lies in the machine, the project or the command and will be met again.
+
+A test that fails, a compiler's error and the client's own guards, such as "read the file first", have no such cause.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from harness_retro.core import paths
+from harness_retro.transcripts.highlights import Mishap
+
+
+class Cause(NamedTuple):
+    kind: str
+    # What tells it from others of its kind, such as the missing program.
+    name: str
+    # The line of the output that shows it.
+    line: str
+
+
+SHELLS = ("Bash", "PowerShell")
+_SHELL_PREFIX = re.compile(r"^(?:\S*sh: (?:line )?\d+: |\(eval\):(?:\d+: )?|\S*sh:(?:\d+:)? )")
+_TAGS = re.compile(r"</?tool_use_error>")
+_REPLACED = re.compile(r"^([\w-]+): [\w/ -]{1,40}? blocked\. ")
+_ZSH = re.compile(r"no matches found: |^=+\S* not found$")
+_NO_PROGRAM = re.compile(
+    r"command not found: (\S+)|(\S+): (?:command )?not found$|'([^']+)' is not recognized as|no such command: `(\S+)`"
+)
+_PYTHON_PROGRAM = re.compile(r"(?:python|pip)[\d.]*|pytest")
+_NO_PYTHON = re.compile(r"No module named |bad interpreter|externally-managed-environment")
+_BAD_OPTION = re.compile(
+    r"(?:(?:unknown|illegal|invalid|unrecogni[sz]ed|unexpected|no such) (?:shorthand )?"
+    r"(?:flags?|options?|arguments?|JSON field))\W+?(-{0,2}\w[\w-]*)",
+    re.IGNORECASE,
+)
+_NO_TASK = re.compile(
+    r"(?:Script not found|Missing script|No rule to make target|does not contain recipe|no task)\W+([\w:.-]*\w)", re.I
+)
+_NO_FOLDER = re.compile(r"cd:(?:\d+:)? (?:no such file or directory: (.+)|(.+): No such file or directory)")
+_NO_MANIFEST = re.compile(
+    r"does not contain main module|go\.mod file not found|cannot find main module|could not find `Cargo\.toml`"
+    r"|ENOENT.*package\.json|NO_PKG_MANIFEST|no makefile found|No pyproject\.toml found|not a git repository"
+)
+_NO_FILE = re.compile(
+    r"pathspec '([^']+)' did not match|ambiguous argument '([^']+)'|could not open directory '([^']+)'"
+    r"|([^\s':]+)'?: No such file or directory"
+)
+_INLINE_SCRIPT = re.compile(r"\b(python[\d.]*|node|ruby|perl) -[ce] ")
+_BAD_SYNTAX = re.compile(r"IndentationError|SyntaxError|goto :error")
+_COMPLAINT = re.compile(
+    r"^(?:error|fatal|GraphQL|gh|jq|[\w.]*(?:Error|Exception))\b|denied|not permitted|refused|already in use"
+    r"|cannot find|could not find|not found|certificate|^Blocked: |ignored by one of your|unable to",
+    re.IGNORECASE,
+)
+# Checks that do their job, git's ordinary conflicts, outages, and lines that say only that something failed.
+_NO_CAUSE = re.compile(
+    r"FAIL|\d (?:failed|fail\b|passed|errors?\b)|\.(?:Passed|Failed|Skipped)$|Assertion|expect\(|error(?:\[| [A-Z]{2,3}\d)"
+    r"|could not compile|:\d+:(?:\d+:)? |\t(?:pass|fail|pending|skipping)\t|exited with code|ELIFECYCLE|test failed"
+    r"|could not apply|CONFLICT|failed to push|would be overwritten|temporarily unavailable|InputValidationError",
+    re.MULTILINE,
+)
+_VAGUE = re.compile(r"^(?:Traceback|Exit code|hint:|\W*error\W*$|(?:Key|Type|Index|Value|Name)Error)|object has no")
+_UNKNOWN_NAME = re.compile(r"^(?:Unknown skill: \S+|Agent type '[^']+' not found)")
+
+
+def cause_of(mishap: Mishap) -> Cause | None:
+    if mishap.fate not in ("failed", "hidden"):
+        return None
+    lines = _lines(mishap.error)
+    if mishap.tool not in SHELLS:
+        return _of_another_tool(mishap, lines[0])
+    for recognise in _RECOGNISERS:
+        for line in lines:
+            if cause := recognise(line, mishap):
+                return cause
+    if _NO_CAUSE.search(mishap.error):
+        return None
+    complaints = (line for line in lines if _COMPLAINT.search(line) and not _VAGUE.search(line))
+    return next((Cause("complaint", line, line) for line in complaints), None)
+
+
+@lru_cache(maxsize=4096)
+def _lines(error: str) -> list[str]:
+    return [_SHELL_PREFIX.sub("", line.strip()) for line in _TAGS.sub("", error).strip().split("\n")]
+
+
+def _of_another_tool(mishap: Mishap, line: str) -> Cause | None:
+    """The client's own tools fail mostly over slips that the next call mends."""
+    if line.startswith(("File does not exist", "Path does not exist")) and mishap.tool == "Read":
+        return Cause("missing-file", paths.relative(mishap.subject, mishap.cwd) or mishap.subject, line)
+    if found := _UNKNOWN_NAME.match(line):
+        return Cause("complaint", found[0], line)
+    if mishap.tool.startswith(("mcp__", "WebFetch")) and not (_NO_CAUSE.search(line) or "SyntaxError" in line):
+        return Cause("tool", f"{mishap.tool.rpartition('__')[0] or mishap.tool}: {line}", line)
+    return None
+
+
+def _first_group(found: re.Match[str]) -> str:
+    return next(filter(None, found.groups()))
+
+
+def _replaced(line: str, _: Mishap) -> Cause | None:
+    return Cause("replaced", found[1], line) if (found := _REPLACED.match(line)) else None
+
+
+def _zsh(line: str, _: Mishap) -> Cause | None:
+    return Cause("zsh", "", line) if _ZSH.search(line) else None
+
+
+def _missing_program(line: str, mishap: Mishap) -> Cause | None:
+    """A name that the command does not have comes from a script or from the shell's start-up files."""
+    program = _first_group(found) if (found := _NO_PROGRAM.search(line)) else ""
+    if _PYTHON_PROGRAM.fullmatch(program) or (_NO_PYTHON.search(line) and not _NO_CAUSE.search(mishap.error)):
+        return Cause("python", "", line)
+    return Cause("missing-program", program, line) if program.strip("-") and program in mishap.subject else None
+
+
+def _bad_option(line: str, _: Mishap) -> Cause | None:
+    return Cause("bad-option", found[1], line) if (found := _BAD_OPTION.search(line)) else None
+
+
+def _missing_task(line: str, _: Mishap) -> Cause | None:
+    return Cause("missing-task", found[1], line) if (found := _NO_TASK.search(line)) else None
+
+
+def _inline_script(line: str, mishap: Mishap) -> Cause | None:
+    found = _BAD_SYNTAX.search(line) and _INLINE_SCRIPT.search(mishap.subject)
+    return Cause("inline-script", found[0].strip(), line) if found else None
+
+
+def _wrong_folder(line: str, mishap: Mishap) -> Cause | None:
+    """A path that begins with the folder that the shell is in, or has a folder twice, was meant from further up."""
+    if found := _NO_FOLDER.search(line):
+        is_wrong = not re.match(r"[/~$]|\w:", _first_group(found))
+    elif found := _NO_FILE.search(line):
+        first, *rest = _first_group(found).split("/")
+        here = {paths.file_name(mishap.cwd), *rest[:1]}
+        is_wrong = bool(first and rest) and (first in here or f"cd {first} " in mishap.subject)
+    else:
+        is_wrong = bool(_NO_MANIFEST.search(line))
+    return Cause("wrong-folder", "", line) if is_wrong else None
+
+
+def _missing_file(line: str, _: Mishap) -> Cause | None:
+    return Cause("missing-file", _first_group(found), line) if (found := _NO_FILE.search(line)) else None
+
+
+def _timeout(line: str, mishap: Mishap) -> Cause | None:
+    return Cause("timeout", "", line) if line.startswith("Command timed out") else None
+
+
+# The surer ones first.
+_RECOGNISERS: tuple[Callable[[str, Mishap], Cause | None], ...] = (
+    _replaced,
+    _zsh,
+    _missing_program,
+    _bad_option,
+    _missing_task,
+    _inline_script,
+    _wrong_folder,
+    _missing_file,
+    _timeout,
+)

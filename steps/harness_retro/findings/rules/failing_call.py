@@ -1,0 +1,156 @@
+"""Calls fail for one cause in session after session, so each session finds it out anew.
+
+A failure counts in any tool, also where a pipe hid it from the client. causes.py says what a cause is.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from harness_retro.findings import calls
+from harness_retro.findings.causes import Cause
+from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
+from harness_retro.findings.grouping import subject_of
+from harness_retro.findings.guidance import Guidance
+from harness_retro.findings.rule import Observed, Rule
+from harness_retro.transcripts.highlights import Mishap
+
+# What differs from one time to the next in a complaint: quoted names and paths.
+_VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
+_MOVES = re.compile(r"(?:^|[\s`(])cd (?![/~$<.])")
+_PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
+_NAME_SHOWN, _REMEDY_SHOWN = 70, 200
+
+
+def find(observed: Observed) -> Iterator[Proposal]:
+    with_subcommands = observed.settings.get("findings.calls.with_subcommands", list[str])
+    groups = defaultdict[tuple[str, str], list[tuple[Mishap, Cause]]](list)
+    for mishap, cause in observed.failures:
+        if cause.kind != "replaced":
+            cause = cause._replace(name=_full_name(cause, mishap, with_subcommands))
+            identity = _VARYING.sub("", cause.name) if cause.kind in ("complaint", "tool") else cause.name
+            groups[cause.kind, subject_of(identity)].append((mishap, cause))
+    numbered = observed.subjects_of("failing-call")
+    for (kind, name), group in groups.items():
+        subject = name if kind in ("complaint", "tool") else f"{kind}-{name}".rstrip("-")
+        # Most groups are of one call, and looking for their lines in the harness would be wasted.
+        if subject and (len(group) > 1 or subject in numbered):
+            yield _proposal(subject, group[::-1], observed.guidance)
+
+
+def _full_name(cause: Cause, mishap: Mishap, with_subcommands: list[str]) -> str:
+    if cause.kind == "bad-option":
+        option = cause.name if cause.name.startswith("-") else "-" * min(2, len(cause.name)) + cause.name
+        option = option if option in mishap.subject else cause.name
+        return f"{calls.command_name(calls.part_with(option, mishap.subject), with_subcommands)} {option}"
+    return calls.command_name(mishap.subject, with_subcommands) if cause.kind == "timeout" else cause.name
+
+
+def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidance) -> Proposal:
+    """`group` has the latest first."""
+    mishaps, (_, cause) = [mishap for mishap, _ in group], group[0]
+    culprit = cause.name.rpartition(" ")[2] if cause.kind in ("bad-option", "missing-program") else ""
+    shown = [calls.part_with(culprit, it.subject) if culprit else "" for it in mishaps]
+    cases = [calls.case_of(mishap, it.line, part) for (mishap, it), part in zip(group, shown, strict=True)]
+    hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(mishaps, cause))
+    skill, in_skill = Counter(it.skill for it in mishaps).most_common(1)[0]
+    skill = skill if 2 * in_skill >= len(mishaps) and guidance.named(skill) else ""
+    lines = _lines_behind(cause, skill, guidance)
+    source = guidance.named(skill)
+    values: Values = {
+        "name": Code(cause.name, _NAME_SHOWN),
+        "file": Code(source.place.file if source else guidance.main_file),
+        "hidden": hidden,
+        "unseen": Phrase("unseen") if hidden else Text(""),
+        "skill": Code(f"/{skill}"),
+        "in_skill": in_skill,
+        "during": Phrase("during") if skill else Text(""),
+        "remedy": Code(remedy.remedy if remedy else "", _REMEDY_SHOWN),
+    }
+    is_prescribed = lines and cause.kind in ("bad-option", "missing-program", "missing-task", "missing-file")
+    variant = f"{'prescribed' if is_prescribed else ''} {cause.kind} {'remedy' if remedy else ''}"
+    return Proposal(cases, subject, values, variant, cost=calls.cost_of(mishaps), lines=lines)
+
+
+def _mended(mishaps: list[Mishap], cause: Cause) -> list[Mishap]:
+    """Those whose next call no longer has what was wrong. Where the fault is one of many forms, one shows nothing."""
+    if cause.kind in ("zsh", "wrong-folder", "timeout"):
+        return []
+    if cause.kind == "python":
+        return [it for it in mishaps if _PYTHON_SETUP.search(it.remedy)] or mishaps
+    wrong = _as_written(cause)
+    return [it for it in mishaps if not (wrong and wrong.search(it.remedy))]
+
+
+def _as_written(cause: Cause) -> re.Pattern[str] | None:
+    """Finds the failing form in a line."""
+    if cause.kind in ("bad-option", "missing-program", "missing-task", "missing-file", "inline-script", "timeout"):
+        *command, last = map(re.escape, cause.name.split(" "))
+        return re.compile(rf"(?<![\w./-]){' '.join(command) + '[^|;&`]* ' if command else ''}{last}(?![\w/-])")
+    return None
+
+
+def _lines_behind(cause: Cause, skill: str, guidance: Guidance) -> list[Line]:
+    """What the harness says that leads to the failure, or that should have prevented it."""
+    read = [it for it in guidance.documents if it.name == skill] if skill else []
+    read += [it for it in guidance.documents if it.kind == "instructions"]
+    known = {"wrong-folder": _MOVES, "python": _PYTHON_SETUP, "zsh": re.compile(r"\bzsh\b.*(?:glob|quot)")}
+    if cause.kind == "missing-program":
+        # As a command, and not as a word of a sentence.
+        pattern: re.Pattern[str] | None = re.compile(rf"(?:^\s*|`|&& ){re.escape(cause.name)} [\w./-]")
+    else:
+        pattern = known.get(cause.kind) or _as_written(cause)
+    return [line] if pattern and (line := next(guidance.lines_matching(pattern, read), None)) else []
+
+
+RULE = Rule(
+    find=find,
+    shaped_by=("findings.calls.with_subcommands",),
+    phrases={
+        "title": "Calls keep failing with {name}",
+        "counts": "It happened {count:time} in {sessions:session}, so each session finds it out anew.{unseen}{during}",
+        "unseen": " In {hidden} of them the client saw no error, since a pipe or a later command hid it.",
+        "during": " {in_skill} came while {skill} was at work.",
+        "example": "{when}, {call}",
+        "note/remedy": "What worked next: {remedy}",
+        "change": "Remove the cause, or add a line to {file} that names this error and the form that works.",
+        "action": "Spare the agent {name}",
+        "change/prescribed": "The harness itself prescribes this. Replace it in that line with a form that works.",
+        "action/prescribed": "Correct the line that prescribes {name}",
+        "title/bad-option": "The agent keeps trying {name}, an option that does not exist here",
+        "change/bad-option": "Add to {file} that {name} does not exist here, and the form to use in its place.",
+        "title/missing-program": "The agent keeps calling {name}, which is not installed",
+        "change/missing-program": "Install {name}, or name its substitute in {file}.",
+        "title/missing-task": "The agent keeps running {name}, a task that does not exist",
+        "change/missing-task": "List the project's real tasks in {file}, or add {name} as another name for the one meant.",
+        "title/missing-file": "The agent keeps looking for {name}, which is not there",
+        "change/missing-file": "Say in {file} where it really is, and correct whatever still names the old place.",
+        "title/timeout": "{name} keeps running into the time limit",
+        "change/timeout": "Say in {file} that {name} is to run in the background, or with which `timeout`.",
+        "title/tool": "A tool keeps failing: {name}",
+        "change/tool": "Mend or remove that tool's server. If the agent calls it wrongly, say how to call it in {file}.",
+        "title/inline-script": "Scripts given to {name} keep breaking on their way through the shell",
+        "change/inline-script": "Add to {file}: “Never pass several lines to {name}. Write a file and run that.”",
+        "action/inline-script": "Have the agent run scripts from files",
+        "title/python": "The agent keeps running Python outside the project's environment",
+        "change/python": (
+            "Put the exact command, with its interpreter or activation, near the top of {file}. A `SessionStart` hook "
+            "that writes the activation to `$CLAUDE_ENV_FILE` makes the bare commands work too."
+        ),
+        "action/python": "Give the agent the project's Python",
+        "title/zsh": "The shell is zsh, and the agent writes for bash",
+        "change/zsh": (
+            "Add to {file}: “The shell is zsh. Quote every glob that is meant for the program, as in "
+            "`--include='*.md'`, and every word that starts with `=`.” Or set `CLAUDE_CODE_SHELL` to bash under `env` "
+            "in the settings. When zsh finds no match the command does not run, which can pass for a search with no hits."
+        ),
+        "action/zsh": "Tell the agent that the shell is zsh",
+        "title/wrong-folder": "The agent loses track of its working directory",
+        "change/wrong-folder": (
+            "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under "
+            "`env` in `.claude/settings.json`, so that every call starts at the project's root, and write each `cd` "
+            "in {file} as `(cd folder && …)`."
+        ),
+        "action/wrong-folder": "Make every shell call start at the project's root",
+    },
+)

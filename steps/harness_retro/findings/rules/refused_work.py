@@ -1,0 +1,103 @@
+"""A permission rule or a hook keeps refusing one kind of call that no instruction forbids.
+
+That is work which the agent had reason to try. Where the instructions forbid it too, the guard is doing its job.
+A hook that gives its reason is the business of `repeated-block`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from harness_retro.findings import calls
+from harness_retro.findings.causes import SHELLS
+from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
+from harness_retro.findings.grouping import subject_of
+from harness_retro.findings.rule import Observed, Rule
+from harness_retro.transcripts.highlights import Mishap
+
+
+def find(observed: Observed) -> Iterator[Proposal]:
+    with_subcommands = observed.settings.get("findings.calls.with_subcommands", list[str])
+    groups = defaultdict[tuple[str, str], list[Mishap]](list)
+    for how, mishap, command in _refused(observed):
+        name = calls.command_name(command, with_subcommands) if mishap.tool in SHELLS else mishap.tool
+        groups[how, name].insert(0, mishap)
+    for (how, name), mishaps in groups.items():
+        subject = subject_of(f"{how} {name}")
+        if subject in observed.subjects_of("refused-work") or not (len(mishaps) < 2 or observed.guidance.forbids(name)):
+            yield _proposal(subject, how, name, mishaps, observed)
+
+
+def _refused(observed: Observed) -> Iterator[tuple[str, Mishap, str]]:
+    """How each call was refused, and the part of its command that was."""
+    false = {block.call_id for block in observed.labelled.false_blocks}
+    unexplained = {it.tool_use_id for it in observed.setbacks.refusals if not it.message and it.call_id not in false}
+    for mishap in observed.highlights.mishaps:
+        if mishap.fate == "rule" or mishap.id in unexplained:
+            yield mishap.fate, mishap, mishap.subject
+    for mishap, cause in observed.failures:
+        if cause.kind == "replaced":
+            named = re.findall(r"[\w-]+", cause.line.partition(" blocked.")[0])[1:]
+            program = next((word for word in named if re.search(rf"\b{word} ", mishap.subject)), "")
+            yield (
+                "replaced",
+                mishap,
+                mishap.subject[mishap.subject.find(f"{program} ") :] if program else mishap.subject,
+            )
+
+
+def _proposal(subject: str, how: str, name: str, mishaps: list[Mishap], observed: Observed) -> Proposal:
+    harness, guidance = observed.harness, observed.guidance
+    word = re.compile(rf"(?:\\b|(?<![\w.-])){re.escape(name.partition(' ')[0])}(?![\w.-])")
+    if how == "rule":
+        rules = [Line(it.place, it.rule) for it in harness.permissions if it.effect != "allow" and name in it.rule]
+    else:
+        rules = [Line(it.place, it.pattern) for it in harness.hookify_rules if it.enabled and word.search(it.pattern)]
+    taught = next(guidance.lines_matching(re.compile(rf"(?:^\s*|`){re.escape(name)} "), guidance.at_start), None)
+    remedy = calls.best_remedy(mishaps)
+    values: Values = {
+        "name": Code(name),
+        "file": Code(guidance.main_file),
+        "entry": Code(f"Bash({name} *)" if mishaps[0].tool in SHELLS else name),
+        "remedy": Code(remedy.remedy if remedy else "", 150),
+        "then": Phrase("then") if remedy else Text(""),
+    }
+    cases = [calls.case_of(it, "" if how == "hook" else it.error, calls.part_with(name, it.subject)) for it in mishaps]
+    variant = f"{'taught' if taught else ''} {'unlisted' if how == 'rule' and not rules else ''} {how}"
+    return Proposal(cases, subject, values, variant, lines=[*rules[:1], *([taught] if taught else [])])
+
+
+RULE = Rule(
+    find=find,
+    each_case_costs="failed_calls",
+    shaped_by=("findings.calls.with_subcommands",),
+    phrases={
+        "title": "A permission rule keeps refusing {name}",
+        "counts": "It was denied {count:time}, in {sessions:session}, and no instruction forbids it.",
+        "example": "{when}, {call}",
+        "note": "{then}",
+        "then": "The agent got round it with {remedy}",
+        "change": "If these calls are wanted, narrow the rule to what it is meant to stop. If not, say so in {file}.",
+        "action": "Settle whether {name} is wanted",
+        "title/unlisted": "{name} keeps being refused for want of a permission",
+        "change/unlisted": "If these calls are wanted, add {entry} to `permissions.allow`. If not, say so in {file}.",
+        "title/hook": "A hook keeps refusing {name}, and does not say why",
+        "counts/hook": (
+            "It was denied {count:time}, in {sessions:session}. The agent saw only that it was denied, and no "
+            "instruction forbids it."
+        ),
+        "change/hook": (
+            "Narrow the hook to the cases that it is meant to stop, and have it give its reason and the alternative in "
+            "`permissionDecisionReason`."
+        ),
+        "title/replaced": "A hook keeps swapping {name} for a message",
+        "counts/replaced": (
+            "It happened {count:time}, in {sessions:session}. The command did not run, yet the client saw a success."
+        ),
+        "change/replaced": "Let the hook pass the calls that are wanted, or name the alternative in {file}.",
+        "change/taught": (
+            "The instructions teach what the guard refuses. Either let these calls pass, or rewrite the instructions "
+            "to use the alternative."
+        ),
+    },
+)

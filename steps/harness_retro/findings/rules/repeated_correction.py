@@ -1,0 +1,3 @@
+from harness_retro.findings.rule import Rule
+
+RULE = Rule(find=lambda o: [], phrases={})

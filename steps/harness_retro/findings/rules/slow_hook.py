@@ -1,0 +1,101 @@
+"""A hook keeps the session waiting, or runs into its timeout. One finding for each program, over all its events."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from harness_retro.findings import hook_history
+from harness_retro.findings.cost import Cost, minutes_of
+from harness_retro.findings.finding import Code, Decimal, Phrase, Proposal, Text, Values
+from harness_retro.findings.hook_history import HookProgram
+from harness_retro.findings.rule import Observed, Rule
+from harness_retro.transcripts.highlights import HookIncident
+
+# The agent needs the answer of these hooks, so they cannot run in the background.
+_AWAITED = ("PreToolUse", "UserPromptSubmit", "SessionStart", "PermissionRequest")
+_LEAST_TIMEOUTS = 3
+
+
+class Slowness(Struct, frozen=True):
+    run_seconds: int
+    session_seconds: int
+    minutes: int
+
+
+def find(observed: Observed) -> Iterator[Proposal]:
+    least, numbered = observed.settings.get("findings.slow_hook", Slowness), observed.subjects_of("slow-hook")
+    for program in observed.hook_programs:
+        waits = [it for it in program.ended("slow", "timed-out") if not _runs_in_background(it, observed)]
+        if waits and (proposal := _proposal(program, waits, least, program.subject in numbered, observed)):
+            yield proposal
+
+
+def _runs_in_background(incident: HookIncident, observed: Observed) -> bool:
+    hook = hook_history.registered(observed.harness, incident.event, incident.command)
+    return hook is not None and hook.is_async
+
+
+def _proposal(
+    program: HookProgram, waits: list[HookIncident], least: Slowness, has_a_number: bool, observed: Observed
+) -> Proposal | None:
+    (event, command), worst = max(hook_history.by_hook(waits).items(), key=lambda it: _milliseconds(it[1]))
+    sums = [(session.id, it) for session, it in program.sums if (it.event, it.command) == (event, command)]
+    runs, sessions = sum([it.count for _, it in sums]), len({session for session, _ in sums})
+    times, timeouts = sorted(it.milliseconds for it in worst), [it for it in waits if it.ending == "timed-out"]
+    is_usually_slow = 2 * sum(time >= 1000 * least.run_seconds for time in times) >= runs
+    is_slow = is_usually_slow or sum(times) >= 1000 * least.session_seconds * sessions
+    is_costly = is_slow and minutes_of(_milliseconds(waits)) >= least.minutes
+    if not (is_costly or len(timeouts) >= _LEAST_TIMEOUTS or has_a_number):
+        return None
+    values: Values = {
+        "hook": Code(program.name_of(command)),
+        "event": Code(event),
+        "slow": len(times),
+        "runs": runs,
+        "median": Decimal(times[len(times) // 2] / 1000),
+        "timeouts": len(timeouts),
+        "timed_out": Phrase("timed_out") if timeouts else Text(""),
+        "timeout_event": Code(timeouts[0].event if timeouts else ""),
+        "where": hook_history.whereabouts(observed.harness, event, command),
+    }
+    variant = "timeouts" if len(timeouts) >= _LEAST_TIMEOUTS else "awaited" if event in _AWAITED else ""
+    hooks = dict.fromkeys([(event, command), *((it.event, it.command) for it in timeouts)])
+    return Proposal(
+        list(map(hook_history.case_of, sorted(waits, key=lambda it: -it.milliseconds))),
+        program.subject,
+        values,
+        variant,
+        cost=Cost(minutes=minutes_of(_milliseconds(waits))),
+        lines=hook_history.lines_of(observed.harness, hooks),
+    )
+
+
+def _milliseconds(incidents: list[HookIncident]) -> int:
+    return sum([it.milliseconds for it in incidents])
+
+
+RULE = Rule(
+    find=find,
+    phrases={
+        "title": "The {event} hook {hook} is slow",
+        "counts": (
+            "You waited for it {count:time}, in {sessions:session}. On {event}, {slow} of its {runs:run} took two "
+            "seconds or more, with a median of {median} s.{timed_out}"
+        ),
+        "timed_out": " It timed out {timeouts:time}, last on {timeout_event}.",
+        "example": "{when}, {event}: {seconds} s",
+        "note": "{where}",
+        "change": (
+            'If nothing has to wait for its result, add `"async": true` to its entry, and it runs in the background. '
+            "Else narrow its matcher, or find out what takes it so long."
+        ),
+        "action": "Stop waiting for {hook}",
+        "change/awaited": "Narrow its matcher, or give it an `if`, so that it starts only for the calls that it is about.",
+        "title/timeouts": "The hook {hook} times out",
+        "change/timeouts": (
+            "A run that times out costs the whole wait and does nothing. Run the command by hand to see what holds it "
+            'up. Until that is mended, give its entries a short `timeout`, or `"async": true`.'
+        ),
+        "action/timeouts": "Find out why {hook} times out",
+    },
+)

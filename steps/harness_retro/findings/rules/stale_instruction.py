@@ -1,0 +1,78 @@
+"""An instruction names a path, a task, a skill or an agent that no longer exists. One finding for each file."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from harness_retro.findings import calls
+from harness_retro.findings.cost import Cost
+from harness_retro.findings.finding import Case, Code, Codes, Day, Line, Phrase, Proposal, Text, Values
+from harness_retro.findings.grouping import subject_of_file
+from harness_retro.findings.rule import Observed, Rule
+from harness_retro.harness.contents import DeadReference, Document
+
+_SHOWN = 4
+
+
+def find(observed: Observed) -> Iterator[Proposal]:
+    by_file = defaultdict[str, dict[str, DeadReference]](dict)
+    for it in observed.harness.dead_references:
+        by_file[it.place.file].setdefault(_written(it), it)
+    for document in observed.guidance.documents:
+        if (dead := by_file.get(document.place.file)) and (
+            proposal := _proposal(document, list(dead.values()), observed)
+        ):
+            yield proposal
+
+
+def _written(reference: DeadReference) -> str:
+    return f"{reference.runner} {reference.name}".strip()
+
+
+def _proposal(document: Document, dead: list[DeadReference], observed: Observed) -> Proposal | None:
+    """None for a file that no session has read since it went stale."""
+    since = min(max(it.gone or "", it.place.since or "") for it in dead)
+    failed = [
+        calls.case_of(mishap, cause.line)
+        for mishap, cause in reversed(observed.failures)
+        if cause.kind in ("missing-file", "missing-task") and mishap.at > since
+        if any(cause.name.rstrip("/").endswith(it.name.rstrip("/")) for it in dead)
+    ]
+    later = [it for it in observed.sessions if (it.at or "") > since]
+    misled = later if document.loading == "at-start" else [it for it in later if document.name in it.skills]
+    if not (failed or misled or document.loading == "at-start"):
+        return None
+    moved, gone = next((it for it in dead if it.instead), None), max(it.gone or "" for it in dead)
+    values: Values = {
+        "file": Code(document.place.file),
+        "names": Codes(list(map(_written, dead[:_SHOWN]))),
+        "dead": len(dead),
+        "day": Day(gone) if gone else Text(""),
+        "removed": Phrase("removed") if gone else Text(""),
+        "old": Code(moved.name if moved else ""),
+        "new": Code(moved.instead if moved else ""),
+        "hint": Phrase("hint") if moved else Text(""),
+    }
+    lines = [
+        Line(it.place, document.lines[it.place.line - 1]) for it in {it.place: it for it in dead[:_SHOWN]}.values()
+    ]
+    cases = [*(replace(it, count=0) for it in failed), Case(count=len(dead))]
+    cost = Cost(failed_calls=len(failed), sessions=len(misled))
+    return Proposal(cases, subject_of_file(document.place.file), values, cost=cost, lines=lines)
+
+
+RULE = Rule(
+    find=find,
+    is_standing=True,
+    per=None,
+    phrases={
+        "title": "{file} names what is no longer there: {names}",
+        "counts": "It has {dead:stale_name}.{removed}",
+        "removed": " The last of them left the repository on {day}.",
+        "example": "{when}, {call}",
+        "change": "Correct or delete these lines.{hint}",
+        "hint": " {old} seems to be {new} now.",
+        "action": "Bring {file} up to date",
+    },
+)

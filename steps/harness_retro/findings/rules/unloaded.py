@@ -1,0 +1,65 @@
+"""Instructions or skills were written for the agent, and the client never loads them. One finding for each cause."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from harness_retro.findings.cost import Cost
+from harness_retro.findings.finding import Case, Code, Codes, Line, Phrase, Proposal, Text, Values
+from harness_retro.findings.rule import Observed, Rule
+from harness_retro.harness.contents import Unloaded
+
+_SHOWN = 4
+
+
+def find(observed: Observed) -> Iterator[Proposal]:
+    listings = [it for it in observed.highlights.loads if it.kind == "skills" and it.is_at_start]
+    # What a session was seen to have outranks what the files suggest: a link to it may be git-ignored.
+    listed = set(listings[-1].names.split("\n")) if listings else set()
+    groups = defaultdict[str, list[Unloaded]](list)
+    for it in observed.harness.unloaded:
+        if it.name not in listed or it.why == "no-description":
+            groups[it.why].append(it)
+    for why, group in groups.items():
+        group.sort(key=lambda it: it.mentioned_at is None)
+        first, since = group[0], min(it.place.since or "" for it in group)
+        lacking = sum(it.at > since and first.name not in it.names.split("\n") for it in listings) if first.name else 0
+        values: Values = {
+            "names": Codes([it.name or it.place.file for it in group[:_SHOWN]]),
+            "file": Code(first.place.file),
+            "import": Code(f"@{first.place.file}"),
+            "instead": Code(first.instead),
+            "name": Code(first.name),
+            "listings": lacking,
+            "seen": Phrase("seen") if lacking else Text(""),
+        }
+        lines = [Line(it.place) for it in group[:_SHOWN]]
+        lines += [observed.guidance.line_at(first.mentioned_at)] if first.mentioned_at else []
+        cost = Cost(sessions=observed.recency.sessions_since(since))
+        yield Proposal([Case(count=len(group))], why, values, why, cost=cost, lines=lines)
+
+
+RULE = Rule(
+    find=find,
+    is_standing=True,
+    per=None,
+    phrases={
+        "title": "The client never loads {names}",
+        "counts": "Its name or its folder is not one that the client looks for. This holds for {count:file}.{seen}",
+        "seen": " {name} is missing from the list of skills that {listings:session} got.",
+        "change": "Move {file} to {instead}.",
+        "action": "Have the client load {names}",
+        "counts/not-imported": (
+            "Where there is a `CLAUDE.md` the client reads only that and what it imports. To mention a file does not "
+            "import it, so the agent sees it only if it happens to open it."
+        ),
+        "change/not-imported": "Add the line {import} to `CLAUDE.md`, outside any code span.",
+        "counts/outside-skills-folder": (
+            "The client looks for skills in `.claude/skills`, and nothing leads from there to {count:skill}.{seen}"
+        ),
+        "change/outside-skills-folder": "Add a link at {instead} for each, or make `.claude/skills` a link to their folder.",
+        "counts/paths-match-nothing": "The `paths` of {count:rule} match no file of the repository.",
+        "change/paths-match-nothing": "Correct the `paths` in {file}, or delete the rule.",
+        "counts/no-description": "The client passes over an agent that has no `description`. This holds for {count:file}.",
+        "change/no-description": "Give {file} front matter with a `name` and a `description`.",
+    },
+)
