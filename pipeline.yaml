@@ -37,6 +37,7 @@ files:
   scores:        {path: "{work}/scores.json"}
   corrections:   {path: "{work}/corrections.json"}
   candidates:    {path: "{work}/candidates.json"}
+  set_aside:     {path: "{work}/set-aside.json"}
   block_labels:  {path: "{work}/block-labels.json"}
   replay:        {path: "{work}/replay.json"}
   leftovers:     {path: "{work}/leftovers.json"}
@@ -113,7 +114,7 @@ steps:
   corrections:
     doc: List the candidates for the owner's corrections
     in: [events, scores]
-    out: [corrections, candidates]
+    out: [corrections, candidates, set_aside]
     rules: [excerpts]
   hook_export:
     doc: Export the period's hook blocks for labelling
@@ -155,7 +156,7 @@ steps:
     rules: [secrets]
   apply_labels:
     doc: Give the candidates and the blocks their labels
-    in: [candidates, correction_labels, events, block_labels, corpus, replay]
+    in: [candidates, set_aside, correction_labels, events, block_labels, corpus, replay]
     out: [labelled]
   findings:
     doc: Run the rules, and rank what they find
@@ -266,8 +267,11 @@ rules:
   corrections:
     # A prompt with a marker word is always a candidate. `own` is for the owner's additions to the word lists.
     words: {own: []}
-    # Any other prompt is one when its signals weigh this much, less those that speak against it.
+    # Any other prompt is one when its score reaches this: the weights of its signals, less those that speak against
+    # it, and the points that the learned model adds or takes away.
     threshold: 3
+    # Whether the model has a say in the score. It gives `process` either way.
+    learned: true
     weights:
       word: 2
       interruption: 3
@@ -298,6 +302,8 @@ rules:
     long_from: 150
     # A request is repeated when it has this percentage of its words in common with an earlier one.
     repeat_percent: 60
+    # "Clear context and implement" is recorded as a denial of one of these tools that ends the session.
+    plan_tools: [ExitPlanMode]
 
   # A prompt to reread has a verb and an object with at most `words_between` words between them.
   reread:

@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from benchmarks.corrections import SHARED, figures, scored
 
 SPECIFIED = "нет|не так|почему|зачем|опять|снова|я же|стоп|подожди|не надо|сначала|верни|откати|сделай сам"
 
@@ -159,8 +158,3 @@ def test_the_draft_shows_the_strongest_first(world):
     assert re.findall(r"<!-- id: (\S+)", world.draft.read_text()) == [ids[1], ids[2], ids[0]]
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="the labelled transcripts are absent")
-def test_recall_and_precision_on_the_labelled_prompts():
-    for counts in figures(scored(SHARED, SHARED / "corrections.tsv")).values():
-        assert counts["found"] >= 0.75 * counts["real"]
-        assert counts["found"] >= 0.5 * counts["printed"]

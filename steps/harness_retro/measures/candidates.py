@@ -9,8 +9,20 @@ from harness_retro.core.files import Json
 from harness_retro.core.text import shorten
 from harness_retro.transcripts.events import Action, OwnerInput
 
-# By an input's id: its score and its signals.
-Scores = dict[str, tuple[int, list[str]]]
+
+class Score(Struct, array_like=True, gc=False):
+    """What the detector says of one input. `Candidate` explains the fields that it shares."""
+
+    points: int
+    signals: list[str]
+    process: float
+    prompt_id: str | None = None
+    # The rules alone would list it, as release 0.1.0 did, so it may have a label. It is no candidate without one.
+    is_set_aside: bool = False
+
+
+# By an input's id.
+Scores = dict[str, Score]
 
 
 class Candidate(Struct, gc=False):
@@ -25,6 +37,15 @@ class Candidate(Struct, gc=False):
     signals: list[str]
     # What the owner typed next, for an interruption or a denial that says nothing itself.
     next_prompt: str | None = None
+    # The id of that prompt, if it came before the agent went on. The two are then this one candidate.
+    prompt_id: str | None = None
+    # The probability that it is a correction of how the agent works.
+    process: float = 0.0
+
+    @property
+    def ids(self) -> list[str]:
+        """A label may name it by any of these."""
+        return [self.id, self.prompt_id] if self.prompt_id else [self.id]
 
     @property
     def owner_words(self) -> str:
@@ -37,7 +58,7 @@ class Candidate(Struct, gc=False):
 
 
 def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: int) -> list[Candidate]:
-    """Oldest first."""
+    """One for each score, oldest first."""
     candidates: dict[str, Candidate] = {}
     unexplained: list[Candidate] = []
     for event in inputs:
@@ -49,9 +70,11 @@ def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: in
                 earlier.next_prompt = text if earlier.session == event.session else None
             unexplained.clear()
         if event.id in scores and event.id not in candidates:
-            context = (event.last_action, event.last_reply)
+            context, score = (event.last_action, event.last_reply), scores[event.id]
             candidates[event.id] = Candidate(
-                event.id, event.session, event.at, event.kind, text, *context, *scores[event.id]
+                *(event.id, event.session, event.at, event.kind, text, *context, score.points, score.signals),
+                prompt_id=score.prompt_id,
+                process=score.process,
             )
             if event.kind == "interruption" or (event.kind == "denial" and not text):
                 unexplained.append(candidates[event.id])
@@ -59,12 +82,12 @@ def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: in
 
 
 def by_strength(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """The highest score first; equal ones keep their order."""
-    return sorted(candidates, key=lambda candidate: -candidate.score)
+    """The likeliest to be about how the agent works first, then by score; equal ones keep their order."""
+    return sorted(candidates, key=lambda candidate: (-candidate.process, -candidate.score))
 
 
 def strongest(candidates: Iterable[Candidate], limit: int | None = None) -> list[Candidate]:
-    """As `by_strength`, but the same words count once a session, as when a prompt explains an interruption."""
+    """As `by_strength`, but the same words count once a session, as when one prompt explains two denials."""
     distinct: dict[tuple[str, str], Candidate] = {}
     for candidate in by_strength(candidates):
         if len(distinct) == limit:

@@ -350,16 +350,17 @@ def memory_index_lines(totals: Totals) -> int:
 
 
 @CATALOGUE.per_session(
-    "metrics.corrections.candidates", "Owner's corrections, candidates", per="prompt", shaped_by=_CORRECTIONS
+    "metrics.corrections.candidates", "Owner's corrections, candidates", version=2, per="prompt", shaped_by=_CORRECTIONS
 )
 def candidates(session: Session) -> int:
-    """Interruptions, denials, and prompts that look like corrections."""
-    return len(session.scores)
+    """Interruptions, denials, and prompts that look like corrections. A stop and the prompt after it count once."""
+    return sum([not score.is_set_aside for score in session.scores.values()])
 
 
 @CATALOGUE.from_review(
     "metrics.corrections.confirmed",
     "Owner's corrections, confirmed",
+    version=2,
     needs_labels=True,
     per="prompt",
     shaped_by=_CORRECTIONS,
@@ -373,6 +374,7 @@ def confirmed_corrections(review: Reviewed) -> Measured[int | None]:
 @CATALOGUE.from_review(
     "metrics.corrections.by_kind",
     "Corrections of this kind",
+    version=2,
     needs_labels=True,
     is_breakdown=True,
     per="prompt",

@@ -29,7 +29,8 @@ class LabelledCorrections(Struct):
 
     @property
     def confirmed(self) -> list[Candidate]:
-        return [candidate for group in self.by_kind.values() for candidate in group]
+        """Each once, though it may be of two kinds."""
+        return list({candidate.id: candidate for group in self.by_kind.values() for candidate in group}.values())
 
     @property
     def all(self) -> list[Candidate]:
@@ -56,19 +57,22 @@ def _label(written: object) -> CorrectionLabel:
     return CorrectionLabel("-".join(words), bool(written.get("skip")))
 
 
-def label_corrections(candidates: Iterable[Candidate], labels: Mapping[str, CorrectionLabel]) -> LabelledCorrections:
-    result = LabelledCorrections()
-    for candidate in candidates:
-        label = labels.get(candidate.id, CorrectionLabel())
-        if label.is_skipped:
-            result.skipped.append(candidate)
-        elif label.kind:
-            result.by_kind.setdefault(label.kind, []).append(candidate)
-        else:
-            result.unlabelled.append(candidate)
+def label_corrections(
+    candidates: Iterable[Candidate], set_aside: Iterable[Candidate], labels: Mapping[str, CorrectionLabel]
+) -> LabelledCorrections:
+    """A stop and its prompt may each have a label. A kind then outweighs a skip, and two kinds both count."""
+    usable = {name: label for name, label in labels.items() if label.kind or label.is_skipped}
+    result, used = LabelledCorrections(), set[str]()
+    for candidate in sorted([*candidates, *(it for it in set_aside if it.id in usable)], key=lambda it: it.at):
+        own = {name: usable[name] for name in candidate.ids if name in usable}
+        used.update(own)
+        kinds = {label.kind for label in own.values() if not label.is_skipped}
+        for kind in kinds:
+            result.by_kind.setdefault(kind, []).append(candidate)
+        if not kinds:
+            (result.skipped if own else result.unlabelled).append(candidate)
     result.by_kind = dict(sorted(result.by_kind.items(), key=lambda item: (-len(item[1]), item[0])))
-    used = {candidate.id for candidate in result.confirmed + result.skipped}
-    result.unused = [label_id for label_id in labels if label_id not in used]
+    result.unused = [name for name in labels if name not in used]
     return result
 
 

@@ -14,7 +14,8 @@ from harness_retro.measures.candidates import Scores
 from harness_retro.measures.catalogue import CATALOGUE
 from harness_retro.measures.code_reads import CodeReads, CodeSettings, CodeUse
 from harness_retro.measures.details import Day, Sighting
-from harness_retro.measures.signals import CorrectionSettings, Signals
+from harness_retro.measures.detector import Detector
+from harness_retro.measures.signals import CorrectionSettings
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.events import OwnerInput, SessionEvents
 from harness_retro.transcripts.notes import CallSum, HookSum, TurnSum
@@ -33,7 +34,7 @@ class Session(Struct, frozen=True):
     """What a metric is given: a session's events, and what the settings make of them."""
 
     events: SessionEvents
-    # Of its candidates for corrections.
+    # Of its candidates for corrections, and of what was set aside.
     scores: Scores
     rereads: list[OwnerInput]
     # Its calls of the tools that launch subagents.
@@ -64,7 +65,7 @@ class SessionCounts(Struct, array_like=True, gc=False):
 class SessionCounter:
     def __init__(self, settings: Settings, layout: Layout, timezone: str) -> None:
         self._zone, self._metrics = ZoneInfo(timezone), CATALOGUE.from_source("session")
-        self._signals = Signals(settings.get("corrections", CorrectionSettings))
+        self._detector = Detector(settings.get("corrections", CorrectionSettings))
         self._code_reads = CodeReads(settings.get("code", CodeSettings), layout)
         self._launching_tools = settings.get("subagents.tools", list[str])
         reread = settings.get("reread", RereadSettings)
@@ -96,7 +97,7 @@ class SessionCounter:
         prompts = (event for event in events.inputs if event.kind == "prompt")
         return Session(
             events,
-            scores=self._signals.scores(events.inputs),
+            scores=self._detector.scores(events.inputs),
             rereads=[it for it in prompts if stand_near(self._verbs, self._objects, it.text, self._gap)],
             launches=[calls for calls in events.calls if calls.short_name in self._launching_tools],
             code_use=self._code_reads.count(events.calls),
@@ -107,7 +108,7 @@ class SessionCounter:
         for event in session.events.inputs:
             day = datetime.fromisoformat(event.at).astimezone(self._zone).date().isoformat()
             prompts[day] += event.kind == "prompt"
-            if event.id in session.scores:
+            if (score := session.scores.get(event.id)) and not score.is_set_aside:
                 candidate_days.setdefault(event.id, day)
         candidates = Counter(candidate_days.values())
         return {day: Day(count, candidates[day]) for day, count in prompts.items()}

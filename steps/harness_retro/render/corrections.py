@@ -12,8 +12,8 @@ _EXAMPLE_LABEL = '{"labels": {"…": {"kind": "skips-the-tests"}}}'
 
 
 def corrections(facts: Facts, language: Language) -> str:
-    labelled, total = facts.labelled.corrections, facts.metrics[catalogue.candidates]
-    if not total:
+    labelled = facts.labelled.corrections
+    if not (total := len(labelled.all)):
         return language.phrase("corrections.none")
     parts = []
     if labelled.has_labels:

@@ -15,7 +15,8 @@ from harness_retro.transcripts.events import read_blocks
 
 def run(step: Step) -> str:
     path, candidates = step.paths["correction_labels"], read_record(step.paths["candidates"], list[Candidate])
-    corrections = label_corrections(candidates, read_correction_labels(path))
+    set_aside = read_record(step.paths["set_aside"], list[Candidate])
+    corrections = label_corrections(candidates, set_aside, read_correction_labels(path))
     if unused := ", ".join(corrections.unused):
         warn(f"{path}: not counted, as no candidate or with neither 'kind' nor 'skip': {unused}.")
     replay = read_record(step.paths["replay"], list[Result] | None)

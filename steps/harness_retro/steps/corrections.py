@@ -10,7 +10,9 @@ from harness_retro.transcripts.events import Dialogue, read_events
 def run(step: Step) -> str:
     inputs = (event for session in read_events(step.paths["events"], Dialogue) for event in session.inputs)
     scores = read_record(step.paths["scores"], Scores)
-    candidates = list_candidates(inputs, scores, step.settings.get("excerpts.text", int))
+    scored = list_candidates(inputs, scores, step.settings.get("excerpts.text", int))
+    candidates = [it for it in scored if not scores[it.id].is_set_aside]
     write_long_json(step.paths["corrections"], [candidate.as_public() for candidate in candidates])
     write_record(step.paths["candidates"], candidates)
+    write_record(step.paths["set_aside"], [it for it in scored if scores[it.id].is_set_aside])
     return counted(len(candidates), "candidate")
