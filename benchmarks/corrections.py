@@ -28,7 +28,8 @@ from harness_retro.measures.correction_model import (
     Regression,
     Weights,
     Wording,
-    hashes,
+    hash_of,
+    value_of_each,
 )
 from harness_retro.measures.detector import Detector, wording_of
 from harness_retro.measures.signals import CorrectionSettings, Reading, Signals
@@ -38,9 +39,9 @@ FOLDS, SHUFFLES = 5, 5
 # A feature that only one repository has is a name or a habit of its owner.
 LEAST_REPOSITORIES = 2
 # The probability from which a prompt is a candidate. F1 is highest where that is about half of F1.
-CUT = 0.27
+CUT = 0.25
 # scikit-learn's C: the smaller, the nearer to zero the weights are held.
-FREEDOM = 2.0
+CORRECTION_C, PROCESS_C = 5, 10
 # The values that the rules' features are given. A small one holds that feature's weight nearer to zero.
 POINT_VALUE, SIGNAL_VALUE = 0.3, 0.2
 
@@ -116,31 +117,31 @@ def train(examples: Sequence[Example], threshold: int) -> CorrectionModel:
         return {feature: value for feature, value in _of_wording(example).items() if feature in shared} | of_rules
 
     rows = [row(it, {("points", 0): POINT_VALUE * it.reading.points}) for it in examples]
-    correction, others = _fit(examples, rows, [it.prompt.label != "none" for it in examples])
+    correction, others = _fit(examples, rows, [it.prompt.label != "none" for it in examples], CORRECTION_C)
     per_point = round(POINT_VALUE * others["points"][0])
     zero_score = round(UNIT * math.log(CUT / (1 - CUT))) - threshold * per_point
 
     real = [it for it in examples if it.prompt.label != "none"]
-    rows = [row(it, {("signals", name): SIGNAL_VALUE for name in hashes(it.reading.signals)}) for it in real]
-    process, others = _fit(real, rows, [it.prompt.label == "process" for it in real])
+    rows = [row(it, {("signals", hash_of(name)): SIGNAL_VALUE for name in it.reading.signals}) for it in real]
+    process, others = _fit(real, rows, [it.prompt.label == "process" for it in real], PROCESS_C)
     signals = {name: round(SIGNAL_VALUE * weight) for name, weight in others["signals"].items()}
     return CorrectionModel(correction, per_point, zero_score, process, signals)
 
 
 def _of_wording(example: Example) -> dict[Feature, float]:
     groups = {"prompt": example.wording.prompt, "answer": example.wording.answer}
-    return {(group, it): 1 / math.sqrt(len(found)) for group, found in groups.items() for it in found}
+    return {(group, it): value_of_each(found) for group, found in groups.items() for it in found}
 
 
 def _fit(
-    examples: Sequence[Example], rows: list[dict[Feature, float]], answers: list[bool]
+    examples: Sequence[Example], rows: list[dict[Feature, float]], answers: list[bool], c: float
 ) -> tuple[Regression, dict[str, Weights]]:
     """Also gives the weights of all the groups of features."""
     # Five repositories hold two thirds of the prompts, and the model must suit owners unlike theirs.
     sizes = Counter(it.prompt.repository for it in examples)
     shares = [1 / math.sqrt(sizes[it.prompt.repository]) for it in examples]
     mean, columns = fmean(shares), DictVectorizer()
-    fitted = LogisticRegression(C=FREEDOM, solver="newton-cg", tol=1e-8)
+    fitted = LogisticRegression(C=c, solver="newton-cg", tol=1e-8)
     fitted.fit(columns.fit_transform(rows), answers, sample_weight=[share / mean for share in shares])
     groups = defaultdict[str, Weights](dict)
     for (group, feature), weight in zip(columns.feature_names_, fitted.coef_[0], strict=True):
@@ -166,11 +167,12 @@ def by_folds(examples: Sequence[Example], settings: CorrectionSettings, seed: in
 def figures(prompts: Sequence[Prompt], ranks: dict[str, float]) -> Figures:
     """`ranks` are those of the candidates, by id; every other prompt ranks below them all."""
     real, listed = [it.label != "none" for it in prompts], [it.uuid in ranks for it in prompts]
-    order = [ranks.get(it.uuid, -math.inf) for it in prompts]
     lowest = min(ranks.values()) - 1
     return Figures(
         *precision_recall_fscore_support(real, listed, average="binary")[:3],
-        average_precision_score([it.label == "process" for it in prompts], [max(it, lowest) for it in order]),
+        average_precision_score(
+            [it.label == "process" for it in prompts], [ranks.get(it.uuid, lowest) for it in prompts]
+        ),
     )
 
 

@@ -156,5 +156,3 @@ def test_the_draft_shows_the_strongest_first(world):
     ids = [session.prompt(text) for text in ("сначала кофе", "No. You broke it, revert that", "why is it here")]
     world.run().ok()
     assert re.findall(r"<!-- id: (\S+)", world.draft.read_text()) == [ids[1], ids[2], ids[0]]
-
-

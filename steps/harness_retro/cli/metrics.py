@@ -21,7 +21,7 @@ from harness_retro.engine.retro_period import choose_period
 from harness_retro.engine.runner import execute, typed_command
 from harness_retro.language.translation import Language
 from harness_retro.measures import catalogue
-from harness_retro.measures.candidates import Candidate
+from harness_retro.measures.candidates import Candidate, by_strength
 from harness_retro.measures.comparison import TableSettings, table_rows
 from harness_retro.measures.measuring import keep_review
 from harness_retro.measures.metrics_file import MetricsFile, read_metrics
@@ -125,7 +125,7 @@ def _table(plan: Plan, now: MetricsFile, previous: MetricsFile) -> str:
 def _candidates(plan: Plan, candidates: list[Candidate]) -> str:
     language = Language(plan.path("phrases"))
     quoter = Quoter(plan.params["project"].path, plan.params["timezone"], language)
-    return quoter.candidates(candidates) or language.phrase("corrections.none")
+    return quoter.candidates(by_strength(candidates)) or language.phrase("corrections.none")
 
 
 def _print_markdown(parts: list[str]) -> None:

@@ -8,13 +8,21 @@ from harness_retro.language.word_list import fold
 
 # Stands between clauses, and at both ends of a text.
 BREAK = "^"
-_CLAUSE_END = re.compile(r"[.,:;](?!\w)|[!?\n—–…]| - ")
+# A point, comma, colon or semicolon ends no clause inside a word. A pattern that opens with a set is found quickest.
+_CLAUSE_END = re.compile(r"[.,:;!?\n—–…^](?:(?<![.,:;])|(?!\w))")
 _WORD = re.compile(r"\w+(?:'\w+)?|\^")
+# One that is not the only apostrophe inside a word.
+_STRAY_APOSTROPHE = re.compile(r"'(?:(?<!\w')|(?!\w)|\w++')")
+_OTHERS_TO_SPACES = bytes(code if chr(code).isalnum() or chr(code) in "_'^" else ord(" ") for code in range(256))
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(f"^{_CLAUSE_END.sub(BREAK, fold(text))}^")
+    marked = f"^ {_CLAUSE_END.sub(' ^ ', fold(text).replace(' - ', BREAK))} ^"
+    if marked.isascii() and not _STRAY_APOSTROPHE.search(marked):
+        # The same words as the pattern gives, in half the time.
+        return marked.encode().translate(_OTHERS_TO_SPACES).decode().split()
+    return _WORD.findall(marked)
 
 
 class PhraseFinder:

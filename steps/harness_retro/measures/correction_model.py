@@ -1,7 +1,7 @@
 """Two logistic regressions over hashed words. `benchmarks/corrections.py` trains them with the features given here."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Set
 from functools import cache
 from itertools import repeat
 from operator import sub
@@ -14,6 +14,8 @@ from msgspec import Struct
 WEIGHTS_FILE = Path(__file__).with_name("correction_model.msgpack")
 # Weights are whole thousandths of the log-odds, so that a sum does not depend on the order of its terms.
 UNIT = 1000
+# Added to the number of a text's features, or each word of a very short prompt would count for too much.
+_PADDING = 40
 
 # By a feature's hash.
 Weights = dict[int, int]
@@ -22,8 +24,8 @@ Weights = dict[int, int]
 class Wording(Struct, frozen=True, gc=False):
     """The features of a prompt and of the agent's answer. With none, a model goes by the rules alone."""
 
-    prompt: frozenset[int] = frozenset()
-    answer: frozenset[int] = frozenset()
+    prompt: Set[int] = frozenset()
+    answer: Set[int] = frozenset()
 
 
 class Regression(Struct, frozen=True, array_like=True):
@@ -51,7 +53,7 @@ class CorrectionModel(Struct, frozen=True, array_like=True):
 
     def probability_of_process(self, wording: Wording, signals: Iterable[str], points: float) -> float:
         """`points` are the rules' and the wording's together."""
-        if_correction = self.process.log_odds(wording) + sum(map(self.signals.get, hashes(signals), repeat(0)))
+        if_correction = self.process.log_odds(wording) + sum(map(self.signals.get, map(hash_of, signals), repeat(0)))
         return _probability(self.zero_score + self.per_point * points) * _probability(if_correction)
 
 
@@ -60,19 +62,25 @@ def shipped_model() -> CorrectionModel:
     return msgspec.msgpack.decode(WEIGHTS_FILE.read_bytes(), type=CorrectionModel)
 
 
-def hashes(names: Iterable[str]) -> list[int]:
-    return list(map(crc32, map(str.encode, names)))
+@cache
+def hash_of(word: str) -> int:
+    """Of 29 bits, since Python reckons quickest with numbers below 2 ** 30."""
+    return crc32(word.encode()) >> 3
 
 
-def features(words: Iterable[str]) -> frozenset[int]:
+def features(words: Iterable[str]) -> Set[int]:
     """Each word, and each pair of neighbours. A pair is the difference of its hashes, which saves hashing it."""
-    single = hashes(words)
-    return frozenset([*single, *map(sub, single, single[1:])])
+    single = list(map(hash_of, words))
+    return {*single, *map(sub, single, single[1:])}
 
 
-def _weigh(weights: Mapping[int, int], found: frozenset[int]) -> float:
-    """Scaled to length 1, so that a long text does not outweigh a short one."""
-    return sum(filter(None, map(weights.get, found))) / math.sqrt(len(found) or 1)
+def value_of_each(found: Set[int]) -> float:
+    """Smaller in a long text, so that it does not outweigh a short one."""
+    return 1 / math.sqrt(len(found) + _PADDING)
+
+
+def _weigh(weights: Weights, found: Set[int]) -> float:
+    return sum(filter(None, map(weights.get, found))) * value_of_each(found)
 
 
 def _probability(log_odds: float) -> float:

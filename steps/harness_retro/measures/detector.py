@@ -9,7 +9,9 @@ from harness_retro.measures.candidates import Score, Scores
 from harness_retro.measures.correction_model import CorrectionModel, Wording, features, shipped_model
 from harness_retro.measures.signals import (
     AFTER_A_STOP,
+    CURT,
     MARKER,
+    OPENING,
     CorrectionSettings,
     Reading,
     Signals,
@@ -46,6 +48,8 @@ class Detector:
         model, wording, threshold = self._load_model(), wording_of(reading), self._settings.threshold
         with_wording = reading.points + (model.points(wording) if wording.prompt else 0)
         points = math.floor(with_wording) if self._settings.learned else reading.points
+        if points < reading.points and self._rules_stand(event, reading):
+            points = reading.points
         is_certain = is_certain or reading.has_marker
         if not is_certain and max(points, reading.points) < threshold:
             return None
@@ -58,6 +62,16 @@ class Detector:
             is_set_aside=not is_certain and points < threshold,
         )
 
+    def _rules_stand(self, event: OwnerInput, reading: Reading) -> bool:
+        """Whether the model may take no points away, because it has too little to go on.
+
+        That is so without the agent's answer, and where the prompt is little more than one strong phrase: "revert it".
+        """
+        if not event.next_reply:
+            return True
+        weights = self._settings.weights
+        return CURT in reading.signals and any(weights.get(it, 0) >= self._settings.threshold for it in reading.signals)
+
     def _plan_accepted(self, inputs: Sequence[OwnerInput]) -> OwnerInput | None:
         """The denial that the client records for "clear context and implement": a plan's, and the session's end."""
         for event in reversed(inputs):
@@ -69,9 +83,9 @@ class Detector:
 
 
 def wording_of(reading: Reading) -> Wording:
-    """Empty for Russian, which the model has not been taught."""
+    """Empty for Russian and for a session's first prompt: the model has been taught neither."""
     text = "".join(reading.words)
-    if not text or (not text.isascii() and _CYRILLIC.search(text)):
+    if not text or OPENING in reading.signals or (not text.isascii() and _CYRILLIC.search(text)):
         return Wording()
     return Wording(features(reading.words), features(reading.answer))
 

@@ -10,7 +10,7 @@ from harness_retro.language.phrase_finder import BREAK, PhraseFinder, words_of
 from harness_retro.language.word_list import WordList, fold
 from harness_retro.transcripts.events import OwnerInput
 
-MARKER, AFTER_A_STOP = "word:", "after-a-stop"
+MARKER, AFTER_A_STOP, CURT, OPENING = "word:", "after-a-stop", "curt", "opens-the-session"
 _NEXT_REPLY, _LAST_REPLY, _NEXT_ACTION = "agent-concedes", "after-a-claim", "agent-undoes"
 _PROMPTS_REMEMBERED, _SHORTEST_REQUEST = 5, 5
 # Characters. An agent that concedes does so at once.
@@ -90,8 +90,8 @@ class Signals:
         signs = {
             AFTER_A_STOP: was_stopped,
             "cuts-in": event.is_queued,
-            "opens-the-session": not has_history and not is_curt,
-            "curt": has_wording and is_curt,
+            OPENING: not has_history and not is_curt,
+            CURT: has_wording and is_curt,
             "long": len(words) >= self._settings.long_from,
             "repeats-a-request": self._is_repeated(set(words), requests) and has_history and not was_stopped,
             _NEXT_ACTION: "git" in (action := str(event.next_action)) and self._agent_wrote(_NEXT_ACTION, action),

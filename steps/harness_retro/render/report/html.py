@@ -54,6 +54,7 @@ class _CandidateRow(Struct, frozen=True):
     id: str
     session: str
     kind: str
+    process: float
     score: int
     signals: list[str]
     state: str
@@ -99,7 +100,7 @@ def write_page(
         trends=trends,
         charts=charts,
         shown_candidates=len(candidates),
-        all_candidates=facts.metrics[catalogue.candidates],
+        all_candidates=len(facts.labelled.corrections.all),
         numbers=numbers_table(facts.comparison.table, language),
         unmeasured=unmeasured(facts, language),
     )
@@ -139,7 +140,7 @@ def _candidate_rows(facts: Facts, limit: int, language: Language) -> list[_Candi
     labels |= {it.id: ("confirmed", in_words(kind)) for kind, group in corrections.by_kind.items() for it in group}
     return [
         _CandidateRow(
-            *(it.id, it.session, it.kind, it.score, it.signals),
+            *(it.id, it.session, it.kind, it.process, it.score, it.signals),
             *labels.get(it.id, ("unlabelled", "")),
             when=local_time(it.at, facts.period.timezone),
             words=inert(it.owner_words),

@@ -78,7 +78,7 @@ function cell(text, ...notes) {
 function rowOf(it) {
   const row = document.createElement("tr");
   row.append(
-    cell(it.score),
+    cell(`${Math.round(100 * it.process)}%`, `${data.words.score} ${it.score}`),
     cell(it.when, `${it.session.slice(0, 8)} · ${data.words[it.kind]}`),
     cell(it.words, it.action && `${data.words.after} ${it.action}`),
     cell(it.signals.join(", ")),
