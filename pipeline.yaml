@@ -385,11 +385,12 @@ rules:
       corrections:         {count: 2, sessions: 1, weight: 10}
       false-blocks:        {count: 1, sessions: 1, weight: 10}
       repeated-request:    {count: 4, sessions: 3, weight: 5}
-      repeated-correction: {count: 3, sessions: 3, weight: 5}
+      repeated-correction: {count: 3, sessions: 3, weight: 6}
       failing-call:        {count: 3, sessions: 3, weight: 5}
       late-check:          {count: 3, sessions: 3, weight: 5}
       stale-instruction:   {count: 1, sessions: 1, weight: 5}
       unloaded:            {count: 1, sessions: 1, weight: 5}
+      unread-document:     {count: 3, sessions: 3, weight: 5}
       thin-instructions:   {count: 5, sessions: 3, weight: 5}
       slow-hook:           {count: 3, sessions: 2, weight: 5}
       failing-hook:        {count: 3, sessions: 2, weight: 5}

@@ -14,17 +14,19 @@ from harness_retro.transcripts.highlights import Mishap
 
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\|?|[;\n]")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
-_WORD = re.compile(r"[\w.-]+")
+_WORD = re.compile(r"[\w.-]*[^\W\d][\w.-]*")
 # `gh pr diff` needs both words to say what it does.
 _TWO_SUBCOMMANDS = ("gh", "gcloud", "aws", "az")
 # A longer call is no form that anyone would copy.
 _LONGEST_REMEDY = 200
+_LEAST_LIKENESS = 0.4
 
 
 def part_with(word: str, line: str) -> str:
-    """The command of a shell line that has the word, else all the line."""
-    wanted = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])" if word.strip("-") != word else re.escape(word))
-    return next((part.strip() for part in _BETWEEN_COMMANDS.split(line) if wanted.search(part)), line)
+    """A shell line from the command that has the word on, else all of it."""
+    found = re.search(rf"(?<![\w-]){re.escape(word)}", line) if word else None
+    starts = [it.end() for it in _BETWEEN_COMMANDS.finditer(line, 0, found.start())] if found else []
+    return line[starts[-1] :].strip() if starts else line
 
 
 def command_name(line: str, with_subcommands: Collection[str]) -> str:
@@ -51,12 +53,23 @@ def cost_of(mishaps: Sequence[Mishap]) -> Cost:
     return Cost(failed_calls=len(mishaps), minutes=minutes_of(waited))
 
 
-def best_remedy(mishaps: Iterable[Mishap]) -> Mishap | None:
-    """The failure whose next call shows best what to do: that call is short, and differs least."""
+def best_remedy(failures: Iterable[tuple[Mishap, str]]) -> str:
+    """From the calls that worked next, the command that is most like the one that failed. Empty if none is.
 
-    def likeness(mishap: Mishap) -> float:
-        failed, worked = set(_WORD.findall(mishap.subject)), set(_WORD.findall(mishap.remedy))
-        return len(failed & worked) / len(failed | worked)
+    Each failure comes with a word of its failing command.
+    """
+    choices = []
+    for mishap, culprit in failures:
+        if mishap.tool in SHELLS and mishap.remedy:
+            failed = _words(_BETWEEN_COMMANDS.split(part_with(culprit, mishap.subject))[0])
+            for part in map(str.strip, _BETWEEN_COMMANDS.split(mishap.remedy)):
+                # With the failing command unchanged, the remedy lies in what stands before it.
+                shown = part if part not in mishap.subject else mishap.remedy
+                likeness = len(failed & _words(part)) / max(1, len(failed | _words(part)))
+                if likeness >= _LEAST_LIKENESS and len(shown) <= _LONGEST_REMEDY:
+                    choices.append((likeness - len(shown) / _LONGEST_REMEDY, shown))
+    return max(choices, default=(0, ""))[1]
 
-    shown = (it for it in mishaps if it.tool in SHELLS and 0 < len(it.remedy) <= _LONGEST_REMEDY)
-    return max(shown, key=likeness, default=None)
+
+def _words(command: str) -> set[str]:
+    return set(_WORD.findall(command))

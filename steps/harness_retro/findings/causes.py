@@ -18,6 +18,8 @@ class Cause(NamedTuple):
     name: str
     # The line of the output that shows it.
     line: str
+    # A word by which the failing part of a shell line is found.
+    culprit: str = ""
 
 
 SHELLS = ("Bash", "PowerShell")
@@ -30,6 +32,7 @@ _NO_PROGRAM = re.compile(
 )
 _PYTHON_PROGRAM = re.compile(r"(?:python|pip)[\d.]*|pytest")
 _NO_PYTHON = re.compile(r"No module named |bad interpreter|externally-managed-environment")
+_ELSEWHERE = re.compile(r"venv/|\b(?:uv|poetry|conda) run |\b(?:ssh|docker|kubectl) ")
 _BAD_OPTION = re.compile(
     r"(?:(?:unknown|illegal|invalid|unrecogni[sz]ed|unexpected|no such) (?:shorthand )?"
     r"(?:flags?|options?|arguments?|JSON field))\W+?(-{0,2}\w[\w-]*)",
@@ -45,9 +48,9 @@ _NO_MANIFEST = re.compile(
 )
 _NO_FILE = re.compile(
     r"pathspec '([^']+)' did not match|ambiguous argument '([^']+)'|could not open directory '([^']+)'"
-    r"|([^\s':]+)'?: No such file or directory"
+    r"|([^\s':]+)'?: No such file or directory|ENOENT: no such file or directory, \w+ '([^']+)'"
 )
-_INLINE_SCRIPT = re.compile(r"\b(python[\d.]*|node|ruby|perl) -[ce] ")
+_INLINE_SCRIPT = re.compile(r"\b(python|node|ruby|perl)[\d.]* (-[ce]) ")
 _BAD_SYNTAX = re.compile(r"IndentationError|SyntaxError|goto :error")
 _COMPLAINT = re.compile(
     r"^(?:error|fatal|GraphQL|gh|jq|[\w.]*(?:Error|Exception))\b|denied|not permitted|refused|already in use"
@@ -61,7 +64,9 @@ _NO_CAUSE = re.compile(
     r"|could not apply|CONFLICT|failed to push|would be overwritten|temporarily unavailable|InputValidationError",
     re.MULTILINE,
 )
-_VAGUE = re.compile(r"^(?:Traceback|Exit code|hint:|\W*error\W*$|(?:Key|Type|Index|Value|Name)Error)|object has no")
+_VAGUE = re.compile(
+    r"^(?:Traceback|Exit code|hint:|\W*error\W*$|(?:Key|Type|Index|Value|Name)Error)|SyntaxError|^(?:Error executing)|object has no"
+)
 _UNKNOWN_NAME = re.compile(r"^(?:Unknown skill: \S+|Agent type '[^']+' not found)")
 
 
@@ -92,7 +97,7 @@ def _of_another_tool(mishap: Mishap, line: str) -> Cause | None:
         return Cause("missing-file", paths.relative(mishap.subject, mishap.cwd) or mishap.subject, line)
     if found := _UNKNOWN_NAME.match(line):
         return Cause("complaint", found[0], line)
-    if mishap.tool.startswith(("mcp__", "WebFetch")) and not (_NO_CAUSE.search(line) or "SyntaxError" in line):
+    if mishap.tool.startswith(("mcp__", "WebFetch")) and not (_NO_CAUSE.search(line) or _VAGUE.search(line)):
         return Cause("tool", f"{mishap.tool.rpartition('__')[0] or mishap.tool}: {line}", line)
     return None
 
@@ -106,28 +111,30 @@ def _replaced(line: str, _: Mishap) -> Cause | None:
 
 
 def _zsh(line: str, _: Mishap) -> Cause | None:
-    return Cause("zsh", "", line) if _ZSH.search(line) else None
+    return Cause("zsh", "", line, line.rpartition("found: ")[2].partition(" ")[0]) if _ZSH.search(line) else None
 
 
 def _missing_program(line: str, mishap: Mishap) -> Cause | None:
     """A name that the command does not have comes from a script or from the shell's start-up files."""
     program = _first_group(found) if (found := _NO_PROGRAM.search(line)) else ""
     if _PYTHON_PROGRAM.fullmatch(program) or (_NO_PYTHON.search(line) and not _NO_CAUSE.search(mishap.error)):
-        return Cause("python", "", line)
-    return Cause("missing-program", program, line) if program.strip("-") and program in mishap.subject else None
+        return None if _ELSEWHERE.search(mishap.subject) else Cause("python", "", line, program or "python")
+    return (
+        Cause("missing-program", program, line, program) if program.strip("-") and program in mishap.subject else None
+    )
 
 
 def _bad_option(line: str, _: Mishap) -> Cause | None:
-    return Cause("bad-option", found[1], line) if (found := _BAD_OPTION.search(line)) else None
+    return Cause("bad-option", found[1], line, found[1]) if (found := _BAD_OPTION.search(line)) else None
 
 
 def _missing_task(line: str, _: Mishap) -> Cause | None:
-    return Cause("missing-task", found[1], line) if (found := _NO_TASK.search(line)) else None
+    return Cause("missing-task", found[1], line, found[1]) if (found := _NO_TASK.search(line)) else None
 
 
 def _inline_script(line: str, mishap: Mishap) -> Cause | None:
     found = _BAD_SYNTAX.search(line) and _INLINE_SCRIPT.search(mishap.subject)
-    return Cause("inline-script", found[0].strip(), line) if found else None
+    return Cause("inline-script", f"{found[1]} {found[2]}", line, found[0].strip()) if found else None
 
 
 def _wrong_folder(line: str, mishap: Mishap) -> Cause | None:
@@ -140,11 +147,15 @@ def _wrong_folder(line: str, mishap: Mishap) -> Cause | None:
         is_wrong = bool(first and rest) and (first in here or f"cd {first} " in mishap.subject)
     else:
         is_wrong = bool(_NO_MANIFEST.search(line))
-    return Cause("wrong-folder", "", line) if is_wrong else None
+    return Cause("wrong-folder", "", line, _first_group(found) if found else "") if is_wrong else None
 
 
 def _missing_file(line: str, _: Mishap) -> Cause | None:
-    return Cause("missing-file", _first_group(found), line) if (found := _NO_FILE.search(line)) else None
+    return (
+        Cause("missing-file", _first_group(found), line, _first_group(found))
+        if (found := _NO_FILE.search(line))
+        else None
+    )
 
 
 def _timeout(line: str, mishap: Mishap) -> Cause | None:

@@ -57,7 +57,14 @@ class Line(Struct, frozen=True):
     text: str = ""
 
 
-Value = int | Text | Code | Codes | Call | Size | Phrase | Decimal | Day
+class Listed(Struct, frozen=True, tag=True):
+    """The rule's phrase of this name, filled in once for each item, with commas between them."""
+
+    key: str
+    items: list[dict[str, int | Code | Phrase]]
+
+
+Value = int | Text | Code | Codes | Call | Size | Phrase | Decimal | Day | Listed
 # What fills the places of a rule's phrases, by name. The type says how it is escaped and shown.
 Values = dict[str, Value]
 

@@ -10,6 +10,7 @@ from harness_retro.transcripts.events import Action
 
 # Characters of what a hook or a command said that an example quotes.
 QUOTE_LENGTH = 200
+EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _END, _NAME_LENGTH, _WORDS_IN_A_KEY = 80, 70, 10
 # Leaves out numbers and ids, which differ from one time to the next.
 _STABLE_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{1,20}\d?(?![^\W_])")

@@ -7,11 +7,10 @@ from functools import cached_property
 from harness_retro.findings.finding import Line
 from harness_retro.harness.contents import Document, Harness, Place
 from harness_retro.language.terms import Vocabulary
-from harness_retro.language.word_list import fold
 
 _LOADINGS = ("at-start", "on-path", "on-call", "never")
 _AN_ORDER = re.compile(r"\b(?:always|never|must|do not|don't|before|after|only|всегда|никогда|нельзя|перед)\b", re.I)
-_A_PROHIBITION = r"\b(?:never|not|don't|no|avoid|instead of|forbidden|никогда|нельзя|не)\b"
+_A_PROHIBITION = r"\b(?:never|do not|don't|must not|avoid|instead of|forbidden|никогда|нельзя|не)\b"
 
 
 class Guidance:
@@ -37,7 +36,7 @@ class Guidance:
 
     def forbids(self, command: str) -> Line | None:
         """A line of the instructions that has a prohibition and then the command."""
-        pattern = re.compile(rf"(?i:{_A_PROHIBITION}).{{0,80}}(?<![\w-]){re.escape(command)}(?![\w-])")
+        pattern = re.compile(rf"(?i:{_A_PROHIBITION}).{{0,40}}(?<![\w-]){re.escape(command)}(?![\w-])")
         return next(self.lines_matching(pattern, [it for it in self.documents if it.kind == "instructions"]), None)
 
     def named(self, skill: str) -> Document | None:
@@ -51,33 +50,37 @@ class Guidance:
                     yield Line(document.place_of(number), text.strip())
 
     def line_about(self, terms: Collection[str], further: Collection[str] = ()) -> Line | None:
-        """The line of the instructions that has all of `terms` and most of `further`. An order beats a mere mention."""
-        best: tuple[tuple[int, bool], Line] | None = None
+        """The line of the instructions that has all of `terms` and most of `further`. An order beats a mere mention.
+
+        One term alone says little, so the line must then have one of the further ones too, if there are any.
+        """
+        others, best = set(further) - set(terms), list[tuple[tuple[int, bool], Line]]()
         for document, number, own in self._instructions:
-            if own.issuperset(terms):
+            if own.issuperset(terms) and (len(terms) > 1 or not others or not own.isdisjoint(others)):
                 text = document.lines[number - 1].strip()
-                merit = len(own.intersection(further)), bool(_AN_ORDER.search(text))
-                if best is None or merit > best[0]:
-                    best = merit, Line(document.place_of(number), text)
-        return best[1] if best else None
+                best.append(((len(own & others), bool(_AN_ORDER.search(text))), Line(document.place_of(number), text)))
+        return max(best, key=lambda it: it[0])[1] if best else None
+
+    def is_loaded(self, line: Line) -> bool:
+        return any(it.place.file == line.place.file and it.loading != "never" for it in self.documents)
 
     def command_for(self, terms: Collection[str]) -> Document | None:
         """A skill or a command that is named after one of the terms, and described with all of them."""
         for document in self.documents:
             if document.kind in ("skill", "command") and document.loading != "never":
                 name = set(self._vocabulary.terms(document.name))
-                opening = fold(document.description).partition(". ")[0]
+                opening = document.description.partition(". ")[0]
                 if not name.isdisjoint(terms) and name.union(self._vocabulary.terms(opening)).issuperset(terms):
                     return document
         return None
 
     @cached_property
     def _instructions(self) -> list[tuple[Document, int, set[str]]]:
-        """Each line of what the client loads by itself, with its terms."""
+        """Each line of the instructions, with its terms."""
         return [
             (document, number, set(self._vocabulary.terms(text)))
             for document in self.documents
-            if document.kind == "instructions" and document.loading != "never"
+            if document.kind == "instructions"
             for number, text in enumerate(document.lines, 1)
-            if text.strip() and not text.startswith("#")
+            if text.strip()
         ]

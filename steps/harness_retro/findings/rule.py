@@ -13,6 +13,7 @@ from harness_retro.findings.finding import Case, Proposal
 from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.hook_history import HookProgram, hook_programs
 from harness_retro.findings.recency import Recency, StoppedSettings
+from harness_retro.findings.speech import Speech
 from harness_retro.harness.contents import Harness
 from harness_retro.language.terms import Vocabulary
 from harness_retro.measures import catalogue
@@ -22,7 +23,7 @@ from harness_retro.measures.measuring import catalogue_per
 from harness_retro.measures.metric import Metric, Per
 from harness_retro.measures.metrics_file import Direction, MetricsFile
 from harness_retro.repos.checklist import Leftover
-from harness_retro.transcripts.events import Prompt, SessionDigest, Setbacks
+from harness_retro.transcripts.events import SessionCalls, SessionDigest, Setbacks
 from harness_retro.transcripts.highlights import Highlights, Mishap
 
 # Followed by a finding's key, this is the path of the count of its cases.
@@ -39,6 +40,8 @@ class Observed(Struct, frozen=True, dict=True):
     details: Details
     setbacks: Setbacks
     sessions: list[SessionDigest]
+    # These take long to read.
+    read_calls: Callable[[], Iterable[SessionCalls]]
     highlights: Highlights
     harness: Harness
     labelled: Labelled
@@ -54,10 +57,12 @@ class Observed(Struct, frozen=True, dict=True):
     settings: Settings
 
     @cached_property
-    def prompts(self) -> list[Prompt]:
+    def speech(self) -> Speech:
         """What the owner typed, oldest first. The same text counts once a session, since it was only sent again."""
         typed = (it for session in self.sessions for it in session.inputs if it.kind != "interruption" and it.text)
-        return sorted({(it.session, it.text): it for it in typed}.values(), key=lambda it: it.at)
+        return Speech(
+            sorted({(it.session, it.text): it for it in typed}.values(), key=lambda it: it.at), self.vocabulary
+        )
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -79,6 +84,12 @@ class Observed(Struct, frozen=True, dict=True):
     @cached_property
     def hook_programs(self) -> list[HookProgram]:
         return hook_programs(self.sessions, self.highlights.hooks)
+
+    @cached_property
+    def offered_skills(self) -> list[str]:
+        """Those that the latest session was told of, plugins' skills among them. Older clients do not record that."""
+        listings = [it for it in self.highlights.loads if it.kind == "skills" and it.is_at_start]
+        return listings[-1].names.split("\n") if listings else []
 
     def subjects_of(self, rule: str) -> list[str]:
         """Of the rule's findings that have a number."""

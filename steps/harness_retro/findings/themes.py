@@ -2,130 +2,118 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
 
-from harness_retro.core.text import shorten
-from harness_retro.findings.finding import Case
-from harness_retro.findings.grouping import QUOTE_LENGTH
-from harness_retro.language.own_words import own_words
-from harness_retro.language.terms import Vocabulary, clauses
-from harness_retro.redaction.redactor import REDACTED
+from msgspec import Struct
 
-_REVIEW_LINK = re.compile(r"https?://[^\s#]{1,300}+#(?:pullrequestreview|discussion_r)\S*+")
-# The folders of a path, a command's name and a mention of an agent: what these name is no wording of the owner's.
-_NAMES = re.compile(r"""@"[^"]*+"|@\S*\(agent\)|(?<!\S)(?:/|[\w-]++:)[\w:-]++(?!/)|(?<!\S)[^\s/]*+/(?:[^\s/]*+/)++""")
+from harness_retro.findings.speech import Clause, Speech, without_names
 
-_LEAST_SESSIONS, _MOST_THEMES = 3, 20
-
-# Terms in alphabetical order: one, two that stand near each other, or all those of a long clause.
+# Terms in alphabetical order: one, two that stand near each other, or the first ones of a long clause.
 Mark = tuple[str, ...]
 # Gives the marks that a clause with these terms has.
 Marker = Callable[[list[str]], Iterable[Mark]]
 
-
-class Utterance(NamedTuple):
-    id: str
-    session: str
-    at: str
-    text: str
+_LEAST_SESSIONS, _MOST_THEMES = 3, 20
+_BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s*[()]\s*|\s+-\s+)")
+# What a clause's terms must gain it to be worth their number.
+_WORTH_OF_A_TERM = 0.2
 
 
-class Mention(NamedTuple):
-    utterance: Utterance
-    clause: str
-    terms: list[str]
-
-    @property
-    def case(self) -> Case:
-        """A long prompt is quoted from the clause on."""
-        it = self.utterance
-        start = max(0, it.text.find(self.clause[:30])) if len(it.text) > QUOTE_LENGTH else 0
-        return Case(it.session, it.at, id=it.id, quote=("… " if start else "") + shorten(it.text[start:], QUOTE_LENGTH))
-
-
-class Theme(NamedTuple):
+class Theme(Struct, frozen=True, dict=True):
     mark: Mark
-    # One for each utterance. The most typical comes first.
-    mentions: list[Mention]
+    # One for each prompt.
+    clauses: list[Clause]
 
-    @property
+    @cached_property
     def sessions(self) -> int:
-        return len({it.utterance.session for it in self.mentions})
+        return len({it.prompt.session for it in self.clauses})
 
-    @property
+    @cached_property
+    def ids(self) -> set[str]:
+        return {it.prompt.id for it in self.clauses}
+
+    @cached_property
     def common_terms(self) -> list[str]:
-        """Those that a third of its mentions have."""
-        counts = Counter(term for it in self.mentions for term in dict.fromkeys(it.terms))
-        return [term for term, count in counts.most_common() if 3 * count >= len(self.mentions)]
+        """Those that a third of its clauses have, the commonest first."""
+        return [term for term, count in self._counts.most_common() if 3 * count >= len(self.clauses) and count > 1]
+
+    @cached_property
+    def by_typicality(self) -> list[Clause]:
+        """A clause is typical if it has the terms that the others have, and few besides."""
+
+        def typicality(clause: Clause) -> float:
+            return sum(self._counts[it] / len(self.clauses) - _WORTH_OF_A_TERM for it in dict.fromkeys(clause.terms))
+
+        return sorted(self.clauses, key=lambda it: (-round(typicality(it), 6), len(it.prompt.text)))
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(term for it in self.clauses for term in dict.fromkeys(it.terms))
 
 
 class Themes:
-    def __init__(self, utterances: Iterable[Utterance], vocabulary: Vocabulary, marker: Marker) -> None:
-        self._vocabulary = vocabulary
-        self._mentions = defaultdict[Mark, dict[str, Mention]](dict)
-        # By term: the number of clauses that have it.
-        self._spread = Counter[str]()
-        for it in utterances:
-            for clause in clauses(own_words(_REVIEW_LINK.sub("review comments", it.text.replace(REDACTED, " ")))):
-                mention = Mention(it, clause, vocabulary.terms(_NAMES.sub(" ", clause)))
-                self._spread.update(set(mention.terms))
-                for mark in marker(mention.terms):
-                    self._mentions[mark].setdefault(it.id, mention)
-
-    def share_of(self, term: str, theme: Theme) -> float:
-        """How much of the term's use falls to the theme. A word of the project's own field is used everywhere."""
-        return len(theme.mentions) / self._spread[term]
+    def __init__(self, speech: Speech, clauses: Iterable[Clause], marker: Marker) -> None:
+        self._speech, self._vocabulary = speech, speech.vocabulary
+        self._clauses = defaultdict[Mark, dict[str, Clause]](dict)
+        for clause in clauses:
+            for mark in marker(clause.terms):
+                self._clauses[mark].setdefault(clause.prompt.id, clause)
 
     def of_subject(self, subject: str) -> Theme:
-        return self._theme(tuple(sorted(map(self._vocabulary.term_of, subject.split("-")))))
+        mark = tuple(sorted(map(self._vocabulary.term_of, subject.split("-"))))
+        return Theme(mark, list(self._clauses.get(mark, {}).values()))
 
-    def subject_of(self, theme: Theme) -> str:
-        """The mark in the words and the order of its most typical mention, so that a key can be read."""
-        words: dict[str, str] = {}
-        for word in self._vocabulary.words(_NAMES.sub(" ", theme.mentions[0].clause)):
-            if (term := self._vocabulary.term_of(word)) in theme.mark:
-                words.setdefault(term, term if term in self._vocabulary.steps else word.partition("'")[0])
-        return "-".join([*words.values(), *(term for term in theme.mark if term not in words)])
+    def by_subject(self, is_telling: Callable[[Theme], bool], numbered: Iterable[str]) -> Iterator[tuple[str, Theme]]:
+        """The numbered ones first, so that they keep their keys. Then long clauses, then those of the most sessions.
 
-    def widest(self, is_telling: Callable[[Theme], bool], first: Iterable[Theme] = ()) -> Iterator[Theme]:
-        """After `first`: long clauses, then those of the most sessions. One that repeats an earlier theme is left out."""
-        often = (Theme(mark, list(it.values())) for mark, it in self._mentions.items() if len(it) >= _LEAST_SESSIONS)
+        A new theme that only repeats an earlier one is left out.
+        """
+        often = (Theme(mark, list(it.values())) for mark, it in self._clauses.items() if len(it) >= _LEAST_SESSIONS)
         wide = [theme for theme in often if theme.sessions >= _LEAST_SESSIONS]
-        wide.sort(key=lambda it: (len(it.mark) <= 2, -it.sessions, -len(it.mentions), it.mark))
+        wide.sort(key=lambda it: (len(it.mark) <= 2, -it.sessions, -len(it.clauses), -len(it.mark), it.mark))
         taken, by_term = set[str](), defaultdict[str, set[str]](set)
 
         def is_new(theme: Theme) -> bool:
-            ids = self._mentions[theme.mark].keys()
             # With a term in common, a slight overlap shows that it is the same thing in other words.
-            return 2 * len(ids & taken) < len(ids) and all(10 * len(ids & by_term[it]) < len(ids) for it in theme.mark)
+            overlaps = [2 * len(theme.ids & taken), *(10 * len(theme.ids & by_term[it]) for it in theme.mark)]
+            return max(overlaps) < len(theme.ids)
 
-        new = (self._theme(theme.mark) for theme in wide if is_new(theme) and is_telling(theme))
-        for theme in chain(first, islice(new, _MOST_THEMES)):
-            ids = {it.utterance.id for it in theme.mentions}
-            taken |= ids
-            for term in theme.mark:
-                by_term[term] |= ids
-            yield theme
+        def take(theme: Theme) -> Theme:
+            for ids in (taken, *(by_term[term] for term in theme.mark)):
+                ids |= theme.ids
+            return theme
 
-    def _theme(self, mark: Mark) -> Theme:
-        return Theme(mark, _by_typicality(list(self._mentions.get(mark, {}).values())))
+        for subject in numbered:
+            if (theme := self.of_subject(subject)).clauses:
+                yield subject, take(theme)
+        for theme in islice((it for it in wide if is_new(it) and is_telling(it)), _MOST_THEMES):
+            yield "-".join(self.words_for(theme.mark, theme.by_typicality[0])), take(theme)
 
+    def words_for(self, terms: Collection[str], clause: Clause) -> list[str]:
+        """The terms as the clause words and orders them, so that a key can be read."""
+        words: dict[str, str] = {}
+        for word in self._vocabulary.words(without_names(clause.text)):
+            if (term := self._vocabulary.term_of(word)) in terms:
+                words.setdefault(term, term if term in self._vocabulary.steps else word.partition("'")[0])
+        return [*words.values(), *(term for term in terms if term not in words)]
 
-def _by_typicality(mentions: Sequence[Mention]) -> list[Mention]:
-    """A clause is typical if it has the terms that the others have, and few besides."""
-    counts = Counter(term for it in mentions for term in set(it.terms))
+    def share_of(self, term: str, theme: Theme) -> float:
+        """How much of the term's use falls to the theme. A word of the project's own field is used everywhere."""
+        return len(theme.clauses) / max(1, self._speech.spread[term])
 
-    def typicality(mention: Mention) -> float:
-        return sum(counts[term] / len(mentions) - 0.2 for term in dict.fromkeys(mention.terms))
-
-    return sorted(mentions, key=lambda it: (-typicality(it), len(it.utterance.text)))
+    def gist(self, theme: Theme) -> str:
+        """Its most typical clause, less the parts before and after those that the theme is about."""
+        parts, wanted = _BETWEEN_PARTS.split(theme.by_typicality[0].text), {*theme.mark, *theme.common_terms}
+        telling = [place for place, part in enumerate(parts) if not wanted.isdisjoint(self._vocabulary.terms(part))]
+        text = "".join(parts[telling[0] : telling[-1] + 1] if telling else parts)
+        return self._vocabulary.without_opening(text + ")" * (text.count("(") > text.count(")")))
 
 
 def near_pairs(terms: Sequence[str], reach: int) -> Iterator[tuple[str, str]]:
-    """Each in the text's order."""
+    """Each in alphabetical order."""
     for place, first in enumerate(terms):
         for second in terms[place + 1 : place + 1 + reach]:
             if first != second:
-                yield first, second
+                yield (first, second) if first < second else (second, first)

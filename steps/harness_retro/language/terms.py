@@ -21,6 +21,7 @@ class _Words(Struct, frozen=True):
     """Each list is by language."""
 
     filler: dict[str, list[str]]
+    openings: dict[str, list[str]]
     # Each item is the name of a step and its other wordings, with `|` between them.
     steps: dict[str, list[str]]
 
@@ -36,6 +37,9 @@ class Vocabulary:
         self._any_phrase = re.compile(rf"\b({'|'.join(self._phrases)})s?\b".replace(" ", "[ -]"))
         self._by_stem = {_stem(word): "" for word in _of_all(words.filler)}
         self._by_stem |= {_stem(wording): step for wording, step in wordings.items() if " " not in wording}
+        self._opening = re.compile(
+            rf"(?:[\s,*-]|(?:{'|'.join(map(re.escape, _of_all(words.openings)))})\b(?!'))*+", re.I
+        )
         self._by_word: dict[str, str] = {}
 
     def terms(self, text: str) -> list[str]:
@@ -51,6 +55,10 @@ class Vocabulary:
         term = "" if _NUMBER.fullmatch(word) else self._by_stem.get(stem, stem if len(stem) > 2 else "")
         self._by_word[word] = term
         return term
+
+    def without_opening(self, text: str) -> str:
+        """Turns "ok, please bump the version" into "bump the version"."""
+        return self._opening.sub("", text, count=1).rstrip("\\ ,") or text
 
     def _step_of_phrase(self, found: re.Match[str]) -> str:
         return self._phrases[found[1].replace("-", " ")]

@@ -13,6 +13,7 @@ from harness_retro.findings.finding import (
     Decimal,
     Finding,
     Line,
+    Listed,
     Phrase,
     Size,
     Text,
@@ -74,7 +75,7 @@ class _Wording:
         place = markdown.code(redacted_anew(str(line.place)))
         if line.place.since:
             place = self._language.phrase("findings.since", place=place, day=self._quoter.day(line.place.since))
-        return place + self._quoter.quote(shorten(line.text, _LINE_SHOWN))
+        return f"{place}: {self._shown(Code(line.text, _LINE_SHOWN))}" if line.text.strip() else place
 
     def _filled(self, name: str, values: Values, **ready: str) -> str:
         variants = (f"{name}/{variant}" for variant in self._finding.variant.split())
@@ -91,6 +92,8 @@ class _Wording:
                 return markdown.code(shorten(one_line(redacted_anew(text)), limit) if limit else redacted_anew(text))
             case Codes(texts):
                 return ", ".join(markdown.code(redacted_anew(text)) for text in texts)
+            case Listed(key, items):
+                return ", ".join(self._filled(key, dict(item)) for item in items)
             case Decimal(number):
                 return round(number, 1)
             case Day(moment):
@@ -109,9 +112,9 @@ def render_finding(finding: Finding, facts: Facts, language: Language) -> Render
     evidence = markdown.paragraphs(
         " ".join(filter(None, [wording.phrase("counts"), _cost(finding.cost, language)])),
         markdown.bullets(filter(None, map(wording.example, finding.examples))),
+        wording.phrase("note").strip(),
         language.phrase("findings.lines") if finding.lines else None,
         markdown.bullets(map(wording.line, finding.lines)),
-        wording.phrase("note"),
         language.phrase("findings.back", id=number.closed_as) if number.closed_as else None,
         language.phrase("findings.change", change=wording.phrase("change")),
     )

@@ -14,7 +14,7 @@ from harness_retro.repos.search import Leftovers
 from harness_retro.retros import outline
 from harness_retro.retros.earlier import EarlierRetros
 from harness_retro.retros.merge import is_edited
-from harness_retro.transcripts.events import SessionDigest, read_events, read_setbacks
+from harness_retro.transcripts.events import SessionCalls, SessionDigest, read_events, read_setbacks
 from harness_retro.transcripts.highlights import read_highlights
 
 
@@ -29,6 +29,7 @@ def run(step: Step) -> str:
         details=read_record(step.paths["details"], Details),
         setbacks=read_setbacks(step.paths["events"]),
         sessions=list(read_events(step.paths["events"], SessionDigest)),
+        read_calls=lambda: read_events(step.paths["events"], SessionCalls),
         highlights=read_highlights(step.paths["highlights"]),
         harness=read_record(step.paths["contents"], Harness),
         labelled=read_record(step.paths["labelled"], Labelled),

@@ -133,6 +133,14 @@ class SessionDigest(msgspec.Struct):
     hooks: list[HookSum] = []
 
 
+class SessionCalls(msgspec.Struct):
+    """A part that few rules need."""
+
+    id: str = ""
+    at: str | None = None
+    calls: list[CallSum] = []
+
+
 class SessionEvents(Setbacks):
     inputs: list[OwnerInput] = []
     id: str = ""

@@ -17,9 +17,9 @@ from harness_retro.transcripts.highlights import Mishap
 
 # What differs from one time to the next in a complaint: quoted names and paths.
 _VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
-_MOVES = re.compile(r"(?:^|[\s`(])cd (?![/~$<.])")
+_MOVES = re.compile(r"(?:^|[\s`(])cd (?!\.\.)")
 _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
-_NAME_SHOWN, _REMEDY_SHOWN = 70, 200
+_NAME_SHOWN = 70
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
@@ -47,12 +47,12 @@ def _full_name(cause: Cause, mishap: Mishap, with_subcommands: list[str]) -> str
 
 
 def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidance) -> Proposal:
-    """`group` has the latest first."""
+    """`group` has the latest first. The examples are those with the commonest error."""
+    errors = Counter(subject_of(_VARYING.sub("", it.line)) for _, it in group)
+    group = sorted(group, key=lambda it: -errors[subject_of(_VARYING.sub("", it[1].line))])
     mishaps, (_, cause) = [mishap for mishap, _ in group], group[0]
-    culprit = cause.name.rpartition(" ")[2] if cause.kind in ("bad-option", "missing-program") else ""
-    shown = [calls.part_with(culprit, it.subject) if culprit else "" for it in mishaps]
-    cases = [calls.case_of(mishap, it.line, part) for (mishap, it), part in zip(group, shown, strict=True)]
-    hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(mishaps, cause))
+    cases = [calls.case_of(mishap, it.line, calls.part_with(it.culprit, mishap.subject)) for mishap, it in group]
+    hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(group, cause))
     skill, in_skill = Counter(it.skill for it in mishaps).most_common(1)[0]
     skill = skill if 2 * in_skill >= len(mishaps) and guidance.named(skill) else ""
     lines = _lines_behind(cause, skill, guidance)
@@ -65,21 +65,21 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
         "skill": Code(f"/{skill}"),
         "in_skill": in_skill,
         "during": Phrase("during") if skill else Text(""),
-        "remedy": Code(remedy.remedy if remedy else "", _REMEDY_SHOWN),
+        "remedy": Code(remedy),
     }
     is_prescribed = lines and cause.kind in ("bad-option", "missing-program", "missing-task", "missing-file")
     variant = f"{'prescribed' if is_prescribed else ''} {cause.kind} {'remedy' if remedy else ''}"
     return Proposal(cases, subject, values, variant, cost=calls.cost_of(mishaps), lines=lines)
 
 
-def _mended(mishaps: list[Mishap], cause: Cause) -> list[Mishap]:
-    """Those whose next call no longer has what was wrong. Where the fault is one of many forms, one shows nothing."""
-    if cause.kind in ("zsh", "wrong-folder", "timeout"):
+def _mended(group: list[tuple[Mishap, Cause]], cause: Cause) -> list[tuple[Mishap, str]]:
+    """Those whose next call no longer has what was wrong. Where the fault takes many forms, one remedy shows nothing."""
+    if cause.kind in ("zsh", "wrong-folder", "timeout", "inline-script"):
         return []
     if cause.kind == "python":
-        return [it for it in mishaps if _PYTHON_SETUP.search(it.remedy)] or mishaps
+        return [(mishap, it.culprit) for mishap, it in group if _PYTHON_SETUP.search(mishap.remedy)]
     wrong = _as_written(cause)
-    return [it for it in mishaps if not (wrong and wrong.search(it.remedy))]
+    return [(mishap, it.culprit) for mishap, it in group if not (wrong and wrong.search(mishap.remedy))]
 
 
 def _as_written(cause: Cause) -> re.Pattern[str] | None:
@@ -110,7 +110,7 @@ RULE = Rule(
         "title": "Calls keep failing with {name}",
         "counts": "It happened {count:time} in {sessions:session}, so each session finds it out anew.{unseen}{during}",
         "unseen": " In {hidden} of them the client saw no error, since a pipe or a later command hid it.",
-        "during": " {in_skill} came while {skill} was at work.",
+        "during": " {in_skill} of them came while {skill} was at work.",
         "example": "{when}, {call}",
         "note/remedy": "What worked next: {remedy}",
         "change": "Remove the cause, or add a line to {file} that names this error and the form that works.",
@@ -148,8 +148,7 @@ RULE = Rule(
         "title/wrong-folder": "The agent loses track of its working directory",
         "change/wrong-folder": (
             "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under "
-            "`env` in `.claude/settings.json`, so that every call starts at the project's root, and write each `cd` "
-            "in {file} as `(cd folder && …)`."
+            "`env` in `.claude/settings.json`, so that every call starts at the project's root."
         ),
         "action/wrong-folder": "Make every shell call start at the project's root",
     },

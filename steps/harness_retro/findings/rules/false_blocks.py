@@ -32,7 +32,7 @@ def _case(block: Block) -> Case:
         "id": Code(block.label.id),
         "today": Phrase(block.today) if block.today else Text(""),
     }
-    return Case(block.session, block.at, values=values)
+    return Case(block.session, block.at, values=values, id=block.call_id.partition("@")[0])
 
 
 def _other_hooks_blocked(hook: str, *periods: MetricsFile) -> bool:

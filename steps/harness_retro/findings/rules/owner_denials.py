@@ -6,12 +6,10 @@ from msgspec import Struct
 
 from harness_retro.core import paths
 from harness_retro.findings.finding import Case, Proposal
-from harness_retro.findings.grouping import Occurrence, grouped, kind_of_call
+from harness_retro.findings.grouping import EDITING_TOOLS, Occurrence, grouped, kind_of_call
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.measures import catalogue
 from harness_retro.transcripts.events import Action
-
-_EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
 class CallSettings(Struct, frozen=True):
@@ -31,7 +29,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 def _kind(call: Action, settings: CallSettings) -> str:
     """Turning down edits of different files is ordinary review, so an edit's kind includes its file."""
-    if call.tool in _EDITING_TOOLS:
+    if call.tool in EDITING_TOOLS:
         return str(Action(call.tool, paths.file_name(call.subject)))
     return kind_of_call(call, settings.with_subcommands)
 

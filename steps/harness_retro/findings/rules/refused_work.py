@@ -54,12 +54,12 @@ def _proposal(subject: str, how: str, name: str, mishaps: list[Mishap], observed
     else:
         rules = [Line(it.place, it.pattern) for it in harness.hookify_rules if it.enabled and word.search(it.pattern)]
     taught = next(guidance.lines_matching(re.compile(rf"(?:^\s*|`){re.escape(name)} "), guidance.at_start), None)
-    remedy = calls.best_remedy(mishaps)
+    remedy = calls.best_remedy((it, name) for it in mishaps)
     values: Values = {
         "name": Code(name),
         "file": Code(guidance.main_file),
         "entry": Code(f"Bash({name} *)" if mishaps[0].tool in SHELLS else name),
-        "remedy": Code(remedy.remedy if remedy else "", 150),
+        "remedy": Code(remedy),
         "then": Phrase("then") if remedy else Text(""),
     }
     cases = [calls.case_of(it, "" if how == "hook" else it.error, calls.part_with(name, it.subject)) for it in mishaps]

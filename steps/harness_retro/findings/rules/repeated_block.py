@@ -1,28 +1,60 @@
 """The agent keeps meeting one refusal of a hook, so it learns the hook's rule only by breaking it.
 
 One finding for each hook, about its commonest first line, whatever paths that names. Refusals without the block marker
-count; false blocks do not, since they are the hook's fault.
+count; false blocks do not, since they are the hook's fault. Where the instructions state the rule already, the hook is
+doing its job. One that gives no reason is the business of `refused-work`.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from harness_retro.core.text import shorten
-from harness_retro.findings.finding import Call, Case, Proposal, Values
+from harness_retro.findings.calls import command_name
+from harness_retro.findings.finding import Call, Case, Code, Line, Proposal, Values
 from harness_retro.findings.grouping import QUOTE_LENGTH, Occurrence, grouped
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.harness.contents import Harness
 from harness_retro.hooks.export import action_of
 from harness_retro.measures import catalogue
 from harness_retro.transcripts.events import NONE, HookRefusal
 
 _PATH = re.compile(r"\S*[/\\]\S*")
+_LOOKED_AT, _FIRST_WORDS = 20, 25
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
+    numbered, refusals = (
+        observed.subjects_of("repeated-block"),
+        {it.tool_use_id: it for it in observed.setbacks.refusals},
+    )
     for subject, occurrences in _by_hook(observed).items():
-        yield replace(max(grouped(occurrences), key=lambda proposal: len(proposal.cases)), subject=subject)
+        if told := [it for it in occurrences if it.case.quote or subject in numbered]:
+            proposal = max(grouped(told), key=lambda proposal: len(proposal.cases))
+            refused = [refusals[case.id] for case in proposal.cases]
+            if subject in numbered or not _is_forbidden(refused, observed):
+                values: Values = {**proposal.values, "file": Code(observed.guidance.main_file)}
+                yield replace(proposal, subject=subject, values=values, lines=_lines(refused[0], observed.harness))
+
+
+def _is_forbidden(refusals: list[HookRefusal], observed: Observed) -> bool:
+    """Whether the instructions forbid the commonest of these commands."""
+    with_subcommands = observed.settings.get("findings.calls.with_subcommands", list[str])
+    lines = [it for refusal in refusals[-_LOOKED_AT:] if isinstance(it := refusal.input.get("command"), str)]
+    names = Counter(command_name(line, with_subcommands) for line in lines if observed.guidance.at_start)
+    return any(name and observed.guidance.forbids(name) for name, _ in names.most_common(1))
+
+
+def _lines(refusal: HookRefusal, harness: Harness) -> list[Line]:
+    """The line of the hook's script that has the message's first words, else the hook's entry."""
+    words = refusal.message[:_FIRST_WORDS]
+    for script in harness.hook_scripts:
+        for number, text in enumerate(script.lines, 1):
+            if words and words in text:
+                return [Line(script.place_of(number), text.strip())]
+    return [Line(it.place, it.command) for it in harness.hooks if refusal.hook and refusal.hook in it.command][:1]
 
 
 def _all_refusals(observed: Observed, _subjects: list[str]) -> dict[str, list[Case]]:
@@ -46,7 +78,13 @@ def _occurrence(refusal: HookRefusal) -> Occurrence:
         # The first word keeps a message with no words of its own from being left out.
         identity=f"said {_PATH.sub('', opening)}",
         name=f"{refusal.hook}: {opening}" if refusal.hook else opening,
-        case=Case(refusal.session, refusal.at, values=values, quote=shorten(refusal.message, QUOTE_LENGTH)),
+        case=Case(
+            refusal.session,
+            refusal.at,
+            values=values,
+            quote=shorten(refusal.message, QUOTE_LENGTH),
+            id=refusal.tool_use_id,
+        ),
     )
 
 
@@ -60,7 +98,7 @@ RULE = Rule(
         "counts": "A hook refused it with this message {count:time}, in {sessions:session}.",
         "example": "{when}, {call}",
         "change": (
-            "The agent learns this rule only by breaking it. State it in `CLAUDE.md`, and make the hook's message say "
+            "The agent learns this rule only by breaking it. State it in {file}, and make the hook's message say "
             "what to do instead."
         ),
         "action": "Tell the agent the rule behind {subject} before it meets the block",

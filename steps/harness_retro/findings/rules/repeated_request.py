@@ -3,16 +3,16 @@
 A request is a step of work with a word beside it, or a long sentence that is pasted again and again.
 """
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 from statistics import fmean
 
 from msgspec import Struct
 
 from harness_retro.core.text import shorten
-from harness_retro.findings.finding import Case, Code, Line, Proposal, Text, Values
+from harness_retro.findings.finding import Case, Code, Line, Listed, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
-from harness_retro.findings.themes import Mark, Theme, Themes, Utterance, near_pairs
+from harness_retro.findings.themes import Mark, Theme, Themes, near_pairs
 from harness_retro.measures import catalogue
 
 # A clause with so many terms is never typed twice by chance.
@@ -26,6 +26,7 @@ _TO_THE_POINT = 0.4
 _SESSIONS_FOR_A_WORD, _STEPS_BESIDE_A_WORD, _BOUND_TO_A_STEP, _BOUND_TO_A_WORD = 4, 0.35, 0.3, 0.6
 _REVIEW_COMMENTS = ("comment", "review")
 _CHECKS = {"build", "ci", "deploy", "e2e", "lint", "test"}
+_MODEL = "model_name"
 _SHOWN = 100
 
 
@@ -41,12 +42,11 @@ class RequestWords(Struct, frozen=True):
 class _Requests:
     def __init__(self, observed: Observed) -> None:
         words, self._steps = observed.settings.get("findings.requests", RequestWords), observed.vocabulary.steps
-        self._alone, self._open, self._routine, self.manners = (
+        self._alone, self._open, self.routine, self.manners = (
             {step for steps in languages.values() for step in steps}
             for languages in (words.alone, words.open, words.routine, words.manners)
         )
-        prompts = (Utterance(it.id, it.session, it.at, it.text) for it in observed.prompts)
-        self.themes = Themes(prompts, observed.vocabulary, self._marks)
+        self.themes = Themes(observed.speech, observed.speech.clauses, self._marks)
 
     def _marks(self, terms: list[str]) -> Iterator[Mark]:
         if len(terms) >= _LONG_CLAUSE:
@@ -58,19 +58,18 @@ class _Requests:
             yield from (tuple(sorted((check, "fail"))) for check in steps & _CHECKS)
         if "comment" in steps and not steps.isdisjoint(("review", "fix", "check")):
             yield _REVIEW_COMMENTS
-        pairs = [pair for pair in near_pairs(terms, _REACH) if self._is_a_request(set(pair))]
-        pairs += [pair for pair in pairwise(terms) if steps.isdisjoint(pair) and pair[0] != pair[1]]
-        yield from (tuple(sorted(pair)) for pair in pairs)
+        yield from (pair for pair in near_pairs(terms, _REACH) if self._is_a_request(set(pair)))
+        yield from (pair for pair in near_pairs(terms, 1) if steps.isdisjoint(pair))
 
     def _is_a_request(self, pair: set[str]) -> bool:
         if pair <= self._steps:
             has_a_verb = not (pair.isdisjoint(self._open) and pair.isdisjoint(("create", "fix")))
-            return has_a_verb and not pair <= self._routine and pair.isdisjoint(("fail", "comment"))
+            return has_a_verb and not pair <= self.routine and pair.isdisjoint(("fail", "comment"))
         return not pair.isdisjoint(self._open)
 
     def is_telling(self, theme: Theme) -> bool:
         def share_of(terms: set[str]) -> float:
-            return fmean(sum(map(terms.__contains__, it.terms)) / len(it.terms) for it in theme.mentions)
+            return fmean(sum(map(terms.__contains__, it.terms)) / len(it.terms) for it in theme.clauses)
 
         if len(theme.mark) > 2:
             return share_of(self._steps) > 0
@@ -83,32 +82,57 @@ class _Requests:
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
-    """Requests that have a number come first, so that they keep their keys."""
-    requests = _Requests(observed)
-    numbered = {it: requests.themes.of_subject(it) for it in observed.subjects_of("repeated-request")}
-    subjects = {theme.mark: subject for subject, theme in numbered.items()}
-    for theme in requests.themes.widest(requests.is_telling, [it for it in numbered.values() if it.mentions]):
-        subject = subjects.get(theme.mark) or requests.themes.subject_of(theme)
-        yield _proposal(subject, theme, not requests.manners.isdisjoint(theme.common_terms), observed)
+    requests, numbered = _Requests(observed), observed.subjects_of("repeated-request")
+    for subject, theme in requests.themes.by_subject(requests.is_telling, numbered):
+        proposal = _proposal(subject, theme, requests, observed)
+        written = max((it.place.since or "" for it in proposal.lines), default="")
+        # If the harness took it up after the last request, the owner has dealt with it.
+        if subject in numbered or written <= max(case.at for case in proposal.cases):
+            yield proposal
 
 
-def _proposal(subject: str, theme: Theme, is_a_manner: bool, observed: Observed) -> Proposal:
-    guidance, cases, typical = observed.guidance, [it.case for it in theme.mentions], theme.mentions[0]
-    is_pasted = len(theme.mark) > 2
+def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observed) -> Proposal:
+    guidance, is_pasted, typical = observed.guidance, len(theme.mark) > 2, theme.by_typicality[0]
+    cases = [it.case(from_the_start=is_pasted) for it in theme.by_typicality]
+    naming = observed.vocabulary.terms(typical.prompt.text) if is_pasted else [*theme.mark, *theme.common_terms]
+    name = requests.themes.words_for(list(dict.fromkeys(naming))[:2], typical)
     values: Values = {
-        "request": Text(shorten(typical.utterance.text if is_pasted else typical.clause, _SHOWN)),
+        "request": Text(shorten(typical.prompt.text if is_pasted else requests.themes.gist(theme), _SHOWN)),
         "file": Code(guidance.main_file),
-        "new_command": Code(f".claude/commands/{'-'.join(subject.split('-')[:3]).replace('_', '-')}.md"),
+        "new_command": Code(f".claude/commands/{'-'.join(name)}.md"),
+        "models": Listed("model", [{"name": Code(it), "times": times} for it, times in _models(theme, observed)]),
     }
     if is_pasted or "fail" in theme.mark:
         return Proposal(cases, subject, values, "pasted" if is_pasted else "failure")
+    if command := _command_for(theme, requests, observed):
+        values |= {"command": Code(f"/{command}"), "uses": _uses(command, cases, observed)}
+        document = guidance.named(command)
+        return Proposal(cases, subject, values, "command", lines=[Line(document.place)] if document else [])
+    variants = ["models"] if theme.mark == (_MODEL,) else []
     if line := guidance.line_about(theme.mark, theme.common_terms):
         values["since"] = sum(case.at > (line.place.since or "") for case in cases)
-    if command := guidance.command_for(theme.mark):
-        values |= {"command": Code(f"/{command.name}"), "uses": _uses(command.name, cases, observed)}
-        return Proposal(cases, subject, values, "command", lines=[Line(command.place, command.description)])
-    variant = f"{'written' if line else ''} {'manner' if is_a_manner else ''}"
-    return Proposal(cases, subject, values, variant, lines=[line] if line else [])
+        variants.append("written" if guidance.is_loaded(line) else "unloaded")
+    if not requests.manners.isdisjoint(theme.mark) or observed.vocabulary.steps.isdisjoint(theme.mark):
+        variants.append("manner")
+    return Proposal(cases, subject, values, " ".join(variants), lines=[line] if line else [])
+
+
+def _models(theme: Theme, observed: Observed) -> list[tuple[str, int]]:
+    """How often each model is named."""
+    words = (word for it in theme.clauses for word in dict.fromkeys(observed.vocabulary.words(it.text)))
+    return Counter(word for word in words if observed.vocabulary.term_of(word) == _MODEL).most_common()
+
+
+def _command_for(theme: Theme, requests: _Requests, observed: Observed) -> str:
+    """One that the owner often names in asking, else the harness's own, else one that sessions were offered."""
+    own = [it.name for it in observed.guidance.documents if it.kind in ("skill", "command") and "-" in it.name]
+    named = Counter(name for it in theme.clauses for name in own if name in it.prompt.text).most_common(1)
+    if named and 4 * named[0][1] >= len(theme.clauses):
+        return named[0][0]
+    if document := observed.guidance.command_for(theme.mark):
+        return document.name
+    wanted, terms = set(theme.mark) - requests.routine, observed.vocabulary.terms
+    return next((it for it in observed.offered_skills if set(terms(it.rpartition(":")[2])) == wanted), "")
 
 
 def _uses(command: str, cases: list[Case], observed: Observed) -> int:
@@ -126,21 +150,31 @@ RULE = Rule(
         "title": "You keep asking: “{request}”",
         "counts": "You typed this, in one wording or another, {count:time} in {sessions:session}.",
         "example": "{when}",
-        "note": "No instruction or command of the harness covers it.",
+        "note": "No line of the instructions has these words, and no command is named for it.",
         "change": (
-            "Make it a command: write the steps into {new_command}. If it is always due at the same point, name that "
-            "point in {file} instead, and the agent will do it unasked."
+            "Save your fullest wording of it as {new_command}, with the exact commands. If it is always due at one "
+            "point, name that point in {file} too, and the agent will do it unasked."
         ),
         "action": "Make “{request}” a command",
-        "change/manner": "Make it the default: add a line to {file} that says so, and for which kind of task it holds.",
+        "change/manner": "Make it the default. Add to {file}: “Without being asked: {request}”, and for which tasks.",
         "action/manner": "Make “{request}” the default",
-        "note/written": "That line touches on it, yet you had to ask {since:time} after it came in.",
+        "note/written": "The line below touches on it, yet you had to ask {since:time} after that came in.",
         "change/written": (
             "Reword that line as an order with its moment: when the agent is to do this unasked, and with which "
             "command. If it says so already, make it a step of the skill that ends a task."
         ),
         "action/written": "Have the agent do “{request}” unasked",
-        "note/command": "The harness has {command} for this. It ran in {uses} of these {sessions:session}.",
+        "note/unloaded": "The line below speaks of it, but the client never loads that file.",
+        "change/unloaded": "Import that file into {file}, and keep the steps as {new_command} for when you want them at once.",
+        "title/models": "You keep saying which model is to do the work",
+        "counts/models": "You named a model {count:time}, in {sessions:session}: {models}.",
+        "model": "{name} {times:time}",
+        "change/models": (
+            "Write into {file} which model plans, which implements and which reviews. Or define an agent for each in "
+            "`.claude/agents/`, with its `model`."
+        ),
+        "action/models": "Write down which model does which work",
+        "note/command": "There is {command} for this. It ran in {uses} of these {sessions:session}.",
         "change/command": (
             "Add a line to {file} that says when {command} is to be run unasked, and put into it whatever you still "
             "add by hand."

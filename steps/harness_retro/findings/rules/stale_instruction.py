@@ -47,7 +47,6 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     values: Values = {
         "file": Code(document.place.file),
         "names": Codes(list(map(_written, dead[:_SHOWN]))),
-        "dead": len(dead),
         "day": Day(gone) if gone else Text(""),
         "removed": Phrase("removed") if gone else Text(""),
         "old": Code(moved.name if moved else ""),
@@ -67,9 +66,9 @@ RULE = Rule(
     is_standing=True,
     per=None,
     phrases={
-        "title": "{file} names what is no longer there: {names}",
-        "counts": "It has {dead:stale_name}.{removed}",
-        "removed": " The last of them left the repository on {day}.",
+        "title": "{file} is out of date: it names {names}",
+        "counts": "The repository has no such thing.{removed}",
+        "removed": " That has been so since {day}.",
         "example": "{when}, {call}",
         "change": "Correct or delete these lines.{hint}",
         "hint": " {old} seems to be {new} now.",

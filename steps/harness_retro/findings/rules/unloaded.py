@@ -13,21 +13,26 @@ _SHOWN = 4
 
 def find(observed: Observed) -> Iterator[Proposal]:
     listings = [it for it in observed.highlights.loads if it.kind == "skills" and it.is_at_start]
-    # What a session was seen to have outranks what the files suggest: a link to it may be git-ignored.
-    listed = set(listings[-1].names.split("\n")) if listings else set()
     groups = defaultdict[str, list[Unloaded]](list)
     for it in observed.harness.unloaded:
-        if it.name not in listed or it.why == "no-description":
+        # What a session was seen to have outranks what the files suggest: a link to it may be git-ignored.
+        if it.name not in observed.offered_skills or it.why == "no-description":
             groups[it.why].append(it)
     for why, group in groups.items():
         group.sort(key=lambda it: it.mentioned_at is None)
         first, since = group[0], min(it.place.since or "" for it in group)
-        lacking = sum(it.at > since and first.name not in it.names.split("\n") for it in listings) if first.name else 0
+        lacking = (
+            sum(it.at > (first.place.since or "") and first.name not in it.names.split("\n") for it in listings)
+            if first.name
+            else 0
+        )
         values: Values = {
             "names": Codes([it.name or it.place.file for it in group[:_SHOWN]]),
             "file": Code(first.place.file),
             "import": Code(f"@{first.place.file}"),
-            "instead": Code(first.instead),
+            "instead": Code(
+                first.instead.removesuffix("/SKILL.md") if why == "outside-skills-folder" else first.instead
+            ),
             "name": Code(first.name),
             "listings": lacking,
             "seen": Phrase("seen") if lacking else Text(""),
@@ -56,7 +61,7 @@ RULE = Rule(
         "counts/outside-skills-folder": (
             "The client looks for skills in `.claude/skills`, and nothing leads from there to {count:skill}.{seen}"
         ),
-        "change/outside-skills-folder": "Add a link at {instead} for each, or make `.claude/skills` a link to their folder.",
+        "change/outside-skills-folder": "Add a link such as {instead} for each, or make `.claude/skills` a link to their folder.",
         "counts/paths-match-nothing": "The `paths` of {count:rule} match no file of the repository.",
         "change/paths-match-nothing": "Correct the `paths` in {file}, or delete the rule.",
         "counts/no-description": "The client passes over an agent that has no `description`. This holds for {count:file}.",

@@ -32,7 +32,6 @@ grammar:
     rule: [rule, rules]
     session: [session, sessions]
     skill: [skill, skills]
-    stale_name: [name that leads nowhere, names that lead nowhere]
     subagent: [subagent, subagents]
     time: [time, times]
     token: [token, tokens]

@@ -123,6 +123,14 @@ findings:
            them, then, there, these, they, thing, think, this, those, though, three, through, time, too, try, two,
            under, until, very, want, was, way, well, were, what, when, where, whether, which, while, who, why, will,
            with, within, without, won, work, would, yeah, yep, yes, yet, you, your]
+    # A request may begin with these, and says the same without them.
+    openings:
+      en: [also, alright, and, can you, cool, could you, great, "let's", lets, nice, now, ok, okay, please, pls, so,
+           then, "y", yeah, "yes"]
+    # These say only that something is amiss, so they do not make two corrections alike.
+    vague:
+      en: [bug, click, create, fail, fix, forget, forgot, happen, issue, miss, never, nope, problem, run, stop, told,
+           update, use, wait, wrong]
     # Steps of a developer's work, each with its other wordings. A request is about one of these.
     steps:
       en: ["agent", "audit", "browser|playwright|chrome|puppeteer", "branch", "build|rebuild|compile", "bump",
@@ -145,4 +153,4 @@ findings:
     routine: {en: [branch, check, commit, continue, create, fail, fix, implement, issue, main, merge, plan, pr, push,
                    run, skill, update, use]}
     # These say how work is to be done, so they belong in the instructions and not in a command.
-    manners: {en: [agent, browser, e2e, fixup, model_name, regression, skill, subagent, tdd, use]}
+    manners: {en: [agent, branch, browser, e2e, fixup, model_name, regression, skill, subagent, tdd, use]}

@@ -1,0 +1,56 @@
+"""The owner's prompts, taken apart into clauses and terms."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from harness_retro.core.text import shorten
+from harness_retro.findings.finding import Case
+from harness_retro.findings.grouping import QUOTE_LENGTH
+from harness_retro.language.own_words import own_words
+from harness_retro.language.terms import Vocabulary, clauses
+from harness_retro.redaction.redactor import REDACTED
+from harness_retro.transcripts.events import Prompt
+
+_REVIEW_LINK = re.compile(r"https?://[^\s#]{1,300}+#(?:pullrequestreview|discussion_r)\S*+")
+# The folders of a path, a command's name and a mention of an agent: what these name is no wording of the owner's.
+_NAMES = re.compile(
+    r"""@"[^"]*+"|(?<!\S)(?:/|[\w-]++:)[\w:-]++(?!/)|(?<!\S)[^\s/]*+/(?:[^\s/]*+/)++""",
+)
+# A few words in backticks name a command or a file. More are pasted.
+_SHORT_CODE = re.compile(r"(?<!`)`([^`\n]{1,40})`(?!`)")
+
+
+class Clause(NamedTuple):
+    prompt: Prompt
+    text: str
+    terms: list[str]
+
+    def case(self, from_the_start: bool = False) -> Case:
+        """A prompt that would be cut before the clause ends is quoted from the clause on."""
+        it, start = self.prompt, max(0, self.prompt.text.find(self.text[:30]))
+        start = 0 if from_the_start or start + min(len(self.text), 100) <= QUOTE_LENGTH else start
+        return Case(it.session, it.at, id=it.id, quote=("… " if start else "") + shorten(it.text[start:], QUOTE_LENGTH))
+
+
+class Speech:
+    def __init__(self, prompts: Iterable[Prompt], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.clauses = [
+            Clause(prompt, text, terms)
+            for prompt in prompts
+            for text in clauses(_own_text(prompt.text))
+            if (terms := vocabulary.terms(without_names(text)))
+        ]
+        # By term: the number of clauses that have it.
+        self.spread = Counter([term for clause in self.clauses for term in set(clause.terms)])
+
+
+def _own_text(prompt: str) -> str:
+    text = _REVIEW_LINK.sub("review comments", prompt) if "#" in prompt else prompt
+    return own_words((_SHORT_CODE.sub(r"\1", text) if "`" in text else text).replace(REDACTED, " "))
+
+
+def without_names(text: str) -> str:
+    return _NAMES.sub(" ", text) if "/" in text or ":" in text or "@" in text else text
