@@ -6,6 +6,7 @@ A test that fails, a compiler's error and the client's own guards, such as "read
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from harness_retro.core import paths
@@ -54,7 +55,9 @@ _INLINE_SCRIPT = re.compile(r"\b(python|node|ruby|perl)[\d.]* (-[ce]) ")
 _BAD_SYNTAX = re.compile(r"IndentationError|SyntaxError|goto :error")
 _COMPLAINT = re.compile(
     r"^(?:error|fatal|GraphQL|gh|jq|[\w.]*(?:Error|Exception))\b|denied|not permitted|refused|already in use"
-    r"|cannot find|could not find|not found|certificate|^Blocked: |ignored by one of your|unable to",
+    r"|cannot find|could not find|not found|certificate|ignored by one of your|unable to"
+    r"|failed to connect|not running|not set|is required|not logged in|unauthorized|not allowed|^usage: "
+    r"|(?-i:\bE(?:ACCES|PERM|ADDRINUSE|CONN[A-Z]+)\b)",
     re.IGNORECASE,
 )
 # Checks that do their job, git's ordinary conflicts, outages, and lines that say only that something failed.
@@ -65,8 +68,10 @@ _NO_CAUSE = re.compile(
     re.MULTILINE,
 )
 _VAGUE = re.compile(
-    r"^(?:Traceback|Exit code|hint:|\W*error\W*$|(?:Key|Type|Index|Value|Name)Error)|SyntaxError|^(?:Error executing)|object has no"
+    r"^(?:Traceback|Exit code|hint:|\W*(?i:error)(?: output)?\W*$|(?:Key|Type|Index|Value|Name)Error)|SyntaxError|^(?:Error executing)|object has no"
 )
+_ALL_IS_WELL = re.compile(r"nothing to commit|no checks|up.to.date|no changes|^(?:---|===|<|\d)|^Blocked: ", re.I)
+_NO_COLUMN = re.compile(r"no such (?:column|table)|(?:column|relation) \S+ does not exist|Unknown column", re.I)
 _UNKNOWN_NAME = re.compile(r"^(?:Unknown skill: \S+|Agent type '[^']+' not found)")
 
 
@@ -83,7 +88,13 @@ def cause_of(mishap: Mishap) -> Cause | None:
     if _NO_CAUSE.search(mishap.error):
         return None
     complaints = (line for line in lines if _COMPLAINT.search(line) and not _VAGUE.search(line))
-    return next((Cause("complaint", line, line) for line in complaints), None)
+    # A script of the project's own refuses in its own words, mostly in few lines.
+    own = [lines[-1]] if mishap.fate == "failed" and len(lines) <= 2 and _is_a_sentence(lines[-1]) else []
+    return next((Cause("complaint", line, line) for line in chain(complaints, own)), None)
+
+
+def _is_a_sentence(line: str) -> bool:
+    return line.count(" ") >= 3 and not (_VAGUE.search(line) or _ALL_IS_WELL.search(line))
 
 
 @lru_cache(maxsize=4096)
@@ -158,7 +169,12 @@ def _missing_file(line: str, _: Mishap) -> Cause | None:
     )
 
 
-def _timeout(line: str, mishap: Mishap) -> Cause | None:
+def _schema(line: str, mishap: Mishap) -> Cause | None:
+    """In a test's output such an error is the code's fault."""
+    return Cause("schema", "", line) if _NO_COLUMN.search(line) and not _NO_CAUSE.search(mishap.error) else None
+
+
+def _timeout(line: str, _: Mishap) -> Cause | None:
     return Cause("timeout", "", line) if line.startswith("Command timed out") else None
 
 
@@ -172,5 +188,6 @@ _RECOGNISERS: tuple[Callable[[str, Mishap], Cause | None], ...] = (
     _inline_script,
     _wrong_folder,
     _missing_file,
+    _schema,
     _timeout,
 )

@@ -61,6 +61,12 @@ class Guidance:
                 best.append(((len(own & others), bool(_AN_ORDER.search(text))), Line(document.place_of(number), text)))
         return max(best, key=lambda it: it[0])[1] if best else None
 
+    def taken_up(self, terms: Collection[str], after: str) -> str | None:
+        """The first moment after this one at which a line with all the terms came into a file that is loaded."""
+        dated = (zip(it.dates, it.lines, strict=True) for it in self.documents if it.loading != "never")
+        later = sorted((date, text) for lines in dated for date, text in lines if date and date > after)
+        return next((date for date, text in later if set(terms).issubset(self._vocabulary.terms(text))), None)
+
     def is_loaded(self, line: Line) -> bool:
         return any(it.place.file == line.place.file and it.loading != "never" for it in self.documents)
 

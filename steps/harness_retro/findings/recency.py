@@ -30,4 +30,6 @@ class Recency:
         # The first session that met it only opens the span, so it is left out of both counts.
         span = bisect_right(self._ordered, hit[-1]) - bisect_left(self._ordered, hit[0]) - 1
         chance = prod((span - taken) / (span + spared - taken) for taken in range(len(hit) - 1))
-        return spared >= self._settings.sessions and (len(hit) == 1 or 100 * chance < self._settings.percent)
+        least, percent = self._settings.sessions, self._settings.percent
+        # Two or three sessions can never make the chance small, so a long quiet counts for more.
+        return spared >= least and (len(hit) == 1 or 100 * chance < percent * (3 if spared >= 2 * least else 1))

@@ -14,6 +14,7 @@ from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.hook_history import HookProgram, hook_programs
 from harness_retro.findings.recency import Recency, StoppedSettings
 from harness_retro.findings.speech import Speech
+from harness_retro.findings.themes import Theme
 from harness_retro.harness.contents import Harness
 from harness_retro.language.terms import Vocabulary
 from harness_retro.measures import catalogue
@@ -28,6 +29,8 @@ from harness_retro.transcripts.highlights import Highlights, Mishap
 
 # Followed by a finding's key, this is the path of the count of its cases.
 REPEATS = f"{catalogue.repeats.path}."
+# Sessions without the trouble that, after a change to the harness, show that the change has held.
+_QUIET = 2
 
 
 class Observed(Struct, frozen=True, dict=True):
@@ -90,6 +93,12 @@ class Observed(Struct, frozen=True, dict=True):
         """Those that the latest session was told of, plugins' skills among them. Older clients do not record that."""
         listings = [it for it in self.highlights.loads if it.kind == "skills" and it.is_at_start]
         return listings[-1].names.split("\n") if listings else []
+
+    def was_dealt_with(self, theme: Theme) -> bool:
+        """Whether the harness got a line about it after the owner last said it, and some sessions have passed since."""
+        last = max(it.prompt.at for it in theme.clauses)
+        since = self.guidance.taken_up(theme.mark, last) if self.recency.sessions_since(last) >= _QUIET else None
+        return since is not None and self.recency.sessions_since(since) >= _QUIET
 
     def subjects_of(self, rule: str) -> list[str]:
         """Of the rule's findings that have a number."""

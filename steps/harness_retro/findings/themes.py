@@ -16,9 +16,9 @@ Mark = tuple[str, ...]
 Marker = Callable[[list[str]], Iterable[Mark]]
 
 _LEAST_SESSIONS, _MOST_THEMES = 3, 20
-_BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s*[()]\s*|\s+-\s+)")
-# What a clause's terms must gain it to be worth their number.
-_WORTH_OF_A_TERM = 0.2
+_BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s+-\s+)")
+# In choosing a typical clause, where a term that all the clauses have counts for 1.
+_COST_OF_A_TERM, _COST_OF_A_CHARACTER = 0.2, 0.0025
 
 
 class Theme(Struct, frozen=True, dict=True):
@@ -41,12 +41,13 @@ class Theme(Struct, frozen=True, dict=True):
 
     @cached_property
     def by_typicality(self) -> list[Clause]:
-        """A clause is typical if it has the terms that the others have, and few besides."""
+        """A clause is typical if it has the terms that the others have and few words besides, and comes to the point."""
 
         def typicality(clause: Clause) -> float:
-            return sum(self._counts[it] / len(self.clauses) - _WORTH_OF_A_TERM for it in dict.fromkeys(clause.terms))
+            shared = sum(self._counts[it] / len(self.clauses) - _COST_OF_A_TERM for it in dict.fromkeys(clause.terms))
+            return round(shared + (clause.terms[0] in self.mark) / 2 - len(clause.text) * _COST_OF_A_CHARACTER, 6)
 
-        return sorted(self.clauses, key=lambda it: (-round(typicality(it), 6), len(it.prompt.text)))
+        return sorted(self.clauses, key=lambda it: (-typicality(it), len(it.prompt.text)))
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -108,7 +109,7 @@ class Themes:
         parts, wanted = _BETWEEN_PARTS.split(theme.by_typicality[0].text), {*theme.mark, *theme.common_terms}
         telling = [place for place, part in enumerate(parts) if not wanted.isdisjoint(self._vocabulary.terms(part))]
         text = "".join(parts[telling[0] : telling[-1] + 1] if telling else parts)
-        return self._vocabulary.without_opening(text + ")" * (text.count("(") > text.count(")")))
+        return self._vocabulary.without_opening(text)
 
 
 def near_pairs(terms: Sequence[str], reach: int) -> Iterator[tuple[str, str]]:

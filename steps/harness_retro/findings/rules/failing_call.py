@@ -13,12 +13,14 @@ from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, V
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.shell.parser import without_setup
 from harness_retro.transcripts.highlights import Mishap
 
 # What differs from one time to the next in a complaint: quoted names and paths.
 _VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
 _MOVES = re.compile(r"(?:^|[\s`(])cd (?!\.\.)")
 _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
+_AFTER_A_COMMAND = re.compile(r" \d?>|[|;&\n]")
 _NAME_SHOWN = 70
 
 
@@ -55,7 +57,7 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
     hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(group, cause))
     skill, in_skill = Counter(it.skill for it in mishaps).most_common(1)[0]
     skill = skill if 2 * in_skill >= len(mishaps) and guidance.named(skill) else ""
-    lines = _lines_behind(cause, skill, guidance)
+    lines = _lines_behind(cause, mishaps, skill, guidance)
     source = guidance.named(skill)
     values: Values = {
         "name": Code(cause.name, _NAME_SHOWN),
@@ -67,14 +69,20 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
         "during": Phrase("during") if skill else Text(""),
         "remedy": Code(remedy),
     }
-    is_prescribed = lines and cause.kind in ("bad-option", "missing-program", "missing-task", "missing-file")
+    is_prescribed = lines and cause.kind in (
+        "bad-option",
+        "missing-program",
+        "missing-task",
+        "missing-file",
+        "complaint",
+    )
     variant = f"{'prescribed' if is_prescribed else ''} {cause.kind} {'remedy' if remedy else ''}"
     return Proposal(cases, subject, values, variant, cost=calls.cost_of(mishaps), lines=lines)
 
 
 def _mended(group: list[tuple[Mishap, Cause]], cause: Cause) -> list[tuple[Mishap, str]]:
     """Those whose next call no longer has what was wrong. Where the fault takes many forms, one remedy shows nothing."""
-    if cause.kind in ("zsh", "wrong-folder", "timeout", "inline-script"):
+    if cause.kind in ("zsh", "wrong-folder", "timeout", "inline-script", "schema"):
         return []
     if cause.kind == "python":
         return [(mishap, it.culprit) for mishap, it in group if _PYTHON_SETUP.search(mishap.remedy)]
@@ -90,7 +98,11 @@ def _as_written(cause: Cause) -> re.Pattern[str] | None:
     return None
 
 
-def _lines_behind(cause: Cause, skill: str, guidance: Guidance) -> list[Line]:
+def _first_command(line: str) -> str:
+    return _AFTER_A_COMMAND.split(without_setup(line), maxsplit=1)[0].strip()
+
+
+def _lines_behind(cause: Cause, mishaps: list[Mishap], skill: str, guidance: Guidance) -> list[Line]:
     """What the harness says that leads to the failure, or that should have prevented it."""
     read = [it for it in guidance.documents if it.name == skill] if skill else []
     read += [it for it in guidance.documents if it.kind == "instructions"]
@@ -98,6 +110,10 @@ def _lines_behind(cause: Cause, skill: str, guidance: Guidance) -> list[Line]:
     if cause.kind == "missing-program":
         # As a command, and not as a word of a sentence.
         pattern: re.Pattern[str] | None = re.compile(rf"(?:^\s*|`|&& ){re.escape(cause.name)} [\w./-]")
+    elif cause.kind == "complaint":
+        command, times = Counter(_first_command(it.subject) for it in mishaps).most_common(1)[0]
+        is_the_same = " " in command and 2 * times > len(mishaps)
+        pattern = re.compile(rf"(?:^\s*|`){re.escape(command)}(?:`|\s*$|\s+#)") if is_the_same else None
     else:
         pattern = known.get(cause.kind) or _as_written(cause)
     return [line] if pattern and (line := next(guidance.lines_matching(pattern, read), None)) else []
@@ -138,6 +154,9 @@ RULE = Rule(
             "that writes the activation to `$CLAUDE_ENV_FILE` makes the bare commands work too."
         ),
         "action/python": "Give the agent the project's Python",
+        "title/schema": "The agent keeps guessing the names of the database's tables and columns",
+        "change/schema": "Say in {file} where the schema is written down, or which command prints it.",
+        "action/schema": "Show the agent the database's schema",
         "title/zsh": "The shell is zsh, and the agent writes for bash",
         "change/zsh": (
             "Add to {file}: “The shell is zsh. Quote every glob that is meant for the program, as in "

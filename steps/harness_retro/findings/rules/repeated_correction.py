@@ -17,7 +17,9 @@ from harness_retro.measures.candidates import Candidate
 _ABOUT_PROCESS = 0.25
 # This share of a word's use must fall to the corrections: of a word alone, and of the rarer of two.
 _BOUND_ALONE, _BOUND_IN_A_PAIR = 0.75, 0.5
-_REACH, _SHOWN = 2, 100
+# Trouble with a part of the project takes one report more to tell from chance.
+_LEAST_REPORTS = 4
+_SHORT, _REACH, _SHOWN = 2, 2, 100
 
 
 class _Corrections:
@@ -40,19 +42,18 @@ class _Corrections:
         """One word in common may be chance, so that counts only in short clauses about how the agent works."""
         bound = max(self.themes.share_of(term, theme) for term in theme.mark)
         if len(theme.mark) == 1:
-            is_short = fmean(len(it.terms) for it in theme.clauses) <= 4
+            is_short = fmean(len(set(it.terms) - self._vague) for it in theme.clauses) <= _SHORT
             return bound >= _BOUND_ALONE and is_short and self.is_about_process(theme)
-        return bound >= _BOUND_IN_A_PAIR
+        return bound >= _BOUND_IN_A_PAIR and (self.is_about_process(theme) or len(theme.clauses) >= _LEAST_REPORTS)
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
     corrections, guidance = _Corrections(observed, observed.labelled.corrections.unlabelled), observed.guidance
     for subject, theme in corrections.themes.by_subject(corrections.is_telling, observed.subjects_of(_NAME)):
+        if subject not in observed.subjects_of(_NAME) and observed.was_dealt_with(theme):
+            continue
         cases, line = [it.case() for it in theme.by_typicality], guidance.line_about(theme.mark, theme.common_terms)
         later = [case for case in cases if line and case.at > (line.place.since or "")]
-        if line and not later and subject not in observed.subjects_of(_NAME):
-            # The line came in after the last of them, so the owner has dealt with it.
-            continue
         values: Values = {
             "correction": Text(shorten(corrections.themes.gist(theme), _SHOWN)),
             "topic": Text(subject.replace("-", " ")),

@@ -21,9 +21,13 @@ _LONG_CLAUSE = 7
 _REACH = 2
 # Of the terms of a request's clauses, this share are steps or recur. In talk about the project fewer are.
 _TO_THE_POINT = 0.4
-# With a word that is no step, more is asked: so many sessions, this share of steps in its clauses, and this share of
-# the word's whole use.
-_SESSIONS_FOR_A_WORD, _STEPS_BESIDE_A_WORD, _BOUND_TO_A_STEP, _BOUND_TO_A_WORD = 4, 0.35, 0.3, 0.6
+# Beside a word that is no step, this share must be steps.
+_STEPS_BESIDE_A_WORD = 0.35
+# This share of such a word's whole use must fall to the request: beside a step, and beside another word.
+_BOUND_TO_A_STEP, _BOUND_TO_A_WORD = 0.3, 0.6
+_SESSIONS_WITHOUT_AN_ORDER = 4
+# Characters of a prompt in which a pasted request begins.
+_OPENING = 200
 _REVIEW_COMMENTS = ("comment", "review")
 _CHECKS = {"build", "ci", "deploy", "e2e", "lint", "test"}
 _MODEL = "model_name"
@@ -46,6 +50,7 @@ class _Requests:
             {step for steps in languages.values() for step in steps}
             for languages in (words.alone, words.open, words.routine, words.manners)
         )
+        self._verbs = self._open | {"create", "fix"}
         self.themes = Themes(observed.speech, observed.speech.clauses, self._marks)
 
     def _marks(self, terms: list[str]) -> Iterator[Mark]:
@@ -63,8 +68,7 @@ class _Requests:
 
     def _is_a_request(self, pair: set[str]) -> bool:
         if pair <= self._steps:
-            has_a_verb = not (pair.isdisjoint(self._open) and pair.isdisjoint(("create", "fix")))
-            return has_a_verb and not pair <= self.routine and pair.isdisjoint(("fail", "comment"))
+            return bool(pair & self._verbs) and not pair <= self.routine and pair.isdisjoint(("fail", "comment"))
         return not pair.isdisjoint(self._open)
 
     def is_telling(self, theme: Theme) -> bool:
@@ -72,23 +76,30 @@ class _Requests:
             return fmean(sum(map(terms.__contains__, it.terms)) / len(it.terms) for it in theme.clauses)
 
         if len(theme.mark) > 2:
-            return share_of(self._steps) > 0
-        if words := set(theme.mark) - self._steps:
-            bound = max(self.themes.share_of(word, theme) for word in words)
-            is_bound = bound >= (_BOUND_TO_A_STEP if len(words) == 1 else _BOUND_TO_A_WORD)
-            least = _STEPS_BESIDE_A_WORD if len(words) == 1 else _TO_THE_POINT
-            return is_bound and theme.sessions >= _SESSIONS_FOR_A_WORD and share_of(self._steps) >= least
+            # Text that is pasted as material, such as a log or a letter, comes after the owner's own words.
+            return all(it.text[:30] in it.prompt.text[:_OPENING] for it in theme.clauses)
+        words, is_an_order = set(theme.mark) - self._steps, self._is_an_order(theme)
+        bound = max((self.themes.share_of(word, theme) for word in words), default=1)
+        if bound < (_BOUND_TO_A_WORD if len(words) > 1 else _BOUND_TO_A_STEP):
+            return False
+        if is_an_order or (len(theme.mark) > 1 and theme.sessions < _SESSIONS_WITHOUT_AN_ORDER):
+            return is_an_order
+        if words:
+            return share_of(self._steps) >= (_STEPS_BESIDE_A_WORD if len(words) == 1 else _TO_THE_POINT)
         return share_of(self._steps.union(theme.common_terms)) >= _TO_THE_POINT
+
+    def _is_an_order(self, theme: Theme) -> bool:
+        """Whether most of its clauses begin with it, verb first: "use the staging database"."""
+        mark, verbs = set(theme.mark), self._verbs.intersection(theme.mark)
+        orders = sum(it.terms[0] in verbs and mark.issubset(it.terms[: _REACH + 1]) for it in theme.clauses)
+        return 2 * orders > len(theme.clauses)
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
     requests, numbered = _Requests(observed), observed.subjects_of("repeated-request")
     for subject, theme in requests.themes.by_subject(requests.is_telling, numbered):
-        proposal = _proposal(subject, theme, requests, observed)
-        written = max((it.place.since or "" for it in proposal.lines), default="")
-        # If the harness took it up after the last request, the owner has dealt with it.
-        if subject in numbered or written <= max(case.at for case in proposal.cases):
-            yield proposal
+        if subject in numbered or not observed.was_dealt_with(theme):
+            yield _proposal(subject, theme, requests, observed)
 
 
 def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observed) -> Proposal:

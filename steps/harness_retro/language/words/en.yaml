@@ -113,7 +113,7 @@ findings:
            another, any, anything, are, aren, around, as, ask, back, based, be, because, been, before, being, below,
            best, better, both, but, can, cannot, case, change, code, come, cool, correct, correctly, could, couldn,
            current, currently, detail, did, didn, different, do, does, doesn, doing, don, done, dont, down, each, else,
-           ensure, even, ever, every, everything, example, existing, few, file, find, fine, first, for, from, get, git,
+           ensure, even, ever, every, everything, example, existing, feel, few, file, free, find, fine, first, for, from, get, git,
            give, go, going, good, got, great, had, has, have, haven, help, her, here, hey, his, hmm, how, idea, instead, into,
            isn, it, item, its, just, keep, kind, know, last, latest, let, like, little, look, lot, made, make, many,
            may, maybe, mean, might, more, most, much, must, my, need, new, next, nice, not, note, nothing, now, off,
@@ -129,8 +129,8 @@ findings:
            then, "y", yeah, "yes"]
     # These say only that something is amiss, so they do not make two corrections alike.
     vague:
-      en: [bug, click, create, fail, fix, forget, forgot, happen, issue, miss, never, nope, problem, run, stop, told,
-           update, use, wait, wrong]
+      en: [bad, big, bug, click, create, fail, fix, forget, forgot, happen, hard, issue, long, miss, never, nope, odd,
+           problem, run, short, small, stop, told, update, use, wait, weird, whole, wrong]
     # Steps of a developer's work, each with its other wordings. A request is about one of these.
     steps:
       en: ["agent", "audit", "browser|playwright|chrome|puppeteer", "branch", "build|rebuild|compile", "bump",
