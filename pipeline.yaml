@@ -110,7 +110,7 @@ steps:
     memo: [metrics_memo]
     side: [prices]
     params: [project, project_id, since, until, timezone]
-    rules: [prompts, skills, denials, block_marker, subagents, code, reread, corrections, leftovers]
+    rules: [prompts, skills, denials, block_marker, subagents, code, reread, corrections, detector, leftovers]
   corrections:
     doc: List the candidates for the owner's corrections
     in: [events, scores]
@@ -270,8 +270,6 @@ rules:
     # Any other prompt is one when its score reaches this: the weights of its signals, less those that speak against
     # it, and the points that the learned model adds or takes away.
     threshold: 3
-    # Whether the model has a say in the score. It gives `process` either way.
-    learned: true
     weights:
       word: 2
       interruption: 3
@@ -302,6 +300,10 @@ rules:
     long_from: 150
     # A request is repeated when it has this percentage of its words in common with an earlier one.
     repeat_percent: 60
+
+  detector:
+    # How much of the learned model's points goes into a score. At 0 the signals decide alone; `process` is the same.
+    learned_percent: 100
     # "Clear context and implement" is recorded as a denial of one of these tools that ends the session.
     plan_tools: [ExitPlanMode]
 

@@ -31,19 +31,21 @@ from harness_retro.measures.correction_model import (
     hash_of,
     value_of_each,
 )
-from harness_retro.measures.detector import Detector, wording_of
+from harness_retro.measures.detector import Detector, DetectorSettings, wording_of
 from harness_retro.measures.signals import CorrectionSettings, Reading, Signals
 from harness_retro.transcripts.events import Action, OwnerInput
 
 FOLDS, SHUFFLES = 5, 5
 # A feature that only one repository has is a name or a habit of its owner.
 LEAST_REPOSITORIES = 2
-# The probability from which a prompt is a candidate. F1 is highest where that is about half of F1.
-CUT = 0.25
+# The probability from which a prompt is a candidate. F1 is level from here to 0.27, and the low end misses the fewest.
+CUT = 0.23
 # scikit-learn's C: the smaller, the nearer to zero the weights are held.
 CORRECTION_C, PROCESS_C = 5, 10
 # The values that the rules' features are given. A small one holds that feature's weight nearer to zero.
 POINT_VALUE, SIGNAL_VALUE = 0.3, 0.2
+# The labelled file has no denials, so no plans either.
+WITH_MODEL, RULES_ALONE = DetectorSettings(100, []), DetectorSettings(0, [])
 
 # The group that a feature belongs to, and its hash.
 Feature = tuple[str, int]
@@ -160,7 +162,9 @@ def by_folds(examples: Sequence[Example], settings: CorrectionSettings, seed: in
     found, repositories = {}, [it.prompt.repository for it in examples]
     for known, unseen in GroupKFold(FOLDS, shuffle=True, random_state=seed).split(repositories, groups=repositories):
         model = train([examples[n] for n in known], settings.threshold)
-        found |= candidates_among([examples[n].prompt for n in unseen], Detector(settings, lambda it=model: it))
+        found |= candidates_among(
+            [examples[n].prompt for n in unseen], Detector(settings, WITH_MODEL, lambda it=model: it)
+        )
     return found
 
 
@@ -178,7 +182,7 @@ def figures(prompts: Sequence[Prompt], ranks: dict[str, float]) -> Figures:
 
 def report(examples: Sequence[Example], settings: CorrectionSettings) -> Iterator[tuple[str, list[Figures]]]:
     prompts = [it.prompt for it in examples]
-    by_rules = candidates_among(prompts, Detector(msgspec.structs.replace(settings, learned=False)))
+    by_rules = candidates_among(prompts, Detector(settings, RULES_ALONE))
     yield "rules, by score", [figures(prompts, {name: it.points for name, it in by_rules.items()})]
     runs = [by_folds(examples, settings, seed) for seed in range(SHUFFLES)]
     yield "with the model", [figures(prompts, {name: it.process for name, it in run.items()}) for run in runs]

@@ -1,7 +1,4 @@
-import re
-
 import pytest
-
 
 SPECIFIED = "нет|не так|почему|зачем|опять|снова|я же|стоп|подожди|не надо|сначала|верни|откати|сделай сам"
 
@@ -11,20 +8,21 @@ def test_a_question_after_an_action_of_the_agent_is_a_candidate(world):
     session.reply("Перехожу в worktree.")
     session.call("EnterWorktree", {})
     prompt = session.prompt("почему мне нужно это каждый раз подтверждать?")
-    assert world.candidates() == [
-        {
-            "id": prompt,
-            "session": "s1",
-            "at": "2026-11-02T10:01:00.000Z",
-            "kind": "prompt",
-            "text": "почему мне нужно это каждый раз подтверждать?",
-            "last_action": "EnterWorktree",
-            "last_reply": "Перехожу в worktree.",
-            "score": 2,
-            "signals": ["word:почему"],
-            "next_prompt": None,
-        }
-    ]
+    [candidate] = world.candidates()
+    assert 0 < candidate.pop("process") < 1
+    assert candidate == {
+        "id": prompt,
+        "session": "s1",
+        "at": "2026-11-02T10:01:00.000Z",
+        "kind": "prompt",
+        "text": "почему мне нужно это каждый раз подтверждать?",
+        "last_action": "EnterWorktree",
+        "last_reply": "Перехожу в worktree.",
+        "score": 2,
+        "signals": ["word:почему"],
+        "next_prompt": None,
+        "prompt_id": None,
+    }
 
 
 def test_the_last_action_is_the_tool_with_its_command_or_path(world):
@@ -148,11 +146,3 @@ def test_pasted_logs_and_code_make_no_candidate(world, paste):
     session.reply("Hello.")
     session.prompt(f"here is the output\n{paste}")
     assert world.candidates() == []
-
-
-def test_the_draft_shows_the_strongest_first(world):
-    session = world.session()
-    session.reply("Done.")
-    ids = [session.prompt(text) for text in ("сначала кофе", "No. You broke it, revert that", "why is it here")]
-    world.run().ok()
-    assert re.findall(r"<!-- id: (\S+)", world.draft.read_text()) == [ids[1], ids[2], ids[0]]

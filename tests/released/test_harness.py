@@ -51,20 +51,20 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     then = json.loads(released(world, f"{SECOND}.metrics.json"))
     kept = like(world.kept(), then)
     recounted = {key for key, it in kept.pop("counting").items() if it != then["counting"][key]}
-    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "memory", "skills"} | {
-        f"repeats.{who}-denials" for who in ("owner", "classifier")
+    assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "corrections", "memory", "skills"} | {
+        f"repeats.{rule}" for rule in ("owner-denials", "classifier-denials", "similar-corrections")
     }
     del then["counting"]
     for verdict in then["verdicts"]:
-        if "/bash-npm-install" in verdict["watch"]:
-            verdict["reason"] = "counted-differently"
+        if "/bash-npm-install" in verdict["watch"] or "corrections" in verdict["watch"]:
+            verdict |= {"verdict": "too-little-data", "reason": "counted-differently"}
     assert kept == then
     assert {it["verdict"] for it in kept["verdicts"]} == {"improved", "no-clear-change", "too-little-data"}
 
     old, new = released(world, f"{SECOND}.md").splitlines(), lines_of_the_release(world.draft)
     changed = [line for line in new if line not in old]
     assert [line for line in changed if "counted differently" not in line and not line.startswith("† ")] == []
-    assert len([line for line in old if line not in new]) == len(changed) - 1 == 7
+    assert len([line for line in old if line not in new]) == len(changed) - 1 == 11
 
 
 def test_the_edited_retro_is_run_again_with_nothing_lost(world):

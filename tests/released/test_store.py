@@ -18,7 +18,7 @@ from harness_retro.transcripts.events import SessionEvents, read_events
 from harness_retro.transcripts.folders import files_in
 from harness_retro.transcripts.store.database import opened
 from harness_retro.transcripts.store.rows import pack_row
-from tests.support.world import ALLOW, process, rows, section
+from tests.support.world import ALLOW, like, process, rows, section
 
 FIXTURE = Path(__file__).parent / "v1" / "store"
 
@@ -66,11 +66,14 @@ def test_the_fixture_has_every_kind_of_note(world, expected):
 
 def test_it_gives_the_figures_that_the_release_gave(world, expected):
     assert world.cli("archive", "--status").ok().out.splitlines()[:-1] == expected["status"]
+    released = expected["candidates"]
     # The first reading stores the notes again in today's form, so the second one tests that form.
     for _ in range(2):
         document, candidates = world.figures()
         assert (document["sources"], of_the_release(document["metrics"])) == (expected["sources"], expected["metrics"])
-        assert candidates == expected["candidates"]
+        # The model has added its points to the scores since.
+        same = [like(now, then) | {"score": then["score"]} for now, then in zip(candidates, released, strict=True)]
+        assert same == released
     assert sql(world, "pragma user_version") == [(2,)]
     assert not list(world.store.parent.glob("*damaged*"))
 

@@ -350,7 +350,11 @@ def memory_index_lines(totals: Totals) -> int:
 
 
 @CATALOGUE.per_session(
-    "metrics.corrections.candidates", "Owner's corrections, candidates", version=2, per="prompt", shaped_by=_CORRECTIONS
+    "metrics.corrections.candidates",
+    "Owner's corrections, candidates",
+    version=2,
+    per="prompt",
+    shaped_by=(*_CORRECTIONS, "detector"),
 )
 def candidates(session: Session) -> int:
     """Interruptions, denials, and prompts that look like corrections. A stop and the prompt after it count once."""

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from msgspec import Struct
+
 from harness_retro.measures.candidates import Score, Scores
 from harness_retro.measures.correction_model import CorrectionModel, Wording, features, shipped_model
 from harness_retro.measures.signals import (
@@ -25,31 +27,41 @@ _LEARNED = "learned"
 _CYRILLIC = re.compile("[а-я]")
 
 
+class DetectorSettings(Struct, frozen=True):
+    learned_percent: int
+    plan_tools: list[str]
+
+
 class Detector:
-    def __init__(self, settings: CorrectionSettings, load_model: Callable[[], CorrectionModel] = shipped_model) -> None:
-        self._settings, self._signals, self._load_model = settings, Signals(settings), load_model
+    def __init__(
+        self,
+        rules: CorrectionSettings,
+        settings: DetectorSettings,
+        load_model: Callable[[], CorrectionModel] = shipped_model,
+    ) -> None:
+        """The model is loaded only when there is something to score."""
+        self._rules, self._settings, self._signals, self._load_model = rules, settings, Signals(rules), load_model
 
     def scores(self, inputs: Sequence[OwnerInput]) -> Scores:
         """`inputs` are one session's, in order."""
         scores, stops = Scores(), _stops_by_prompt(inputs)
         for event, reading in self._signals.read(inputs):
-            stop = scores.get(stops[event.id]) if event.id in stops else None
-            if score := self._score(event, reading, is_certain=event.kind != "prompt" or stop is not None):
-                if stop:
-                    scores[stops[event.id]] = _joined(stop, score, event.id)
-                else:
-                    scores.setdefault(event.id, score)
+            stop_id = stops.get(event.id)
+            score = self._score(event, reading, is_certain=event.kind != "prompt" or stop_id is not None)
+            if score and stop_id:
+                scores[stop_id] = _joined(scores[stop_id], score, event.id)
+            elif score:
+                scores.setdefault(event.id, score)
         if accepted := self._plan_accepted(inputs):
             scores[accepted.id].is_set_aside = True
         return scores
 
     def _score(self, event: OwnerInput, reading: Reading, is_certain: bool) -> Score | None:
         """None if it is no candidate, and would be none by the rules alone."""
-        model, wording, threshold = self._load_model(), wording_of(reading), self._settings.threshold
-        with_wording = reading.points + (model.points(wording) if wording.prompt else 0)
-        points = math.floor(with_wording) if self._settings.learned else reading.points
-        if points < reading.points and self._rules_stand(event, reading):
-            points = reading.points
+        model, wording, threshold = self._load_model(), wording_of(reading), self._rules.threshold
+        learned = model.points(wording) if wording.prompt else 0
+        added = math.floor(learned * self._settings.learned_percent / 100)
+        points = reading.points + (0 if added < 0 and self._rules_stand(event, reading) else added)
         is_certain = is_certain or reading.has_marker
         if not is_certain and max(points, reading.points) < threshold:
             return None
@@ -58,7 +70,7 @@ class Detector:
         return Score(
             points,
             reading.signals if is_certain or reading.points >= threshold else [*reading.signals, _LEARNED],
-            round(model.probability_of_process(wording, signals, with_wording), 3),
+            round(model.probability_of_process(wording, signals, reading.points + learned), 3),
             is_set_aside=not is_certain and points < threshold,
         )
 
@@ -69,8 +81,8 @@ class Detector:
         """
         if not event.next_reply:
             return True
-        weights = self._settings.weights
-        return CURT in reading.signals and any(weights.get(it, 0) >= self._settings.threshold for it in reading.signals)
+        weights = self._rules.weights
+        return CURT in reading.signals and any(weights.get(it, 0) >= self._rules.threshold for it in reading.signals)
 
     def _plan_accepted(self, inputs: Sequence[OwnerInput]) -> OwnerInput | None:
         """The denial that the client records for "clear context and implement": a plan's, and the session's end."""

@@ -14,7 +14,7 @@ from harness_retro.measures.candidates import Scores
 from harness_retro.measures.catalogue import CATALOGUE
 from harness_retro.measures.code_reads import CodeReads, CodeSettings, CodeUse
 from harness_retro.measures.details import Day, Sighting
-from harness_retro.measures.detector import Detector
+from harness_retro.measures.detector import Detector, DetectorSettings
 from harness_retro.measures.signals import CorrectionSettings
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.events import OwnerInput, SessionEvents
@@ -65,7 +65,9 @@ class SessionCounts(Struct, array_like=True, gc=False):
 class SessionCounter:
     def __init__(self, settings: Settings, layout: Layout, timezone: str) -> None:
         self._zone, self._metrics = ZoneInfo(timezone), CATALOGUE.from_source("session")
-        self._detector = Detector(settings.get("corrections", CorrectionSettings))
+        self._detector = Detector(
+            settings.get("corrections", CorrectionSettings), settings.get("detector", DetectorSettings)
+        )
         self._code_reads = CodeReads(settings.get("code", CodeSettings), layout)
         self._launching_tools = settings.get("subagents.tools", list[str])
         reread = settings.get("reread", RereadSettings)

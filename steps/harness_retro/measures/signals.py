@@ -21,7 +21,6 @@ class CorrectionSettings(Struct, frozen=True):
     # By language.
     words: dict[str, list[str]]
     threshold: int
-    learned: bool
     # These three are by a signal's name.
     weights: dict[str, int]
     against: dict[str, int]
@@ -29,7 +28,6 @@ class CorrectionSettings(Struct, frozen=True):
     curt_up_to: int
     long_from: int
     repeat_percent: int
-    plan_tools: list[str]
 
 
 class Reading(Struct, gc=False):

@@ -173,8 +173,8 @@ corrections:
   kind: "**{kind}**, {count:time}"
   see_finding: "{title}: see {finding}."
   see_finding_and: "{title}: see {finding}, and also:"
-  waiting: "**Not yet labelled: {count:candidate}**, first those likeliest to be about how the agent works. Not every candidate is a correction."
-  waiting_some: "**Not yet labelled: {count:candidate}.** Not every candidate is a correction. Those likeliest to be about how the agent works, without repeats:"
+  waiting: "**Not yet labelled: {count:candidate}**, the strongest first. Not every candidate is a correction."
+  waiting_some: "**Not yet labelled: {count:candidate}.** Not every candidate is a correction. The strongest, without repeats:"
   how_to_label: "To confirm one, give its id a kind in {labels}, as in {example}, and run the retro again. The ids are in the source of this page; all the candidates are in {candidates}."
 
 candidate:
