@@ -153,6 +153,7 @@ steps:
     always: true
     out: [contents]
     memo: [harness_memo]
+    side: [draft]
     params: [project, harness, claude_dir]
     rules: [secrets]
   recall:

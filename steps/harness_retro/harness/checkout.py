@@ -13,13 +13,16 @@ from harness_retro.repos.removals import Removals
 # Without git nothing says which trees are generated, so only the top of the folder is walked.
 _DEPTH_WITHOUT_GIT, _FILES_WITHOUT_GIT = 3, 2000
 _NEVER_WALKED = ("node_modules", "venv", "__pycache__")
+# Git takes a path that does not exist for a folder only when it is asked about something in it.
+_CHILD = "/%"
 _COMMON_NAMES = ("index", "readme", "skill", "main", "mod", "lib", "__init__", "types", "utils", "config", "package")
 
 
 class Checkout:
-    def __init__(self, path: Path, disk: Disk) -> None:
+    def __init__(self, path: Path, disk: Disk, retros: Path) -> None:
         self.path, self._disk = path, disk
-        listed = disk.files(path)
+        # Every retro adds files there, which would make the next run read the harness anew.
+        listed = disk.files(path, but=self.inside(retros) if retros.is_relative_to(path) else "")
         # Only then does a file that is not in the list tell anything.
         self.is_in_git = bool(listed) and bool(disk.head(path))
         # From the folder, with `/`. A submodule or another repository inside it is one entry.
@@ -28,6 +31,12 @@ class Checkout:
     @cached_property
     def removals(self) -> Removals:
         return Removals(self.path)
+
+    @property
+    def inner_repositories(self) -> list[str]:
+        """Those of a workspace, whose files its own git does not list."""
+        names = self._disk.names(self.path)
+        return [name for name in names if self._disk.kind(self.path / name / ".git") != "absent"]
 
     def inside(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix()
@@ -62,8 +71,8 @@ class Checkout:
         # Git refuses the whole question for one path beyond a link. What is there, it would never list.
         asked = set(paths)
         unasked = {path for path in asked if self._is_beyond_an_entry(path)}
-        spellings = (f"./{path}{end}" for path in asked - unasked for end in ("", "/"))
-        return unasked | {it[2:].rstrip("/") for it in self._disk.ignored(self.path, spellings)}
+        spellings = (f"./{path}{end}" for path in asked - unasked for end in ("", _CHILD))
+        return unasked | {it[2:].removesuffix(_CHILD) for it in self._disk.ignored(self.path, spellings)}
 
     def _is_beyond_an_entry(self, path: str) -> bool:
         """Whether it leads through a link, or into a submodule or another repository."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 Scope = Literal["project", "local", "user", "plugin"]
 # When the client gives a document to the agent: in every session, when it touches certain files, or when it is called.
 Loading = Literal["at-start", "on-path", "on-call", "never"]
+HookifyFault = Literal["misnamed", "misplaced", "no-pattern", "bad-pattern", "plugin-disabled", "plugin-not-enabled"]
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
@@ -119,7 +120,7 @@ class HookifyRule(Struct, frozen=True, omit_defaults=True):
     # Each is a field of the call, an operator such as `not_contains`, and a pattern. All must hold.
     conditions: list[tuple[str, str, str]] = []
     # Why it has no effect. `plugin-not-enabled` is said only if the user's settings were there to be read.
-    fault: Literal["misnamed", "misplaced", "bad-pattern", "plugin-disabled", "plugin-not-enabled"] | None = None
+    fault: HookifyFault | None = None
 
 
 class DeadReference(Struct, frozen=True, omit_defaults=True):

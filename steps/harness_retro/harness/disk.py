@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import DecodeError, Raw, Struct, json
 
 from harness_retro.core import limits
 from harness_retro.core.memo import key_of
 from harness_retro.repos import git
 
-Question = Literal["kind", "real", "content", "names", "files", "head", "ignored"]
+Question = Literal["kind", "real", "content", "names", "files", "head", "ignored", "servers"]
 Kind = Literal["file", "folder", "other", "dead-link", "absent"]
 
 
@@ -22,11 +22,13 @@ class Folders(Struct, frozen=True):
     project: Path
     harness: Path
     users: tuple[Path, ...]
+    # Where the retros are written.
+    retros: Path
 
 
 class Look(Struct, frozen=True, array_like=True):
     question: Question
-    # A path. `ignored` has the paths to ask about after it, each behind a NUL.
+    # A path, and whatever else the question needs, each behind a NUL.
     subject: bytes
     # Of the answer.
     digest: bytes
@@ -59,9 +61,13 @@ class Disk:
     def names(self, folder: Path) -> list[str]:
         return self._list("names", folder)
 
-    def files(self, folder: Path) -> list[str]:
+    def fault_in_listing(self, folder: Path) -> str:
+        answer = self._answer("names", str(folder))
+        return (answer.strerror or "") if isinstance(answer, OSError) else ""
+
+    def files(self, folder: Path, but: str) -> list[str]:
         """Those below the folder that git tracks or would offer to add. Ignored trees are never walked."""
-        return self._list("files", folder)
+        return self._list("files", f"{folder}\0{but}")
 
     def head(self, folder: Path) -> str:
         """Whether the clone is shallow, and its commit, on a line each. Empty without git or a commit."""
@@ -70,6 +76,10 @@ class Disk:
     def ignored(self, folder: Path, paths: Iterable[str]) -> set[str]:
         asked = sorted(set(paths))
         return set(self._list("ignored", "\0".join([str(folder), *asked]))) if asked else set()
+
+    def servers(self, state_file: Path, project: Path) -> list[tuple[str, str]]:
+        """The scope and the name of each MCP server in the client's `.claude.json`."""
+        return [it.partition(" ")[::2] for it in self._list("servers", f"{state_file}\0{project}")]
 
     def _list(self, question: Question, subject: Path | str) -> list[str]:
         return sorted(set(self._text(question, subject).split("\0")) - {""})
@@ -85,8 +95,8 @@ class Disk:
                 answer = os.fsencode(_ANSWERERS[question](subject))
             except OSError as error:
                 answer = error
-            except (git.GitError, ValueError):
-                # No repository, nothing ignored, or a path that the system cannot spell.
+            except (git.GitError, ValueError, DecodeError, RecursionError):
+                # No repository, nothing ignored, a file that the client is just writing, or an impossible path.
                 answer = b""
             self._answers[question, subject] = answer
         return self._answers[question, subject]
@@ -112,6 +122,26 @@ def _content(path: str) -> bytes:
         return stream.read(limits.SMALL_FILE + 1)
 
 
+def _files(subject: str) -> str:
+    folder, _, but = subject.partition("\0")
+    left_out = [f":(exclude,literal){but}"] if but else []
+    return git.read(Path(folder), "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *left_out)
+
+
+class _ClientState(Struct, rename="camel"):
+    """The part of `.claude.json` that is decoded. The rest holds the account, and changes with every session."""
+
+    mcp_servers: dict[str, Raw] = {}
+    projects: "dict[str, _ClientState]" = {}
+
+
+def _servers(subject: str) -> str:
+    path, _, project = subject.partition("\0")
+    state = json.decode(Path(path).read_bytes(), type=_ClientState) if os.path.isfile(path) else _ClientState()
+    local = state.projects.get(project, _ClientState())
+    return "\0".join([*(f"user {it}" for it in state.mcp_servers), *(f"local {it}" for it in local.mcp_servers)])
+
+
 def _ignored(subject: str) -> str:
     folder, _, paths = subject.partition("\0")
     return git.read(Path(folder), "check-ignore", "--no-index", "--stdin", "-z", stdin=paths + "\0")
@@ -122,7 +152,8 @@ _ANSWERERS: dict[Question, Callable[[str], str | bytes]] = {
     "real": os.path.realpath,
     "content": _content,
     "names": lambda folder: "\0".join(sorted(os.listdir(folder))),
-    "files": lambda folder: git.read(Path(folder), "ls-files", "-z", "--cached", "--others", "--exclude-standard"),
+    "files": _files,
+    "servers": _servers,
     "head": lambda folder: git.read(Path(folder), "rev-parse", "--is-shallow-repository", "HEAD"),
     "ignored": _ignored,
 }

@@ -46,7 +46,7 @@ class Files:
         self.project = folders.project
         own = _project_and_harness(folders, disk) if self.has_project else [disk.real(folders.harness)]
         # The project's comes first.
-        self.checkouts = [Checkout(folder, disk) for folder in own]
+        self.checkouts = [Checkout(folder, disk, disk.real(folders.retros)) for folder in own]
         self.unread: list[Unread] = []
         # The real path of each file that was read, by its name.
         self.opened: dict[str, Path] = {}
@@ -97,6 +97,8 @@ class Files:
         if not self._is_trusted(scope) and not self.holds(self.disk.real(folder)):
             self.note(Unread(self.name_of(folder), "outside"))
             return []
+        if fault := self.disk.fault_in_listing(folder):
+            self.note(Unread(self.name_of(folder), "unreadable", fault))
         return [folder / name for name in self.disk.names(folder)]
 
     def markdown_below(self, folder: Path, scope: Scope) -> Iterator[Path]:
@@ -124,19 +126,17 @@ class Files:
 
     def name_of(self, path: Path) -> str:
         checkout = self.checkout_of(path)
-        for user in self.users:
-            if path.is_relative_to(user) and not (
-                checkout and checkout.path.is_relative_to(user) and checkout.path != user
-            ):
-                return USER_FOLDER + path.relative_to(user).as_posix()
+        user = next((user for user in self.users if path.is_relative_to(user)), None)
+        # Where one lies in the other, the inner one gives the name.
+        if user and (checkout is None or user.is_relative_to(checkout.path)):
+            return USER_FOLDER + path.relative_to(user).as_posix()
         if checkout is None:
-            return f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else str(path)
-        inside, first = path.relative_to(checkout.path).as_posix(), self.checkouts[0].path
+            home = Path.home()
+            return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else path.as_posix()
+        inside, first = checkout.inside(path), self.checkouts[0].path
         # The project and a harness beside it may both have a CLAUDE.md.
-        is_ambiguous = not first.is_relative_to(checkout.path) and not checkout.path.is_relative_to(first)
-        return (
-            f"{checkout.path.name}/{inside}" if is_ambiguous and self.disk.kind(first / inside) != "absent" else inside
-        )
+        is_ambiguous = not first.is_relative_to(checkout.path) and self.disk.kind(first / inside) != "absent"
+        return f"{checkout.path.name}/{inside}" if is_ambiguous else inside
 
     def resolve(self, written: str, folder: Path) -> Path:
         """Where a path leads that was written in the folder. `~/.claude` is the user's folder, wherever that is."""
@@ -169,11 +169,16 @@ class Files:
     def _may_open(self, real: Path, scope: Scope) -> bool:
         if self._is_trusted(scope) or self.checkout_of(real):
             return True
-        # The user's folder also holds transcripts and memory, which no repository may ask for.
-        inside = [real.relative_to(user).parts for user in self.users if real.is_relative_to(user)]
-        if scope in ("user", "plugin"):
-            return bool(inside)
-        return any(parts[0] == "hooks" or (real.suffix == ".md" and parts[0] != "projects") for parts in inside)
+        return any(_is_shared(user, real, scope) for user in self.users if real.is_relative_to(user))
+
+
+def _is_shared(user: Path, path: Path, scope: Scope) -> bool:
+    """Whether others than the user may ask for a file in the user's folder, which also holds transcripts and memory."""
+    top = path.relative_to(user).parts[0]
+    if scope == "plugin":
+        return top == "plugins"
+    # A repository's settings can name any folder as the user's.
+    return "claude" in user.name.lower() and (top == "hooks" or (path.suffix == ".md" and top != "projects"))
 
 
 def is_private(path: Path) -> bool:

@@ -55,20 +55,21 @@ def finished(contents: Harness, dates: Dates, redact: Redactor) -> Harness:
         if isinstance(value, list | tuple):
             return type(value)(map(finish, value))
         if isinstance(value, Place):
-            return Place(clean(value.file), value.line, _date(dates.get(value.file, []), value.line))
+            return Place(clean(value.file), value.line, date_of(dates.get(value.file, []), value.line))
         if not isinstance(value, Struct):
             return value
         changes = {name: finish(getattr(value, name)) for name in _fields_to_finish(type(value))}
         if isinstance(value, Document | Script):
             known = dates.get(value.place.file, [])
-            changes["dates"] = [_date(known, line) for line in range(1, len(value.lines) + 1)]
+            changes["dates"] = [date_of(known, line) for line in range(1, len(value.lines) + 1)]
         return replace(value, **changes)
 
     result: Harness = finish(contents)
     return result
 
 
-def _date(dates: list[str | None], line: int) -> str | None:
+def date_of(dates: list[str | None], line: int) -> str | None:
+    """Line 0 is the whole file."""
     if not line:
         return min(filter(None, dates), default=None)
     return dates[line - 1] if line <= len(dates) else None

@@ -30,7 +30,7 @@ def read_hookify_rules(library: Library, settings: ClientSettings) -> list[Hooki
 def _rule(text: Text, redacted: list[str]) -> HookifyRule | None:
     top, *listed = _groups(text.lines)
     conditions = [(it.get("field", ""), it.get("operator", "regex_match"), it.get("pattern", "")) for it in listed]
-    if not (conditions or "pattern" in top):
+    if not (conditions or "pattern" in top or "event" in top):
         return None
     expressions = (pattern for _, operator, pattern in conditions if operator == "regex_match")
     return HookifyRule(
@@ -64,6 +64,8 @@ def _with_fault(rule: HookifyRule, text: Text, settings: ClientSettings) -> Hook
         return replace(rule, fault="misplaced")
     if not fnmatchcase(text.path.name, "hookify.*.local.md"):
         return replace(rule, fault="misnamed")
+    if not (rule.pattern or rule.conditions):
+        return replace(rule, fault="no-pattern")
     if not _compiles(rule.pattern):
         return replace(rule, fault="bad-pattern")
     if switches and not any(switches):

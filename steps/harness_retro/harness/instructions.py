@@ -79,11 +79,13 @@ def _imports(files: Files, importer: _Wanted, text: Text) -> Iterator[_Wanted]:
     if importer.hops == _MOST_HOPS or text.path.suffix.lower() not in (".md", ".mdc", ".txt", ""):
         return
     for line, written in imports_in(text.lines):
-        beside = (files.resolve(written, path.parent) for path in (files.disk.real(text.path), text.path))
-        path = max(beside, key=lambda it: files.disk.kind(it) != "absent")
+        # The client's manual leaves open whether a full stop may follow, and which folder counts for a linked file.
+        spellings, folders = (written.rstrip(".,;:!?)"), written), (files.disk.real(text.path).parent, text.path.parent)
+        meanings = (files.resolve(spelling, folder) for spelling in spellings for folder in folders)
+        path = max(meanings, key=lambda it: files.disk.kind(it) != "absent")
         if files.disk.kind(path) != "absent":
             yield replace(importer, path=path, is_rule=False, imported_at=text.place(line), hops=importer.hops + 1)
-        elif _SURELY_A_FILE.fullmatch(written):
+        elif _SURELY_A_FILE.fullmatch(spellings[0]):
             files.note(
                 Unread(files.name_of(path) if files.checkout_of(path) else written, "missing", str(text.place(line)))
             )
@@ -97,7 +99,8 @@ def _entry_files(files: Files, choice: str) -> Iterator[_Wanted]:
         above = [folder for folder in reversed(checkout.path.parents) if files.checkout_of(folder)]
         at_start = [*above, checkout.path]
         is_agents_unread = choice == "claude-md" or any(_has_claude_file(files, folder) for folder in at_start)
-        nested = dict.fromkeys(found[1] for file in checkout.files if (found := _NESTED.match(file)))
+        listed = (found[1] for file in checkout.files if (found := _NESTED.match(file)))
+        nested = dict.fromkeys([*listed, *checkout.inner_repositories])
         folders = [*((it, []) for it in at_start), *((checkout.path / it, [f"{it}/**"]) for it in nested)]
         for folder, globs in folders:
             yield from (_Wanted(folder / name, scope, globs) for name, scope in CLAUDE_FILES.items())

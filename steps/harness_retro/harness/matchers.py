@@ -29,7 +29,7 @@ def mended_matcher(matcher: str) -> str | None:
     """
     if matches_all(matcher) or any(_matches(matcher, tool) for tool in _TOOLS):
         return None
-    if _EXPRESSION.search(matcher):
+    if _EXPRESSION.search(matcher) or set(matcher.split()).issubset(_TOOLS):
         return "|".join(dict.fromkeys(word for word in re.findall(r"\w+", matcher) if word in _TOOLS))
     is_plain = _PLAIN_LIST.fullmatch(matcher) is not None
     meant = [

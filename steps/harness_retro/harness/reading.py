@@ -14,7 +14,7 @@ from harness_retro.harness.library import Library
 from harness_retro.harness.plugins import read_plugins
 from harness_retro.harness.references.dead import find_dead_references
 from harness_retro.harness.registrations import Registration, registrations_in
-from harness_retro.harness.settings import ClientSettings, project_servers, read_settings
+from harness_retro.harness.settings import ClientSettings, own_servers, read_settings
 from harness_retro.harness.skills import read_shelf, shelves
 from harness_retro.harness.unloaded import find_unloaded
 from harness_retro.redaction.redactor import Redactor
@@ -34,21 +34,24 @@ def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, dated
     registered, scripts = with_scripts(library, registered)
     # This adds the documents that never load, so it comes before any use of the library.
     unloaded = find_unloaded(library, settings)
+    hookify_rules = read_hookify_rules(library, settings)
+    servers = [*own_servers(files, settings), *of_plugins.servers]
+    dates = dates_of(files, dated)
     contents = Harness(
         documents=list(library.documents.values()),
         hooks=[it.hook for it in registered],
         hook_scripts=scripts,
         hook_faults=find_hook_faults(files, registered),
-        hookify_rules=read_hookify_rules(library, settings),
+        hookify_rules=hookify_rules,
         unloaded=unloaded,
-        dead_references=find_dead_references(library),
+        dead_references=find_dead_references(library, dates),
         permissions=settings.permissions,
-        servers=[*project_servers(files, settings), *of_plugins.servers],
+        servers=servers,
         plugins=settings.plugins,
         absent_settings=settings.absent,
         unread=files.unread,
     )
-    return finished(contents, dates_of(files, dated), redact)
+    return finished(contents, dates, redact)
 
 
 def _hooks_in_settings(files: Files, settings: ClientSettings) -> Iterator[Registration]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness_retro.harness.contents import McpServer, Permission, Plugin, Scope
+from harness_retro.harness.contents import McpServer, Permission, Place, Plugin, Scope
 from harness_retro.harness.files import Files
 from harness_retro.harness.structured import JsonFile, Value, read_json_file
 
@@ -68,7 +68,13 @@ def read_settings(files: Files) -> ClientSettings:
     return ClientSettings(list(found.values()), list(dict.fromkeys(map(files.name_of, absent))))
 
 
-def project_servers(files: Files, settings: ClientSettings) -> Iterator[McpServer]:
+def own_servers(files: Files, settings: ClientSettings) -> Iterator[McpServer]:
+    """Those that no plugin brings."""
+    for user in files.users:
+        # The file lies beside the usual folder, and inside any other.
+        state_file = (user.parent if user.name == ".claude" else user) / ".claude.json"
+        for scope, name in files.disk.servers(state_file, files.project):
+            yield McpServer(Place(files.name_of(state_file)), "user" if scope == "user" else "local", name)
     disabled = settings.merged("disabledMcpjsonServers")
     for checkout in files.checkouts:
         if file := read_json_file(files, checkout.path / ".mcp.json", "project"):

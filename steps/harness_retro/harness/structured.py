@@ -17,6 +17,7 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]]|[^\s,:"{}\[\]]+')
 _FIELD = re.compile(r"""["']?([\w-]+)["']?\s*:(?:\s+(.*))?""")
 # The fields that the client needs as lists or objects.
 _STRUCTURED = ("hooks", "paths")
+_OPENING_LINES = 10
 
 
 class Value(Struct, frozen=True):
@@ -40,7 +41,8 @@ class Value(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return self.content.strip() if isinstance(self.content, str) else ""
+        # An escape may leave half a character, which no path or file can hold.
+        return self.content.strip().encode(errors="replace").decode() if isinstance(self.content, str) else ""
 
     @property
     def texts(self) -> list[str]:
@@ -97,6 +99,8 @@ def front_matter_length(lines: list[str]) -> int:
 def read_front_matter(files: Files, text: Text) -> Value:
     """Field by field, and as plain text where YAML fails: the client too takes a description with a colon in it."""
     end = front_matter_length(text.lines) - 1
+    if end < 0 and (opening := _misplaced_opening(text.lines)):
+        files.note(Unread(text.file, "broken", "front matter must open on line 1 and be closed by ---", opening))
     starts = [(index, found) for index in range(1, end) if (found := _FIELD.fullmatch(text.lines[index]))]
     fields = {}
     for (start, found), stop in zip(starts, [*(index for index, _ in starts[1:]), end], strict=False):
@@ -111,6 +115,13 @@ def read_front_matter(files: Files, text: Text) -> Value:
                 files.note(Unread(text.file, "broken", f"'{key}' is not valid YAML", start + 1))
                 del fields[key]
     return Value(fields, 1)
+
+
+def _misplaced_opening(lines: list[str]) -> int:
+    """The line of a first `---` that has a field after it, or 0."""
+    written = [(number, line) for number, line in enumerate(lines[:_OPENING_LINES], start=1) if line]
+    is_opening = len(written) > 1 and written[0][1].strip() == "---" and _FIELD.fullmatch(written[1][1])
+    return written[0][0] if is_opening else 0
 
 
 def _yaml_value(node: yaml.Node | None, first_line: int, seen: set[int], depth: int = 0) -> Value:

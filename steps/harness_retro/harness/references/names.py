@@ -32,7 +32,7 @@ def dead_names(library: Library, checkout: Checkout, passages: list[Passage]) ->
         alike = [it.name for it in loaded if (it.kind == "agent") == (kind == "agent")]
         instead, mention = "".join(difflib.get_close_matches(name, alike, n=1, cutoff=0.7)), _mention(kind, name)
         for passage in passages:
-            if name in passage.line.text and mention.search(passage.line.text):
+            if name in passage.line.text and mention.search(passage.line.text) and passage.expects(gone):
                 yield DeadReference(passage.place, kind, name, gone=gone, instead=instead)
 
 

@@ -42,9 +42,9 @@ def dead_paths(files: Files, checkout: Checkout, passages: list[Passage]) -> Ite
     removed = checkout.removals.of_files({meaning for it in absent for meaning in it.meanings})
     for it in absent:
         if was := next((meaning for meaning in it.meanings if meaning in removed), None):
-            if _is_meant_as_existing(it):
+            if it.passage.expects(removed[was]) and _is_meant_as_existing(it):
                 yield DeadReference(it.passage.place, "path", it.written, "", removed[was], checkout.successor_of(was))
-        elif _is_surely_wrong(files, checkout, it):
+        elif it.passage.expects(None) and _is_surely_wrong(checkout, it):
             yield DeadReference(it.passage.place, "path", it.written, instead=checkout.successor_of(it.meanings[0]))
 
 
@@ -53,7 +53,7 @@ def _paths_in(passage: Passage) -> Iterator[str]:
     if passage.line.language is None:
         words += _LINK.findall(passage.prose)
         bare = (word.strip("()*,:;").rstrip(".") for word in passage.prose.split())
-        words += [word for word in bare if "/" in word and _ENDING.search(word)]
+        words += [word.lstrip("@") for word in bare if ("/" in word or word[:1] == "@") and _ENDING.search(word)]
     for word in dict.fromkeys(words):
         if (found := _PATH.fullmatch(word)) and ("/" in found[1] or _ENDING.search(found[1])):
             yield found[1]
@@ -84,11 +84,13 @@ def _is_meant_as_existing(named: _Named) -> bool:
     return "/" in named.written.rstrip("/") and not _MAKES.search(named.passage.prose)
 
 
-def _is_surely_wrong(files: Files, checkout: Checkout, named: _Named) -> bool:
-    """With no removal in git to go by, it must be a file in a folder that is there, named by the main instructions."""
-    passage, folder = named.passage, posixpath.dirname(named.meanings[0])
-    if not (passage.is_main_instruction and folder and _ENDING.search(named.written)):
+def _is_surely_wrong(checkout: Checkout, named: _Named) -> bool:
+    """With no removal to go by, the main instructions must name a file in a folder that holds others of its kind."""
+    passage, path = named.passage, named.meanings[0]
+    if not (passage.is_main_instruction and "/" in path and _ENDING.search(path)):
         return False
     if _PLACEHOLDER.search(named.written) or _MAKES.search(f"{passage.prose} {passage.line.heading}"):
         return False
-    return files.disk.kind(checkout.path / folder) == "folder"
+    beside = [file for file in checkout.files if posixpath.dirname(file) == posixpath.dirname(path)]
+    has_kin = any(file.endswith(posixpath.splitext(path)[1]) for file in beside)
+    return has_kin or bool(checkout.ending_in(posixpath.dirname(path)) and checkout.successor_of(path))

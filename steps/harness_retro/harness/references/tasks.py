@@ -47,11 +47,10 @@ def dead_tasks(files: Files, checkout: Checkout, passages: list[Passage]) -> Ite
         tasks = list(dict.fromkeys(call.task for call in absent))[:_MOST_SEARCHED]
         gone = {task: _removal(checkout, runner, sorted(lists), task) for task in tasks}
         for call in absent:
-            if _is_dead(files, checkout, call, known, gone.get(call.task)):
-                nearest = difflib.get_close_matches(call.task, sorted(known.names), n=1, cutoff=0.75)
-                yield DeadReference(
-                    call.passage.place, "task", call.task, call.runner, gone.get(call.task), "".join(nearest)
-                )
+            when = gone.get(call.task)
+            if call.passage.expects(when) and _is_dead(files, checkout, call, known, when):
+                nearest = "".join(difflib.get_close_matches(call.task, sorted(known.names), n=1, cutoff=0.75))
+                yield DeadReference(call.passage.place, "task", call.task, call.runner, when, nearest)
 
 
 def _calls_in(passage: Passage) -> Iterator[_Call]:
