@@ -45,6 +45,7 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(rig):
         (".claude/rules/a.md", Path("a.md"), "missing", 0),
         (".claude/rules/a.md", "---\npaths: [a\n---\n", "broken", 2),
         (SKILL, "---\nhooks: " + "[" * 5000 + "\n---\n", "broken", 2),
+        (SKILL, described().replace("\n", "\r"), "broken", 1),
         (".claude/agents/a.md", "\n" + described(), "broken", 2),
         (".claude/agents/a.md", "---\nname: a\nText", "broken", 1),
     ],
@@ -146,3 +147,8 @@ def test_every_text_is_redacted_and_lines_keep_their_numbers(rig):
     lines = rig.read().documents[1].lines
     assert (lines[0], lines[5], len(lines)) == ("Before", "After", 7)
     assert rig.read(patterns=["[a-z]+"]).documents[1].loading == "at-start"
+
+
+def test_a_field_that_yaml_takes_for_a_sentence_is_still_read(rig):
+    rig.write({SKILL: "---\ndescription:\N{NO-BREAK SPACE}Ships it\n---\n"})
+    assert rig.read().documents[0].description == "Ships it"

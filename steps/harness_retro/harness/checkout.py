@@ -45,7 +45,7 @@ class Checkout:
         """The one file that has its place with another ending, or its name in another folder. Else empty."""
         (folder, name), stem = posixpath.split(path), posixpath.splitext(path)[0]
         namesakes = [it for it in self.by_name.get(name, []) if it != path]
-        retyped = [it for it in self.files if it != path and posixpath.splitext(it)[0] == stem]
+        retyped = [it for it in self.files_in(folder) if it != path and posixpath.splitext(it)[0] == stem]
         moved_with_folder = [it for it in namesakes if f"/{it}".endswith(f"/{posixpath.basename(folder)}/{name}")]
         moved = [] if posixpath.splitext(name)[0].lower() in _COMMON_NAMES or "." not in name else namesakes
         return next((found[0] for found in (retyped, moved_with_folder, moved) if len(found) == 1), "")
@@ -55,11 +55,22 @@ class Checkout:
         """Its files and folders by their last names."""
         folders: set[str] = set()
         for file in self.files:
-            while (file := posixpath.dirname(file)) and file not in folders:
+            while (file := file.rpartition("/")[0]) and file not in folders:
                 folders.add(file)
         found = defaultdict(list)
         for path in [*self.files, *sorted(folders)]:
-            found[posixpath.basename(path)].append(path)
+            found[path.rpartition("/")[2]].append(path)
+        return dict(found)
+
+    def files_in(self, folder: str) -> list[str]:
+        """Without those of its subfolders."""
+        return self._by_folder.get(folder, [])
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for file in self.files:
+            found[file.rpartition("/")[0]].append(file)
         return dict(found)
 
     def ending_in(self, path: str) -> list[str]:

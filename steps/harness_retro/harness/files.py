@@ -149,15 +149,20 @@ class Files:
     def _lines(self, path: Path, file: str) -> list[str] | None:
         try:
             content = self.disk.content(path)
-            if len(content) <= limits.SMALL_FILE:
-                # Git ends a line at a newline alone, and the dates must fit.
-                return [line.rstrip() for line in content.decode("utf-8-sig").removesuffix("\n").split("\n")]
-            self.note(Unread(file, "too-large"))
+            if len(content) > limits.SMALL_FILE:
+                self.note(Unread(file, "too-large"))
+                return None
+            # Git ends a line at a newline alone, and the dates must fit.
+            lines = [line.rstrip() for line in content.decode("utf-8-sig").removesuffix("\n").split("\n")]
         except OSError as error:
             self.note(Unread(file, "unreadable", error.strerror or ""))
+            return None
         except UnicodeDecodeError as error:
             self.note(Unread(file, "not-utf8", line=error.object.count(b"\n", 0, error.start) + 1))
-        return None
+            return None
+        if lines[0].startswith("---\r"):
+            self.note(Unread(file, "broken", "its lines end in CR alone", 1))
+        return lines
 
     def _is_trusted(self, scope: Scope) -> bool:
         """A user's links may lead anywhere. But a repository's settings can name its own folder as the user's."""

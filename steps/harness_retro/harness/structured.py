@@ -105,16 +105,21 @@ def read_front_matter(files: Files, text: Text) -> Value:
     fields = {}
     for (start, found), stop in zip(starts, [*(index for index, _ in starts[1:]), end], strict=False):
         key, rest, lines = found[1], found[2] or "", text.lines[start:stop]
-        try:
-            # The loader in C would crash on deep nesting. This one leaves every word a word.
-            node = yaml.compose("\n".join(lines), Loader=yaml.BaseLoader)
-            fields[key] = _yaml_value(node, start + 1, set())[key]
-        except (yaml.YAMLError, RecursionError, ValueError):
+        if value := _yaml_field(lines, start + 1)[key]:
+            fields[key] = value
+        elif key in _STRUCTURED and (not rest or rest[0] in "[{"):
+            files.note(Unread(text.file, "broken", f"'{key}' is not valid YAML", start + 1))
+        else:
             fields[key] = Value(" ".join([rest, *map(str.strip, lines[1:])]).strip().strip("\"'"), start + 1)
-            if key in _STRUCTURED and (not rest or rest[0] in "[{"):
-                files.note(Unread(text.file, "broken", f"'{key}' is not valid YAML", start + 1))
-                del fields[key]
     return Value(fields, 1)
+
+
+def _yaml_field(lines: list[str], first_line: int) -> Value:
+    try:
+        # The loader in C would crash on deep nesting. This one leaves every word a word.
+        return _yaml_value(yaml.compose("\n".join(lines), Loader=yaml.BaseLoader), first_line, set())
+    except (yaml.YAMLError, RecursionError, ValueError):
+        return Value()
 
 
 def _misplaced_opening(lines: list[str]) -> int:

@@ -91,6 +91,6 @@ def _is_surely_wrong(checkout: Checkout, named: _Named) -> bool:
         return False
     if _PLACEHOLDER.search(named.written) or _MAKES.search(f"{passage.prose} {passage.line.heading}"):
         return False
-    beside = [file for file in checkout.files if posixpath.dirname(file) == posixpath.dirname(path)]
+    beside = checkout.files_in(posixpath.dirname(path))
     has_kin = any(file.endswith(posixpath.splitext(path)[1]) for file in beside)
     return has_kin or bool(checkout.ending_in(posixpath.dirname(path)) and checkout.successor_of(path))

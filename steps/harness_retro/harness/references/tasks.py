@@ -41,6 +41,10 @@ def dead_tasks(files: Files, checkout: Checkout, passages: list[Passage]) -> Ite
     for call in (call for passage in passages for call in _calls_in(passage)):
         by_runner[RUNNERS[call.runner.split()[0]]].append(call)
     for runner, calls in by_runner.items():
+        # Most are in the root's list. Each other list that is opened would be looked at again in every run.
+        at_root = [runner.read(files.peek(checkout.path / file) or "") for file in runner.usual_files]
+        if all(any(_has(found, call.task) for found in at_root) for call in calls):
+            continue
         known = _all_tasks(files, runner)
         absent = [call for call in calls if not _has(known, call.task)]
         lists = {*runner.usual_files, *filter(runner.file.search, checkout.files)}
