@@ -364,7 +364,6 @@ def candidates(session: Session) -> int:
 @CATALOGUE.from_review(
     "metrics.corrections.confirmed",
     "Owner's corrections, confirmed",
-    version=2,
     needs_labels=True,
     per="prompt",
     shaped_by=_CORRECTIONS,
@@ -378,7 +377,6 @@ def confirmed_corrections(review: Reviewed) -> Measured[int | None]:
 @CATALOGUE.from_review(
     "metrics.corrections.by_kind",
     "Corrections of this kind",
-    version=2,
     needs_labels=True,
     is_breakdown=True,
     per="prompt",
