@@ -48,7 +48,7 @@ def case_of(mishap: Mishap, quote: str, shown: str = "") -> Case:
 
 
 def cost_of(mishaps: Sequence[Mishap]) -> Cost:
-    """Only a timeout's time is counted. Any other call's may be that of its other commands, or of a wait for the owner."""
+    """Only a timeout's time is counted. Any other call's may be that of its other commands."""
     waited = sum([it.milliseconds for it in mishaps if "Command timed out" in it.error])
     return Cost(failed_calls=len(mishaps), minutes=minutes_of(waited))
 

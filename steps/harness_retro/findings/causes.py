@@ -62,13 +62,15 @@ _COMPLAINT = re.compile(
 )
 # Checks that do their job, git's ordinary conflicts, outages, and lines that say only that something failed.
 _NO_CAUSE = re.compile(
-    r"FAIL|\d (?:failed|fail\b|passed|errors?\b)|\.(?:Passed|Failed|Skipped)$|Assertion|expect\(|error(?:\[| [A-Z]{2,3}\d)"
-    r"|could not compile|:\d+:(?:\d+:)? |\t(?:pass|fail|pending|skipping)\t|exited with code|ELIFECYCLE|test failed"
-    r"|could not apply|CONFLICT|failed to push|would be overwritten|temporarily unavailable|InputValidationError",
+    r"FAIL|\d (?:failed|fail\b|passed|errors?\b)|\.(?:Passed|Failed|Skipped)$|Assertion|expect\("
+    r"|error(?:\[| [A-Z]{2,3}\d)|could not compile|could not apply|CONFLICT|failed to push|would be overwritten"
+    r"|:\d+:(?:\d+:)? |\t(?:pass|fail|pending|skipping)\t|exited with code|ELIFECYCLE|test failed"
+    r"|temporarily unavailable|InputValidationError",
     re.MULTILINE,
 )
 _VAGUE = re.compile(
-    r"^(?:Traceback|Exit code|hint:|\W*(?i:error)(?: output)?\W*$|(?:Key|Type|Index|Value|Name)Error)|SyntaxError|^(?:Error executing)|object has no"
+    r"^(?:Traceback|Exit code|hint:|\W*(?i:error)(?: output)?\W*$|(?:Key|Type|Index|Value|Name)Error|Error executing)"
+    r"|SyntaxError|object has no"
 )
 _ALL_IS_WELL = re.compile(r"nothing to commit|no checks|up.to.date|no changes|^(?:---|===|<|\d)|^Blocked: ", re.I)
 _NO_COLUMN = re.compile(r"no such (?:column|table)|(?:column|relation) \S+ does not exist|Unknown column", re.I)

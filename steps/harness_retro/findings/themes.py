@@ -16,9 +16,10 @@ Mark = tuple[str, ...]
 Marker = Callable[[list[str]], Iterable[Mark]]
 
 _LEAST_SESSIONS, _MOST_THEMES = 3, 20
-_BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s+-\s+)")
+_BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s+-\s+|\s+\(|\)\s*)")
 # In choosing a typical clause, where a term that all the clauses have counts for 1.
-_COST_OF_A_TERM, _COST_OF_A_CHARACTER = 0.2, 0.0025
+_COST_OF_A_TERM, _COST_OF_A_CHARACTER = 0.2, 0.006
+_BEST_LENGTH, _TRIED_FOR_A_GIST = 40, 8
 
 
 class Theme(Struct, frozen=True, dict=True):
@@ -41,13 +42,12 @@ class Theme(Struct, frozen=True, dict=True):
 
     @cached_property
     def by_typicality(self) -> list[Clause]:
-        """A clause is typical if it has the terms that the others have and few words besides, and comes to the point."""
+        return sorted(self.clauses, key=lambda it: (-self.typicality(it.text, it.terms), len(it.prompt.text)))
 
-        def typicality(clause: Clause) -> float:
-            shared = sum(self._counts[it] / len(self.clauses) - _COST_OF_A_TERM for it in dict.fromkeys(clause.terms))
-            return round(shared + (clause.terms[0] in self.mark) / 2 - len(clause.text) * _COST_OF_A_CHARACTER, 6)
-
-        return sorted(self.clauses, key=lambda it: (-typicality(it), len(it.prompt.text)))
+    def typicality(self, text: str, terms: list[str]) -> float:
+        """A text is typical if it has the terms that the theme's clauses have, and few words besides."""
+        shared = sum(self._counts[it] / len(self.clauses) - _COST_OF_A_TERM for it in dict.fromkeys(terms))
+        return round(shared - abs(len(text) - _BEST_LENGTH) * _COST_OF_A_CHARACTER, 6)
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -105,11 +105,20 @@ class Themes:
         return len(theme.clauses) / max(1, self._speech.spread[term])
 
     def gist(self, theme: Theme) -> str:
-        """Its most typical clause, less the parts before and after those that the theme is about."""
-        parts, wanted = _BETWEEN_PARTS.split(theme.by_typicality[0].text), {*theme.mark, *theme.common_terms}
-        telling = [place for place, part in enumerate(parts) if not wanted.isdisjoint(self._vocabulary.terms(part))]
+        """The most typical stretch of its clauses, for a title."""
+        stretches = (self._stretch(it.text, theme) for it in theme.by_typicality[:_TRIED_FOR_A_GIST])
+        return max(stretches, key=lambda text: theme.typicality(text, self._vocabulary.terms(text)))
+
+    def _stretch(self, clause: str, theme: Theme) -> str:
+        """The clause less the parts at both ends that have none of the mark's terms and few common ones."""
+        parts, common = _BETWEEN_PARTS.split(clause), set(theme.common_terms)
+
+        def is_telling(terms: list[str]) -> bool:
+            return not set(theme.mark).isdisjoint(terms) or 2 * len(common.intersection(terms)) >= max(1, len(terms))
+
+        telling = [place for place, part in enumerate(parts) if is_telling(self._vocabulary.terms(part))]
         text = "".join(parts[telling[0] : telling[-1] + 1] if telling else parts)
-        return self._vocabulary.without_opening(text)
+        return self._vocabulary.without_opening(text + ")" * (text.count("(") > text.count(")")))
 
 
 def near_pairs(terms: Sequence[str], reach: int) -> Iterator[tuple[str, str]]:

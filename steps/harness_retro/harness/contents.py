@@ -179,6 +179,8 @@ class Harness(Struct, frozen=True):
     unread: list[Unread] = []
     plugins: list[Plugin] = []
     hook_scripts: list[Script] = []
+    # The files in `.claude/hooks/`, if the project's settings, which would register them, are not here.
+    unaccounted_scripts: list[Place] = []
     hookify_rules: list[HookifyRule] = []
     # The user's, local and git-ignored settings files that are not here. A hook may be defined in one of them.
     absent_settings: list[str] = []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness_retro.harness.contents import Script
+from harness_retro.harness.contents import Place, Script
 from harness_retro.harness.files import Files
 from harness_retro.harness.hook_commands import runs_of
 from harness_retro.harness.library import Library
@@ -24,6 +24,13 @@ def with_scripts(library: Library, registered: list[Registration]) -> tuple[list
                 scripts[text.file] = Script(text.place(), library.redacted(text.lines), [])
         named.append(replace(registration, hook=replace(registration.hook, script=texts[0].file if texts else "")))
     return named, list(scripts.values())
+
+
+def unaccounted_scripts(files: Files, absent_settings: list[str]) -> list[Place]:
+    if ".claude/settings.json" not in absent_settings:
+        return []
+    paths = files.children(files.checkouts[0].path / ".claude" / "hooks", "project")
+    return [text.place() for path in paths if path.suffix != ".md" and (text := files.read_if_text(path, "project"))]
 
 
 def script_paths(files: Files, registration: Registration) -> Iterator[Path]:

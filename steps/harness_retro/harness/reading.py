@@ -7,7 +7,7 @@ from harness_retro.harness.disk import Disk, Folders
 from harness_retro.harness.files import Files
 from harness_retro.harness.finishing import dates_of, finished
 from harness_retro.harness.hook_faults import find_hook_faults
-from harness_retro.harness.hook_scripts import with_scripts
+from harness_retro.harness.hook_scripts import unaccounted_scripts, with_scripts
 from harness_retro.harness.hookify import read_hookify_rules
 from harness_retro.harness.instructions import read_instructions
 from harness_retro.harness.library import Library
@@ -41,6 +41,7 @@ def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, dated
         documents=list(library.documents.values()),
         hooks=[it.hook for it in registered],
         hook_scripts=scripts,
+        unaccounted_scripts=unaccounted_scripts(files, settings.absent),
         hook_faults=find_hook_faults(files, registered),
         hookify_rules=hookify_rules,
         unloaded=unloaded,

@@ -6,17 +6,27 @@ One finding for each cause, such as all the matchers that are written like permi
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from harness_retro.core.paths import file_name
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Codes, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
-from harness_retro.harness.contents import HookFault, HookifyRule, Place
+from harness_retro.harness.contents import HookFault, HookifyRule
+from harness_retro.shell.scripts import short_name
 
 # The plugin hookify runs this at the end of every turn, and the client records every Stop hook.
 _HOOKIFY_STOP = "hooks/stop.py"
-_LEAST_SESSIONS, _LINES_SHOWN = 3, 5
+_LEAST_SESSIONS, _SHOWN = 3, 5
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
+    yield from _wrongly_registered(observed)
+    yield from _never_started(observed)
+    yield from _idle_hookify_rules(observed)
+
+
+def _wrongly_registered(observed: Observed) -> Iterator[Proposal]:
     faults = defaultdict[str, list[HookFault]](list)
     for fault in observed.harness.hook_faults:
         if fault.why != "twice":
@@ -24,19 +34,40 @@ def find(observed: Observed) -> Iterator[Proposal]:
     for why, group in faults.items():
         first = group[0]
         values: Values = {
-            "hooks": Codes(
-                [(it.hook.script or it.hook.command).rpartition("/")[2][:60] for it in group[:_LINES_SHOWN]]
-            ),
+            "hooks": _names([it.hook.script or short_name(it.hook.command) for it in group]),
             "matcher": Code(first.hook.matcher),
             "event": Code(first.hook.event),
             "script": Code(first.hook.script),
             "instead": Code(first.instead),
             "hint": Phrase("hint") if first.instead else Text(""),
         }
-        yield _proposal(why, [Line(it.hook.place, it.hook.command) for it in group], values, why, observed)
-    if rules := [it for it in observed.harness.hookify_rules if it.enabled and (it.fault or _is_unseen(it, observed))]:
-        values = {"hooks": Codes([it.name for it in rules[:_LINES_SHOWN]]), "why": Phrase(rules[0].fault or "unseen")}
-        yield _proposal("hookify", [Line(it.place, it.pattern) for it in rules], values, "hookify", observed)
+        yield _proposal(why, [Line(it.hook.place, it.hook.command) for it in group], values, observed)
+
+
+def _never_started(observed: Observed) -> Iterator[Proposal]:
+    """For scripts whose settings cannot be read. Only older clients record every start of a hook, without its time."""
+    scripts = observed.harness.unaccounted_scripts
+    since = max((it.since or "" for it in scripts), default="")
+    later = [it for it in observed.sessions if (it.at or "") > since] if scripts else []
+    telling = [it for it in later if any(run.event == "PreToolUse" and not run.milliseconds for run in it.hooks)]
+    commands = {run.command for session in later for run in session.hooks}
+    has_run = any(file_name(it.file) in command for it in scripts for command in commands)
+    if len(telling) >= _LEAST_SESSIONS and not has_run:
+        values: Values = {"hooks": _names([it.file for it in scripts]), "recorded": len(telling)}
+        yield _proposal("never-started", list(map(Line, scripts)), values, observed)
+
+
+def _idle_hookify_rules(observed: Observed) -> Iterator[Proposal]:
+    idle = defaultdict[str, list[HookifyRule]](list)
+    for rule in observed.harness.hookify_rules:
+        if rule.enabled and (rule.fault or _is_unseen(rule, observed)):
+            idle[rule.fault or "plugin-unseen"].append(rule)
+    for why, rules in idle.items():
+        values: Values = {"hooks": _names([it.name for it in rules]), "why": Phrase(why)}
+        proposal = _proposal(why, [Line(it.place, it.pattern) for it in rules], values, observed)
+        # Nobody relies on a rule that would only have warned.
+        is_a_guard = any(it.action == "block" for it in rules)
+        yield replace(proposal, variant="hookify", cost=proposal.cost if is_a_guard else Cost())
 
 
 def _is_unseen(rule: HookifyRule, observed: Observed) -> bool:
@@ -47,13 +78,13 @@ def _is_unseen(rule: HookifyRule, observed: Observed) -> bool:
     return len(latest) == _LEAST_SESSIONS and not any(_HOOKIFY_STOP in it for stops in latest for it in stops)
 
 
-def _proposal(subject: str, lines: list[Line], values: Values, variant: str, observed: Observed) -> Proposal:
-    cost = Cost(sessions=_sessions_without([it.place for it in lines], observed))
-    return Proposal([Case(count=len(lines))], subject, values, variant, cost=cost, lines=lines[:_LINES_SHOWN])
+def _names(paths: list[str]) -> Codes:
+    return Codes(list(dict.fromkeys(map(file_name, paths)))[:_SHOWN])
 
 
-def _sessions_without(places: list[Place], observed: Observed) -> int:
-    return observed.recency.sessions_since(min(it.since or "" for it in places))
+def _proposal(why: str, lines: list[Line], values: Values, observed: Observed) -> Proposal:
+    cost = Cost(sessions=observed.recency.sessions_since(min(it.place.since or "" for it in lines)))
+    return Proposal([Case(count=len(lines))], why, values, why, cost=cost, lines=lines[:_SHOWN])
 
 
 RULE = Rule(
@@ -73,17 +104,33 @@ RULE = Rule(
         "counts/unknown-event": "The client has no event {event}. This holds for {count:hook}.",
         "change/unknown-event": "Move it under the event that was meant.{hint}",
         "title/script-missing": "The script of a hook is gone: {hooks}",
-        "counts/script-missing": "The settings name {script}, which the repository no longer has. This holds for {count:hook}.",
+        "counts/script-missing": (
+            "The settings name {script}, which the repository no longer has. This holds for {count:hook}."
+        ),
         "change/script-missing": "Remove the entry, or point it at the script's new place.{hint}",
+        "title/never-started": "No session has been seen to run {hooks}",
+        "counts/never-started": (
+            "Since they came in, {recorded:session} recorded every start of a hook, and none of these was among them. "
+            "The settings that should register them are not here to be read."
+        ),
+        "change/never-started": (
+            "Look them up with `/hooks`. If they are there, check each matcher: it sees only the tool's name, so "
+            "`Bash` matches and `Bash(git push *)` never does. If you no longer use them, delete them."
+        ),
         "title/hookify": "Rules for the plugin hookify have no effect: {hooks}",
-        "counts/hookify": "{why} This holds for {count:rule}, though they are marked as enabled.",
-        "unseen": "The latest sessions recorded their Stop hooks, and the plugin's was not among them, so it is not on.",
+        "counts/hookify": "{why} This holds for {count:rule} marked as enabled.",
+        "plugin-unseen": (
+            "The latest sessions recorded their Stop hooks, and the plugin's was not among them, so it is not on."
+        ),
         "plugin-disabled": "The plugin is turned off in the settings.",
         "plugin-not-enabled": "No settings file turns the plugin on.",
         "misnamed": "The plugin reads only files named `hookify.*.local.md`.",
         "misplaced": "The plugin reads only the files that lie directly in `.claude/`.",
+        "no-pattern": "A rule with neither a `pattern` nor `conditions` matches nothing.",
         "bad-pattern": "The pattern is no valid regular expression.",
-        "change/hookify": "Mend that and try a call that the rule should stop. If you no longer want the rule, delete it.",
+        "change/hookify": (
+            "Mend that and try a call that the rule should stop. If you no longer want the rule, delete it."
+        ),
         "action/hookify": "Make {hooks} take effect, or delete it",
     },
 )

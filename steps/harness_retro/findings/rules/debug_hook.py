@@ -8,7 +8,8 @@ from harness_retro.findings.finding import Case, Code, Proposal, Values
 from harness_retro.findings.rule import Observed, Rule
 
 _DUMP = re.compile(
-    r"""(?:\w*sh -c ['"])?(?:cat(?: -)?|jq(?: -\w+)* ['"]?\.['"]?|tee(?: -a)?) *>{0,2} *['"]?(/(?:private/|var/)?tmp/[^\s;&|'"]+)"""
+    r"""(?:\w*sh -c ['"])?(?:cat(?: -)?|jq(?: -\w+)* ['"]?\.['"]?|tee(?: -a)?)"""
+    r""" *>{0,2} *['"]?(/(?:private/|var/)?tmp/[^\s;&|'"]+)"""
 )
 
 

@@ -45,7 +45,9 @@ RULE = Rule(
     shaped_by=("findings.calls.destructive",),
     phrases={
         "title": "Only your denial stopped {name}",
-        "counts": "You denied it {count:time}, in {sessions:session}. No `ask` or `deny` rule that could be read covers it.",
+        "counts": (
+            "You denied it {count:time}, in {sessions:session}. No `ask` or `deny` rule that could be read covers it."
+        ),
         "example": "{when}, {call}",
         "change": (
             "Add {entry} to `permissions.ask` in `.claude/settings.json`, so that you are asked in every permission "

@@ -81,7 +81,7 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
 
 
 def _mended(group: list[tuple[Mishap, Cause]], cause: Cause) -> list[tuple[Mishap, str]]:
-    """Those whose next call no longer has what was wrong. Where the fault takes many forms, one remedy shows nothing."""
+    """Those whose next call no longer has what was wrong. For a fault of many forms, one remedy shows little."""
     if cause.kind in ("zsh", "wrong-folder", "timeout", "inline-script", "schema"):
         return []
     if cause.kind == "python":
@@ -138,13 +138,17 @@ RULE = Rule(
         "title/missing-program": "The agent keeps calling {name}, which is not installed",
         "change/missing-program": "Install {name}, or name its substitute in {file}.",
         "title/missing-task": "The agent keeps running {name}, a task that does not exist",
-        "change/missing-task": "List the project's real tasks in {file}, or add {name} as another name for the one meant.",
+        "change/missing-task": (
+            "List the project's real tasks in {file}, or add {name} as another name for the one meant."
+        ),
         "title/missing-file": "The agent keeps looking for {name}, which is not there",
         "change/missing-file": "Say in {file} where it really is, and correct whatever still names the old place.",
         "title/timeout": "{name} keeps running into the time limit",
         "change/timeout": "Say in {file} that {name} is to run in the background, or with which `timeout`.",
         "title/tool": "A tool keeps failing: {name}",
-        "change/tool": "Mend or remove that tool's server. If the agent calls it wrongly, say how to call it in {file}.",
+        "change/tool": (
+            "Mend or remove that tool's server. If the agent calls it wrongly, say how to call it in {file}."
+        ),
         "title/inline-script": "Scripts given to {name} keep breaking on their way through the shell",
         "change/inline-script": "Add to {file}: “Never pass several lines to {name}. Write a file and run that.”",
         "action/inline-script": "Have the agent run scripts from files",
@@ -161,7 +165,8 @@ RULE = Rule(
         "change/zsh": (
             "Add to {file}: “The shell is zsh. Quote every glob that is meant for the program, as in "
             "`--include='*.md'`, and every word that starts with `=`.” Or set `CLAUDE_CODE_SHELL` to bash under `env` "
-            "in the settings. When zsh finds no match the command does not run, which can pass for a search with no hits."
+            "in the settings. When zsh finds no match the command does not run, which can pass for a search with "
+            "no hits."
         ),
         "action/zsh": "Tell the agent that the shell is zsh",
         "title/wrong-folder": "The agent loses track of its working directory",

@@ -41,7 +41,9 @@ RULE = Rule(
     phrases={
         "title": "The {event} hook {hook} keeps failing",
         "counts": "It failed with one error {count:time}, in {sessions:session}, and the client went on without it.",
-        "counts/guard": "It failed with one error {count:time}, in {sessions:session}. Each call then went through unchecked.",
+        "counts/guard": (
+            "It failed with one error {count:time}, in {sessions:session}. Each call then went through unchecked."
+        ),
         "example": "{when}, {event}",
         "note": "{where}",
         "change": "Mend what the error names. If you have not missed the hook's work, remove its entry.",

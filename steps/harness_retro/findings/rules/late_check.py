@@ -18,10 +18,9 @@ _QUICK = re.compile(r"lint|format|fmt|style|prettier|type.?check|spell|fresh|gen
 def find(observed: Observed) -> Iterator[Proposal]:
     by_job = defaultdict[str, dict[str, RedCheck]](dict)
     for it in observed.highlights.checks:
-        if _QUICK.search(f"{it.job} {it.step}"):
-            # The agent looks at one failure several times, so a session is one case.
-            if it.step or it.session not in by_job[it.job]:
-                by_job[it.job][it.session] = it
+        # The agent looks at one failure several times, so a session is one case.
+        if _QUICK.search(f"{it.job} {it.step}") and (it.step or it.session not in by_job[it.job]):
+            by_job[it.job][it.session] = it
     for job, by_session in by_job.items():
         checks = list(by_session.values())[::-1]
         cases = [Case(it.session, it.at, values={"check": Code(it.step or job)}, id=it.id) for it in checks]
@@ -38,7 +37,9 @@ RULE = Rule(
         "title": "CI keeps failing on {job}, which could have been checked before the push",
         "counts": "The agent had to look into that job in {sessions:session}.",
         "example": "{when}, {check}",
-        "change": "Put the commands of that job into a pre-commit hook, or name them in {file} as due before every commit.",
+        "change": (
+            "Put the commands of that job into a pre-commit hook, or name them in {file} as due before every commit."
+        ),
         "action": "Run the checks of {job} before a commit",
     },
 )

@@ -38,7 +38,9 @@ RULE = Rule(
         "title": "What {command} gathers is too large to reach the agent",
         "counts": "The client put a short preview in place of its output {count:time}, in {sessions:session}.",
         "example": "{when}: {size} were cut",
-        "change": "Make its shell lines print less: fewer levels, only the folders that matter, or counts in place of lists.",
+        "change": (
+            "Make its shell lines print less: fewer levels, only the folders that matter, or counts in place of lists."
+        ),
         "action": "Make the output of {command} small enough to be seen",
     },
 )

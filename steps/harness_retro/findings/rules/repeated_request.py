@@ -176,7 +176,9 @@ RULE = Rule(
         ),
         "action/written": "Have the agent do “{request}” unasked",
         "note/unloaded": "The line below speaks of it, but the client never loads that file.",
-        "change/unloaded": "Import that file into {file}, and keep the steps as {new_command} for when you want them at once.",
+        "change/unloaded": (
+            "Import that file into {file}, and keep the steps as {new_command} for when you want them at once."
+        ),
         "title/models": "You keep saying which model is to do the work",
         "counts/models": "You named a model {count:time}, in {sessions:session}: {models}.",
         "model": "{name} {times:time}",

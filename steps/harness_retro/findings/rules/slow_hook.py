@@ -90,7 +90,9 @@ RULE = Rule(
             "Else narrow its matcher, or find out what takes it so long."
         ),
         "action": "Stop waiting for {hook}",
-        "change/awaited": "Narrow its matcher, or give it an `if`, so that it starts only for the calls that it is about.",
+        "change/awaited": (
+            "Narrow its matcher, or give it an `if`, so that it starts only for the calls that it is about."
+        ),
         "title/timeouts": "The hook {hook} times out",
         "change/timeouts": (
             "A run that times out costs the whole wait and does nothing. Run the command by hand to see what holds it "

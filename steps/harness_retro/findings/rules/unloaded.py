@@ -16,7 +16,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
     groups = defaultdict[str, list[Unloaded]](list)
     for it in observed.harness.unloaded:
         # What a session was seen to have outranks what the files suggest: a link to it may be git-ignored.
-        if it.name not in observed.offered_skills or it.why == "no-description":
+        is_offered = it.name in observed.offered_skills and it.why != "no-description"
+        if not is_offered and (not it.is_in_doubt or (it.name and listings)):
             groups[it.why].append(it)
     for why, group in groups.items():
         group.sort(key=lambda it: it.mentioned_at is None)
@@ -61,10 +62,14 @@ RULE = Rule(
         "counts/outside-skills-folder": (
             "The client looks for skills in `.claude/skills`, and nothing leads from there to {count:skill}.{seen}"
         ),
-        "change/outside-skills-folder": "Add a link such as {instead} for each, or make `.claude/skills` a link to their folder.",
+        "change/outside-skills-folder": (
+            "Add a link such as {instead} for each, or make `.claude/skills` a link to their folder."
+        ),
         "counts/paths-match-nothing": "The `paths` of {count:rule} match no file of the repository.",
         "change/paths-match-nothing": "Correct the `paths` in {file}, or delete the rule.",
-        "counts/no-description": "The client passes over an agent that has no `description`. This holds for {count:file}.",
+        "counts/no-description": (
+            "The client passes over an agent that has no `description`. This holds for {count:file}."
+        ),
         "change/no-description": "Give {file} front matter with a `name` and a `description`.",
     },
 )

@@ -14,7 +14,8 @@ from harness_retro.transcripts.events import NONE
 from harness_retro.transcripts.highlights import Launched
 
 _ASKS_FOR_A_MODEL = re.compile(
-    r"(?=.*(?:sub-?agent|субагент|\b(?:Agent|Task)\W{1,2}(?:tool|call)))(?=.*(?:`model\b|\bmodel[:=]|(?:pass|set|specif|nam)\w* (?:an? |the |its )?model|модел))",
+    r"^(?=.*(?:sub-?agent|субагент|\b(?:Agent|Task)\W{1,2}(?:tool|call)))"
+    r"(?=.*(?:`model\b|\bmodel[:=]|(?:pass|set|specif|nam)\w* (?:an? |the |its )?model|модел))",
     re.IGNORECASE,
 )
 _GENERAL = ("", "general-purpose")
