@@ -426,7 +426,7 @@ rules:
     # Trouble has stopped when so many sessions in a row were spared it, and chance would do that this seldom.
     stopped: {sessions: 5, percent: 10}
     # A hook is slow if its usual run or its time in a session passes these seconds, and it took so many minutes.
-    slow_hook: {run_seconds: 5, session_seconds: 35, minutes: 2}
+    slow_hook: {run_seconds: 5, session_seconds: 35, minutes: 1}
     # The median has grown by both of these since the last retro.
     start_context: {percent: 20, tokens: 5000}
     # The client loads no more of MEMORY.md.

@@ -1,4 +1,4 @@
-"""Each rule, at its threshold and just under it."""
+"""The rules that the first release had, and what holds for every rule. The others have a file for each topic."""
 
 import re
 import sys
@@ -39,11 +39,13 @@ ONCE = {
     ),
     "owner-denials/bash-npm-install": lambda it, n: it.denied("Bash", {"command": f"npm install left-pad{n}"}),
     "owner-denials/edit-claude-md": lambda it, n: it.denied("Edit", {"file_path": "/p/repo/CLAUDE.md"}),
-    "failing-command/make-lint": lambda it, n: fail(it, f"cd /p/x{n} && make lint"),
-    "failing-command/python-command-not-found": lambda it, n: fail(
+    "failing-call/missing-task-lint": lambda it, n: fail(
+        it, f"cd /p/x{n} && make lint", "make: *** No rule to make target 'lint'.  Stop."
+    ),
+    "failing-call/python": lambda it, n: fail(
         it, f"python step{'abc'[n]}.py", f"/bin/bash: line {n}: python: command not found", 127
     ),
-    "failing-command/wrong-folder": lambda it, n: fail(
+    "failing-call/wrong-folder": lambda it, n: fail(
         it,
         "cd x && ls",
         ["bash: cd: src: No such file or directory", "(eval):cd:1: no such file or directory: web"][n % 2],
@@ -64,13 +66,35 @@ def test_the_third_time_makes_a_finding_with_evidence_a_change_a_watch_and_an_it
     assert keys(world, "--lang", lang) == [key]
     draft = world.draft.read_text()
     evidence = draft.split("<!-- retro:RT-1 -->")[1].split("<!-- /retro:RT-1 -->")[0]
-    assert re.findall(r"^- (2026-11-0\d) 10:00, \w+ `(\S+)`", evidence, re.MULTILINE) == [
+    examples = sorted(re.findall(r"^- (2026-11-0\d) 10:00(?:, \w+ | \()`(\S+)`", evidence, re.MULTILINE))
+    assert [(day, world.cli("show", identity).ok().out.split()[1]) for day, identity in examples] == [
         (f"2026-11-0{n + 2}", f"s11-{n}") for n in range(3)
     ]
     assert ("**Change:** " if lang == "en" else "**Что изменить:** ") in evidence
     assert re.search(r"^- \[ \] RT-1 \w", draft, re.MULTILINE)
     watch = re.search(r"^Watch: `(.*)` down$", draft, re.MULTILINE)[1]
     assert lookup(world.kept(), watch) == 3
+
+
+RETIRED = {
+    "failing-command/make-lint": lambda it, n: fail(it, f"cd /p/x{n} && make lint"),
+    "failing-command/python-command-not-found": ONCE["failing-call/python"],
+    "failing-command/wrong-folder": ONCE["failing-call/wrong-folder"],
+}
+
+
+@pytest.mark.parametrize("key", RETIRED)
+def test_a_retired_rule_raises_nothing_new_and_keeps_up_a_finding_that_has_a_number(world, retro, key):
+    for n, session in enumerate(sessions(world, 3, "10") + sessions(world, 3)):
+        RETIRED[key](session, n % 3)
+    world.settings("findings: {rules: {failing-call: {weight: 0}}}")
+    assert retro.first() == {}
+    finding = retro.number(key, first=True)[key].says("3 times, in 3 sessions", "**Change:** ")
+    assert (finding.number, len(finding.ids)) == ("RT-1", 3)
+    world.settings("")
+    assert retro.findings() == {}, "its successor must not raise the same cause under a new number"
+    assert world.kept()["findings"] == [{"id": "RT-1", "key": key, "open_since": FIRST}]
+    assert retro.verdicts()[key][1:] == (3, 3)
 
 
 def test_a_quiet_period_has_no_findings(world):
@@ -90,26 +114,38 @@ def test_a_quiet_period_has_no_findings(world):
 
 
 @pytest.mark.parametrize(
-    ("prompts", "key"),
+    ("prompts", "subject", "is_kept"),
     [
-        (["Why didn't you update the changelog?", "you forgot updating the changelog again"], "updating-changelog"),
-        (["почему ты не запустил тесты?", "опять не запустила тестов"], "запустил-тесты"),
-        (["no, that's wrong", "No. That is wrong again"], None),
-        (["you broke the login page of the admin area", "you broke the export of the page to a spreadsheet"], None),
+        (
+            ["Why didn't you update the changelog?", "you forgot updating the changelog again"],
+            "updating-changelog",
+            True,
+        ),
+        (["почему ты не запустил тесты?", "опять не запустила тестов"], "запустил-тесты", True),
+        (["no, that's wrong", "No. That is wrong again"], "wrong", False),
+        (
+            ["you broke the login page of the admin area", "you broke the export of the page to a spreadsheet"],
+            "broke",
+            False,
+        ),
     ],
 )
-def test_candidates_that_say_the_same_are_an_unconfirmed_finding(world, prompts, key):
+def test_candidates_that_say_the_same_keep_up_an_unconfirmed_finding_that_has_a_number(
+    world, retro, prompts, subject, is_kept
+):
     for session, prompt in zip(sessions(world, 2), prompts, strict=True):
         session.reply("Done.")
         session.prompt(prompt)
     assert world.metrics()["corrections"]["candidates"] == 2
-    assert keys(world) == ([f"similar-corrections/{key}"] if key else [])
-    assert ("(unconfirmed)" in world.draft.read_text()) == bool(key)
+    assert keys(world) == []
+    key = f"similar-corrections/{subject}"
+    assert list(retro.number(key)) == [key] * is_kept
+    assert ("(unconfirmed)" in world.draft.read_text()) == is_kept
 
 
 def test_labels_take_the_place_of_an_unconfirmed_finding(world):
-    said = [session.prompt("you forgot the changelog") for session in sessions(world, 2)]
-    assert keys(world) == ["similar-corrections/forgot-changelog"]
+    said = [session.prompt("you forgot the changelog") for session in sessions(world, 3)]
+    assert keys(world) == ["repeated-correction/changelog"]
     world.label_corrections({it: {"kind": "skips-the-changelog"} for it in said})
     assert keys(world) == ["corrections/skips-the-changelog"]
 
@@ -152,37 +188,39 @@ def test_code_reads_beside_an_unused_codegraph(world, explores, found):
 def test_findings_are_ranked_and_one_rule_cannot_crowd_out_the_rest(world):
     for n, session in enumerate(sessions(world, 4)):
         session.call("Agent", {"description": "look"})
-        for command in ["make a", "make b", "make c", "make d"][: 4 if n else 1]:
-            fail(session, command)
-    failing = [f"failing-command/make-{it}" for it in "abc"]
+        for program in ["aa", "bb", "cc", "dd", "ee"][: 5 if n else 1]:
+            fail(session, program, f"bash: {program}: command not found", 127)
+    failing = [f"failing-call/missing-program-{it}" for it in ("aa", "bb", "cc", "dd")]
     assert keys(world) == [*failing, "unnamed-subagents"]
-    world.settings("findings: {rules: {unnamed-subagents: {weight: 20}}}")
+    world.settings("findings: {rules: {unnamed-subagents: {weight: 30}}}")
     assert keys(world) == ["unnamed-subagents", *failing]
-    assert "### RT-4 Subagents" in world.draft.read_text()
-    world.settings("findings: {rules: {unnamed-subagents: {weight: 0}, failing-command: {count: 4}}}")
+    assert "### RT-5 Subagents" in world.draft.read_text()
+    world.settings("findings: {rules: {unnamed-subagents: {weight: 0}, failing-call: {count: 4}}}")
     assert keys(world) == failing[:1]
 
 
 def test_a_finding_that_is_still_open_keeps_its_number_and_a_closed_one_comes_back_as_new(world):
     for session in sessions(world, 3, "10") + sessions(world, 3):
-        fail(session, "make lint")
+        fail(session, "make lint", "make: *** No rule to make target 'lint'.  Stop.")
     earlier = first_retro(world)
     assert keys(world) == []
     draft = world.draft.read_text()
-    assert f"**RT-1** One command keeps failing: `make lint` ({FIRST}). It failed 3 times" in draft
+    assert (
+        f"**RT-1** The agent keeps running `lint`, a task that does not exist ({FIRST}). It happened 3 times" in draft
+    )
     assert section(draft, "Backlog").count("- [ ]") == 1
-    assert world.kept()["findings"] == [{"id": "RT-1", "key": "failing-command/make-lint", "open_since": FIRST}]
+    assert world.kept()["findings"] == [{"id": "RT-1", "key": "failing-call/missing-task-lint", "open_since": FIRST}]
     edit(earlier, "- [ ] RT-1", "- [x] RT-1")
-    assert keys(world) == ["failing-command/make-lint"]
+    assert keys(world) == ["failing-call/missing-task-lint"]
     assert "### RT-2 " in world.draft.read_text()
     assert "It was closed before, as RT-1." in world.draft.read_text()
 
 
-def test_an_open_group_of_similar_corrections_is_known_again_in_other_words(world):
+def test_an_open_group_of_similar_corrections_is_known_again_in_other_words(world, retro):
     wordings = ["you forgot the changelog"] * 2 + ["changelog, you forgot it again today"] * 2
     for session, prompt in zip(sessions(world, 2, "10") + sessions(world, 2), wordings, strict=True):
         session.prompt(prompt)
-    first_retro(world)
+    retro.number("similar-corrections/forgot-changelog", first=True)
     assert keys(world) == []
     assert world.kept()["metrics"]["repeats"]["by_key"] == {"similar-corrections/forgot-changelog": 2}
 
@@ -198,8 +236,8 @@ def test_no_secret_reaches_a_finding_its_key_or_the_report(world):
 
 
 def test_a_finding_that_the_labels_refute_is_not_put_first_to_mend(world):
-    said = [session.prompt("you forgot the changelog") for session in sessions(world, 2)]
-    world.run().ok()
+    said = [session.prompt("you forgot the changelog") for session in sessions(world, 3)]
+    assert keys(world) == ["repeated-correction/changelog"]
     edit(world.draft, "## Backlog", "My note.\n\n## Backlog")
     world.label_corrections({it: {"skip": "a joke"} for it in said})
     assert "No findings." in world.run().ok().out
@@ -207,8 +245,8 @@ def test_a_finding_that_the_labels_refute_is_not_put_first_to_mend(world):
 
 @pytest.mark.parametrize("rule", ["owner-denials", "classifier-denials"])
 def test_a_launcher_a_subshell_or_a_continuation_does_not_change_the_kind_of_a_denied_call(world, rule):
-    session = world.session()
-    for command in ("timeout 60 git push", "(cd a && git push)", "\\\n  git push origin x"):
+    commands = ("timeout 60 git push", "(cd a && git push)", "\\\n  git push origin x")
+    for session, command in zip(sessions(world, 3), commands, strict=True):
         if rule == "owner-denials":
             session.denied("Bash", {"command": command})
         else:
@@ -217,10 +255,13 @@ def test_a_launcher_a_subshell_or_a_continuation_does_not_change_the_kind_of_a_d
     assert world.kept()["metrics"]["repeats"]["by_key"] == {f"{rule}/bash-git-push": 3}
 
 
-def test_a_search_that_finds_nothing_is_no_failure_behind_a_launcher_either(world):
+def test_a_search_that_finds_nothing_is_no_failure_behind_a_launcher_either(world, retro):
     for session in sessions(world, 3):
         fail(session, "timeout 5 grep needle haystack", "", code=1)
     assert keys(world) == []
+    assert retro.number("failing-command/timeout-grep-needle-haystack") == {}
+    world.settings("findings: {calls: {searches: [ack]}}")
+    assert keys(world) == ["failing-command/timeout-grep-needle-haystack"]
 
 
 def test_every_rule_file_is_listed_described_and_complete():

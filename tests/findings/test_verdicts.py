@@ -178,9 +178,9 @@ def test_a_reworded_block_is_the_same_block(world):
     )
 
 
-def test_a_setting_that_regroups_the_cases_is_no_cure(world):
+def test_a_setting_that_regroups_the_cases_is_no_cure(world, retro):
     two_periods(world, lambda it, _: it.call("Bash", {"command": "ack x"}, "Exit code 1", is_error=True))
-    first_retro(world)
+    retro.number("failing-command/ack-x", first=True)
     world.settings("findings: {calls: {searches: [ack]}}")
     world.run().ok()
     assert world.kept()["verdicts"][0]["reason"] == "counted-differently"
@@ -212,15 +212,19 @@ def test_a_memory_index_with_too_many_lines_is_judged_by_its_lines(world):
     assert world.kept()["verdicts"][0]["verdict"] == "improved"
 
 
-def test_a_command_that_stopped_failing_is_counted_as_none(world):
+@pytest.mark.parametrize(
+    ("key", "output"),
+    [("failing-command/make-lint", "boom"), ("failing-call/missing-task-lint", "No rule to make target 'lint'")],
+)
+def test_a_command_that_stopped_failing_is_counted_as_none(world, retro, key, output):
     for number in range(6):
         for name, start, fails in (("old", "2026-10-02T10:00", True), ("new", "2026-11-02T10:00", False)):
             session = world.session(f"{name}{number}", start=start)
             for _ in range(2):
-                session.call("Bash", {"command": "make lint"}, "Exit code 2\nboom" if fails else "ok", fails)
-    first_retro(world)
+                session.call("Bash", {"command": "make lint"}, f"Exit code 2\n{output}" if fails else "ok", fails)
+    assert list(retro.first() or retro.number(key, first=True)) == [key]
     world.run().ok()
-    assert world.kept()["metrics"]["repeats"]["by_key"] == {"failing-command/make-lint": 0}
+    assert world.kept()["metrics"]["repeats"]["by_key"] == {key: 0}
     assert world.kept()["verdicts"][0]["verdict"] == "improved"
 
 

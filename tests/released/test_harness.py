@@ -1,6 +1,7 @@
 """A harness that release 0.1.0 wrote opens whole, and its retro ends as it did there. make_harness.py made it."""
 
 import json
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -33,10 +34,16 @@ def released(world, name):
     return (FIXTURE / name).read_text(encoding="utf-8").replace(MADE_IN, str(world.claude))
 
 
+def without_sessions(text):
+    """The release named an example by its session. Now it is named by its own id."""
+    return re.sub(r"(?m)^(- [\d-]+ [\d:]+)(?:, session `\S+`| \(`\S+`\))", r"\1", text)
+
+
 def lines_of_the_release(draft):
-    """Without the rows of the metrics that it did not have."""
+    """Without the rows of the metrics that it did not have, and without the findings' costs."""
     later = ("Tool errors", "Denials by permission", "Hook runs", "Seconds in hooks", "Cost at list", "↳ `claude-")
-    return [line for line in draft.read_text().splitlines() if not line.removeprefix("| ").startswith(later)]
+    text = re.sub(r" \*\*Cost:\*\* .*", "", without_sessions(draft.read_text()))
+    return [line for line in text.splitlines() if not line.removeprefix("| ").startswith(later)]
 
 
 def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_release_gave(world):
@@ -56,15 +63,32 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     }
     del then["counting"]
     for verdict in then["verdicts"]:
-        if "/bash-npm-install" in verdict["watch"] or "corrections" in verdict["watch"]:
+        if verdict["watch"].endswith(("owner-denials/bash-npm-install", "similar-corrections/pnpm")):
             verdict |= {"verdict": "too-little-data", "reason": "counted-differently"}
     assert kept == then
     assert {it["verdict"] for it in kept["verdicts"]} == {"improved", "no-clear-change", "too-little-data"}
+    labelled = kept["verdicts"][0]
+    assert (labelled["watch"], labelled["reason"]) == ("metrics.corrections.by_kind.skips-the-tests", "unlabelled")
 
-    old, new = released(world, f"{SECOND}.md").splitlines(), lines_of_the_release(world.draft)
+    old, new = without_sessions(released(world, f"{SECOND}.md")).splitlines(), lines_of_the_release(world.draft)
     changed = [line for line in new if line not in old]
-    assert [line for line in changed if "counted differently" not in line and not line.startswith("† ")] == []
-    assert len([line for line in old if line not in new]) == len(changed) - 1 == 11
+    reworded = [line[:22] for line in changed if "counted differently" not in line]
+    assert reworded == [
+        "† The rules for this m",
+        "The costliest come fir",
+        "In tokens, at four cha",
+        "**Change:** Run `/cont",
+    ]
+    assert len([line for line in old if line not in new]) == len(changed) - 2 == 11
+
+
+def test_a_released_finding_about_labelled_corrections_gets_its_verdict(world):
+    shutil.copy(FIXTURE / f"hook-labels-{FIRST}.json", world.fixtures)
+    labels = {"prompt": {"kind": "skips-the-tests"}, "denial": {"skip": "only a denial"}}
+    world.label_corrections({it["id"]: labels[it["kind"]] for it in world.document("--corrections", since=FIRST)})
+    world.run(since=None, name=None).ok()
+    verdict = world.kept()["verdicts"][0]
+    assert (verdict["id"], verdict["counts"], verdict["verdict"]) == ("RT-1", [6, 6], "no-clear-change")
 
 
 def test_the_edited_retro_is_run_again_with_nothing_lost(world):
@@ -74,8 +98,20 @@ def test_the_edited_retro_is_run_again_with_nothing_lost(world):
     assert all(part in written for part in ("Agreed.", "### RT-20 Mine", "- [x] RT-1 "))
     world.run(since=None, name=FIRST).ok()
     # The second retro's labels have doubled the corpus, so one more case is listed as known to differ.
-    assert len(lines_of_the_release(draft)) == written.count("\n") + 1
-    assert [line for line in written.splitlines() if line not in draft.read_text() and "3 cases" not in line] == []
+    old, new = without_sessions(written).splitlines(), lines_of_the_release(draft)
+    assert len(new) == len(old) + 1
+    reworded = [line[:22] for line in old if line not in new and "3 cases" not in line]
+    # The finding about subagents now has an example for each launch, and none for each session.
+    of_subagents = [
+        "None of 12 launches, i",
+        *(f"- 2026-10-02 1{hour}:06: 2 " for hour in range(3)),
+        "**Change:** Say in `CL",
+    ]
+    assert reworded == ["The weightiest come fi", *of_subagents]
+    assert re.findall(r"^(?:### RT|Watch).*", draft.read_text(), re.M) == re.findall(
+        r"^(?:### RT|Watch).*", written, re.M
+    )
+    assert "no longer support" not in draft.read_text()
     assert like(world.kept(FIRST), before) | {"counting": None} == before | {"counting": None}
 
 

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from harness_retro.core import paths
 from harness_retro.core.text import shorten
 from harness_retro.findings.causes import SHELLS
 from harness_retro.findings.cost import Cost, minutes_of
 from harness_retro.findings.finding import Call, Case
 from harness_retro.findings.grouping import QUOTE_LENGTH
+from harness_retro.harness.contents import Permission
+from harness_retro.harness.permission_rules import PermissionRule, Places
 from harness_retro.shell import parser
 from harness_retro.transcripts.events import Action
 from harness_retro.transcripts.highlights import Mishap
@@ -66,9 +69,30 @@ def best_remedy(failures: Iterable[tuple[Mishap, str]]) -> str:
                 # With the failing command unchanged, the remedy lies in what stands before it.
                 shown = part if part not in mishap.subject else mishap.remedy
                 likeness = len(failed & _words(part)) / max(1, len(failed | _words(part)))
-                if likeness >= _LEAST_LIKENESS and len(shown) <= _LONGEST_REMEDY:
+                # Another program with the same arguments: `grep -r total .` after `rg total`.
+                is_a_substitute = bool(failed - {culprit}) and failed - _words(part) == {culprit}
+                if (likeness >= _LEAST_LIKENESS or is_a_substitute) and len(shown) <= _LONGEST_REMEDY:
                     choices.append((likeness - len(shown) / _LONGEST_REMEDY, shown))
     return max(choices, default=(0, ""))[1]
+
+
+def destructive_form(line: str, beginnings: Iterable[str]) -> str | None:
+    """The first of the beginnings that a command of the line has. An option counts wherever it stands."""
+    commands = [text.split() for text in parser.spellings_in(line, re.compile(""), as_typed=False)]
+    for beginning in beginnings:
+        words = beginning.split()
+        fixed = [word for word in words if not word.startswith("-")]
+        if any(command[: len(fixed)] == fixed and set(words) <= set(command) for command in commands):
+            return beginning
+    return None
+
+
+def rules_against(mishap: Mishap, permissions: Iterable[Permission]) -> list[Permission]:
+    """The `ask` and `deny` rules that cover the call, as the client would match them."""
+    arguments = dict.fromkeys(("command", "file_path", "url"), mishap.subject)
+    places = Places(mishap.cwd, mishap.cwd, paths.home_of(mishap.cwd) or "/")
+    rules = ((it, PermissionRule.parse(it.rule)) for it in permissions if it.effect != "allow")
+    return [it for it, rule in rules if rule and rule.surely_matches(mishap.tool, arguments, places)]
 
 
 def _words(command: str) -> set[str]:

@@ -68,6 +68,11 @@ _NO_CAUSE = re.compile(
     r"|temporarily unavailable|InputValidationError",
     re.MULTILINE,
 )
+# A test runner's summary. A file that is missing above it is missing for the code under test.
+_TESTS_RAN = re.compile(r"^(?:FAILED|--- FAIL|FAIL)\b|\b[1-9]\d* (?:failed|failing)\b", re.MULTILINE)
+# A command that checks the code, and the words in which any checker gives its verdict.
+_CHECKS = re.compile(r"test|spec\b|lint|check|format|fmt|verify|\bdiff\b")
+_VERDICT = re.compile(r"fail|issue|problem|error|warn|violat|offen[sc]e|format|diff|coverage|expect", re.IGNORECASE)
 _VAGUE = re.compile(
     r"^(?:Traceback|Exit code|hint:|\W*(?i:error)(?: output)?\W*$|(?:Key|Type|Index|Value|Name)Error|Error executing)"
     r"|SyntaxError|object has no"
@@ -91,7 +96,9 @@ def cause_of(mishap: Mishap) -> Cause | None:
         return None
     complaints = (line for line in lines if _COMPLAINT.search(line) and not _VAGUE.search(line))
     # A script of the project's own refuses in its own words, mostly in few lines.
-    own = [lines[-1]] if mishap.fate == "failed" and len(lines) <= 2 and _is_a_sentence(lines[-1]) else []
+    is_a_verdict = _VERDICT.search(lines[-1]) and _CHECKS.search(mishap.subject)
+    is_a_refusal = mishap.fate == "failed" and len(lines) <= 2 and _is_a_sentence(lines[-1]) and not is_a_verdict
+    own = [lines[-1]] if is_a_refusal else []
     return next((Cause("complaint", line, line) for line in chain(complaints, own)), None)
 
 
@@ -163,10 +170,13 @@ def _wrong_folder(line: str, mishap: Mishap) -> Cause | None:
     return Cause("wrong-folder", "", line, _first_group(found) if found else "") if is_wrong else None
 
 
-def _missing_file(line: str, _: Mishap) -> Cause | None:
+def _missing_file(line: str, mishap: Mishap) -> Cause | None:
+    if not (found := _NO_FILE.search(line)):
+        return None
+    name = _first_group(found)
     return (
-        Cause("missing-file", _first_group(found), line, _first_group(found))
-        if (found := _NO_FILE.search(line))
+        Cause("missing-file", name, line, name)
+        if name in mishap.subject or not _TESTS_RAN.search(mishap.error)
         else None
     )
 

@@ -9,9 +9,9 @@ from typing import Literal
 from harness_retro.core.period import moment_of
 from harness_retro.core.text import shorten
 from harness_retro.transcripts.highlights import Highlights, HookIncident, Launched, Loaded, Mishap, RedCheck
-from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Log, LoggedCall
+from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Launch, Log, LoggedCall
 from harness_retro.transcripts.logged_calls import calls_in
-from harness_retro.transcripts.notes import Message, Notes, SkillUse
+from harness_retro.transcripts.notes import Id, Message, Notes, SkillUse
 from harness_retro.transcripts.reader import reader
 
 # A hook that takes less is not worth a finding however often it runs.
@@ -20,6 +20,7 @@ SLOW_MILLISECONDS = 2000
 _SUBJECT, _ERROR, _HOOK_ERROR = 400, 700, 300
 # A remedy is one of so many calls after the failure, and has this share of the shorter one's words in common with it.
 _REMEDY_WITHIN, _REMEDY_LIKENESS = 4, 0.4
+_LAUNCHING_TOOLS = ("Agent", "Task")
 _WORD = re.compile(r"\w+")
 _INCIDENTS: dict[HookEnding, Literal["blocked", "failed", "timed-out"]] = {
     HookEnding.BLOCKED: "blocked",
@@ -110,11 +111,13 @@ def _loads(notes: Notes, log: Log, skills: _SkillsInUse) -> Iterator[Loaded]:
 
 
 def _launches(notes: Notes, calls: Sequence[LoggedCall]) -> Iterator[Launched]:
-    if not (unnamed := [it for it in calls if it.call.tool != "Skill" and it.launch and "model" not in it.call.input]):
+    """A call that names no type, and whose result tells nothing of the subagent, has launched one all the same."""
+    launching = (it for it in calls if it.call.tool in _LAUNCHING_TOOLS and it.ending < Ending.ERROR)
+    if not (unnamed := [it for it in launching if "model" not in it.call.input]):
         return
     by_agent = {it.agent: it.model for it in notes.turns}
     for it in unnamed:
-        assert it.launch
-        model = it.launch.model or (by_agent.get(it.launch.agent, "") if it.launch.agent else "")
+        launch = it.launch or Launch(Id(""), str(it.call.input.get("subagent_type") or ""), "")
+        model = launch.model or (by_agent.get(launch.agent, "") if launch.agent else "")
         parent = by_agent.get(it.call.agent_id, "")
-        yield Launched(it.call.id, moment_of(it.call.at), "", it.launch.type, model, parent)
+        yield Launched(it.call.id, moment_of(it.call.at), "", launch.type, model, parent)

@@ -28,7 +28,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
         subject = hook_history.subject_of_command(fault.hook.command)
         if fault.why == "twice" and fault.other and subject not in seen:
             values: Values = {"hook": Code(fault.hook.command, _COMMAND_SHOWN), "event": Code(fault.hook.event)}
-            lines = [Line(fault.hook.place, fault.hook.command), Line(fault.other)]
+            other = next((it.command for it in observed.harness.hooks if it.place == fault.other), "")
+            lines = [Line(fault.hook.place, fault.hook.command), Line(fault.other, other)]
             yield seen.setdefault(subject, Proposal([Case()], subject, values, "written", lines=lines))
 
 

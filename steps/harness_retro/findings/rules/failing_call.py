@@ -6,6 +6,7 @@ A failure counts in any tool, also where a pipe hid it from the client. causes.p
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from harness_retro.findings import calls
 from harness_retro.findings.causes import Cause
@@ -21,6 +22,8 @@ _VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
 _MOVES = re.compile(r"(?:^|[\s`(])cd (?!\.\.)")
 _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
 _AFTER_A_COMMAND = re.compile(r" \d?>|[|;&\n]")
+_WARNS = re.compile(r"\b(?:never|not|no|avoid|instead of|никогда|нельзя|не|нет)\b|n['’]t\b", re.IGNORECASE)
+_PRESCRIBABLE = ("bad-option", "missing-program", "missing-task", "missing-file", "complaint")
 _NAME_SHOWN = 70
 
 
@@ -55,6 +58,9 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
     mishaps, (_, cause) = [mishap for mishap, _ in group], group[0]
     cases = [calls.case_of(mishap, it.line, calls.part_with(it.culprit, mishap.subject)) for mishap, it in group]
     hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(group, cause))
+    if cause.kind == "python" and remedy and not _PYTHON_SETUP.search(remedy):
+        # `python3` worked where `python` did not, so no environment was lacking.
+        cause = cause._replace(kind="missing-program", name=cause.culprit)
     skill, in_skill = Counter(it.skill for it in mishaps).most_common(1)[0]
     skill = skill if 2 * in_skill >= len(mishaps) and guidance.named(skill) else ""
     lines = _lines_behind(cause, mishaps, skill, guidance)
@@ -69,15 +75,17 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
         "during": Phrase("during") if skill else Text(""),
         "remedy": Code(remedy),
     }
-    is_prescribed = lines and cause.kind in (
-        "bad-option",
-        "missing-program",
-        "missing-task",
-        "missing-file",
-        "complaint",
-    )
-    variant = f"{'prescribed' if is_prescribed else ''} {cause.kind} {'remedy' if remedy else ''}"
+    is_prescribed = cause.kind in _PRESCRIBABLE and any(_prescribes(it, mishaps) for it in lines)
+    # Only an MCP tool has a server that could be mended.
+    kind = "complaint" if cause.kind == "tool" and not mishaps[0].tool.startswith("mcp__") else cause.kind
+    variant = f"{'prescribed' if is_prescribed else ''} {kind} {'remedy' if remedy else ''}"
     return Proposal(cases, subject, values, variant, cost=calls.cost_of(mishaps), lines=lines)
+
+
+def _prescribes(line: Line, mishaps: list[Mishap]) -> bool:
+    """A line that warns of the failing form, or that came in after the last failure, has not caused it."""
+    prose = re.sub(r"`[^`]*`", "", line.text)
+    return not _WARNS.search(prose) and any(it.at > (line.place.since or "") for it in mishaps)
 
 
 def _mended(group: list[tuple[Mishap, Cause]], cause: Cause) -> list[tuple[Mishap, str]]:
@@ -85,7 +93,13 @@ def _mended(group: list[tuple[Mishap, Cause]], cause: Cause) -> list[tuple[Misha
     if cause.kind in ("zsh", "wrong-folder", "timeout", "inline-script", "schema"):
         return []
     if cause.kind == "python":
-        return [(mishap, it.culprit) for mishap, it in group if _PYTHON_SETUP.search(mishap.remedy)]
+        in_the_environment = [(mishap, it.culprit) for mishap, it in group if _PYTHON_SETUP.search(mishap.remedy)]
+        renamed = [
+            (mishap, it.culprit)
+            for mishap, it in group
+            if "not found" in it.line and f"{it.culprit}3 " in mishap.remedy
+        ]
+        return in_the_environment or (renamed if 2 * len(renamed) > len(group) else [])
     wrong = _as_written(cause)
     return [(mishap, it.culprit) for mishap, it in group if not (wrong and wrong.search(mishap.remedy))]
 
@@ -111,12 +125,18 @@ def _lines_behind(cause: Cause, mishaps: list[Mishap], skill: str, guidance: Gui
         # As a command, and not as a word of a sentence.
         pattern: re.Pattern[str] | None = re.compile(rf"(?:^\s*|`|&& ){re.escape(cause.name)} [\w./-]")
     elif cause.kind == "complaint":
-        command, times = Counter(_first_command(it.subject) for it in mishaps).most_common(1)[0]
-        is_the_same = " " in command and 2 * times > len(mishaps)
-        pattern = re.compile(rf"(?:^\s*|`){re.escape(command)}(?:`|\s*$|\s+#)") if is_the_same else None
+        pattern = None
     else:
         pattern = known.get(cause.kind) or _as_written(cause)
-    return [line] if pattern and (line := next(guidance.lines_matching(pattern, read), None)) else []
+    patterns = [pattern, _usual_command(mishaps) if cause.kind in _PRESCRIBABLE else None]
+    return list(islice((line for it in patterns if it for line in guidance.lines_matching(it, read)), 1))
+
+
+def _usual_command(mishaps: list[Mishap]) -> re.Pattern[str] | None:
+    """Finds in a line the command that most of the calls began with, if there is one."""
+    command, times = Counter(_first_command(it.subject) for it in mishaps).most_common(1)[0]
+    is_usual = " " in command and 2 * times > len(mishaps)
+    return re.compile(rf"(?:^\s*|`){re.escape(command)}(?:`|\s*$|\s+#)") if is_usual else None
 
 
 RULE = Rule(

@@ -1,6 +1,7 @@
 """A permission rule or a hook keeps refusing one kind of call that no instruction forbids.
 
-That is work which the agent had reason to try. Where the instructions forbid it too, the guard is doing its job.
+That is work which the agent had reason to try. Where the instructions forbid it too, the guard is doing its job,
+and so is a permission rule that stops a destructive command or keeps the agent from a file of secrets.
 A hook that gives its reason is the business of `repeated-block`.
 """
 
@@ -14,6 +15,8 @@ from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, V
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.transcripts.highlights import Mishap
+
+_SECRETS = re.compile(r"(?<![\w.-])(?:\.env\b(?!\.example)|\.ssh/|\.aws/|secrets?[/.]|credentials\b)|\.(?:pem|key)\b")
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
@@ -32,8 +35,9 @@ def _refused(observed: Observed) -> Iterator[tuple[str, Mishap, str]]:
     """How each call was refused, and the part of its command that was."""
     false = {block.call_id for block in observed.labelled.false_blocks}
     unexplained = {it.tool_use_id for it in observed.setbacks.refusals if not it.message and it.call_id not in false}
+    destructive = observed.settings.get("findings.calls.destructive", list[str])
     for mishap in observed.highlights.mishaps:
-        if mishap.fate == "rule" or mishap.id in unexplained:
+        if (mishap.fate == "rule" and not _is_rightly_refused(mishap, destructive)) or mishap.id in unexplained:
             yield mishap.fate, mishap, mishap.subject
     for mishap, cause in observed.failures:
         if cause.kind == "replaced":
@@ -46,14 +50,22 @@ def _refused(observed: Observed) -> Iterator[tuple[str, Mishap, str]]:
             )
 
 
+def _is_rightly_refused(mishap: Mishap, destructive: list[str]) -> bool:
+    is_destructive = mishap.tool in SHELLS and calls.destructive_form(mishap.subject, destructive)
+    return bool(is_destructive or _SECRETS.search(mishap.subject))
+
+
 def _proposal(subject: str, how: str, name: str, mishaps: list[Mishap], observed: Observed) -> Proposal:
     harness, guidance = observed.harness, observed.guidance
     word = re.compile(rf"(?:\\b|(?<![\w.-])){re.escape(name.partition(' ')[0])}(?![\w.-])")
     if how == "rule":
-        rules = [Line(it.place, it.rule) for it in harness.permissions if it.effect != "allow" and name in it.rule]
+        against = calls.rules_against(mishaps[0], harness.permissions)
+        rules = [Line(it.place, it.rule) for it in sorted(against, key=lambda it: it.effect != "deny")]
     else:
         rules = [Line(it.place, it.pattern) for it in harness.hookify_rules if it.enabled and word.search(it.pattern)]
-    taught = next(guidance.lines_matching(re.compile(rf"(?:^\s*|`){re.escape(name)} "), guidance.at_start), None)
+    taught = next(
+        guidance.lines_matching(re.compile(rf"(?:^\s*|`){re.escape(name)}(?:[ `]|$)"), guidance.at_start), None
+    )
     remedy = calls.best_remedy((it, name) for it in mishaps)
     values: Values = {
         "name": Code(name),
@@ -70,7 +82,7 @@ def _proposal(subject: str, how: str, name: str, mishaps: list[Mishap], observed
 RULE = Rule(
     find=find,
     each_case_costs="failed_calls",
-    shaped_by=("findings.calls.with_subcommands",),
+    shaped_by=("findings.calls.with_subcommands", "findings.calls.destructive"),
     phrases={
         "title": "A permission rule keeps refusing {name}",
         "counts": "It was denied {count:time}, in {sessions:session}, and no instruction forbids it.",

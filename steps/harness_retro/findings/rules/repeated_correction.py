@@ -3,11 +3,14 @@
 Where they are not about how the agent works, the finding is that one part of the project keeps going wrong.
 """
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import fmean
 
 from harness_retro.core.text import shorten
-from harness_retro.findings.finding import Case, Code, Proposal, Text, Values
+from harness_retro.findings.finding import Case, Code, Line, Proposal, Text, Values
+from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.findings.themes import Mark, Theme, Themes, near_pairs
 from harness_retro.measures import catalogue
@@ -19,6 +22,13 @@ _ABOUT_PROCESS = 0.25
 _BOUND_ALONE, _BOUND_IN_A_PAIR = 0.75, 0.5
 # Trouble with a part of the project takes one report more to tell from chance.
 _LEAST_REPORTS = 4
+# These forms lay down a rule, whatever the detector makes of their subject.
+_A_RULE = re.compile(
+    r"^(?:don['’]?t|do not|never|always|stop \w+ing|you forgot|you skipped|i (?:already )?told you"
+    r"|use\b.+\b(?:not|instead)|никогда|всегда|перестань|ты забыла?|используй\b.+\b(?:не|вместо))\b",
+    re.IGNORECASE,
+)
+_REFUSAL = re.compile(r"^(?:no|nope|again|wait|please|нет)\W+", re.IGNORECASE)
 _SHORT, _REACH, _SHOWN = 2, 2, 100
 
 
@@ -36,7 +46,16 @@ class _Corrections:
         yield from near_pairs(telling, _REACH)
 
     def is_about_process(self, theme: Theme) -> bool:
-        return fmean(map(self._process.__getitem__, sorted(theme.ids))) >= _ABOUT_PROCESS
+        rules = sum(bool(_A_RULE.match(_REFUSAL.sub("", it.text))) for it in theme.clauses)
+        probability = fmean(map(self._process.__getitem__, sorted(theme.ids)))
+        return probability >= _ABOUT_PROCESS or 2 * rules > len(theme.clauses)
+
+    def line_about(self, theme: Theme, guidance: Guidance) -> Line | None:
+        """ "Use pnpm" in the instructions speaks of "use pnpm, not npm", though it has only one of the two names."""
+        line = guidance.line_about(theme.mark, [it for it in theme.common_terms if it not in self._vague])
+        used = (term for it in theme.by_typicality for verb, term in pairwise(it.terms) if verb == "use")
+        lines = (guidance.line_about([term]) for term in dict.fromkeys(used) if term in theme.mark)
+        return line or next(filter(None, lines), None)
 
     def is_telling(self, theme: Theme) -> bool:
         """One word in common may be chance, so that counts only in short clauses about how the agent works."""
@@ -52,7 +71,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
     for subject, theme in corrections.themes.by_subject(corrections.is_telling, observed.subjects_of(_NAME)):
         if subject not in observed.subjects_of(_NAME) and observed.was_dealt_with(theme):
             continue
-        cases, line = [it.case() for it in theme.by_typicality], guidance.line_about(theme.mark, theme.common_terms)
+        cases, line = [it.case() for it in theme.by_typicality], corrections.line_about(theme, guidance)
         later = [case for case in cases if line and case.at > (line.place.since or "")]
         values: Values = {
             "correction": Text(shorten(corrections.themes.gist(theme), _SHOWN)),
@@ -60,7 +79,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
             "file": Code(guidance.main_file),
             "since": len(later),
         }
-        variant = f"{'' if corrections.is_about_process(theme) else 'topic'} {'written' if line else ''}"
+        written = "written" if later else "written-since" if line else ""
+        variant = f"{'' if corrections.is_about_process(theme) else 'topic'} {written}"
         yield Proposal(cases, subject, values, variant, lines=[line] if line else [])
 
 
@@ -91,6 +111,8 @@ RULE = Rule(
             "that is at work when it is broken."
         ),
         "action/written": "Enforce “{correction}”",
+        "note/written-since": "The line below came in after you last said it.",
+        "change/written-since": "Check that this line says what you kept saying. The next retro shows if it holds.",
         "title/topic": "One thing keeps going wrong: “{topic}”",
         "counts/topic": "You reported trouble with it {count:time}, in {sessions:session}.",
         "change/topic": (

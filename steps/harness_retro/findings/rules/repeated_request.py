@@ -1,8 +1,10 @@
 """The owner types the same request in session after session, such as "ff main and delete the old branches".
 
-A request is a step of work with a word beside it, or a long sentence that is pasted again and again.
+A request is a step of work with a word beside it, a long sentence that is pasted again and again, or a short prompt
+that comes back word for word.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
@@ -12,7 +14,9 @@ from msgspec import Struct
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Line, Listed, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.findings.speech import Clause
 from harness_retro.findings.themes import Mark, Theme, Themes, near_pairs
+from harness_retro.harness.contents import Document
 from harness_retro.measures import catalogue
 
 # A clause with so many terms is never typed twice by chance.
@@ -30,6 +34,8 @@ _SESSIONS_WITHOUT_AN_ORDER = 4
 _OPENING = 200
 _REVIEW_COMMENTS = ("comment", "review")
 _CHECKS = {"build", "ci", "deploy", "e2e", "lint", "test"}
+# Such work is done once. If it is asked for again, that is a new try and no routine.
+_A_TASK = re.compile(r"(?:please )?(?:add|fix|implement|make|work|добавь|исправь|сделай)\b", re.IGNORECASE)
 _MODEL = "model_name"
 _SHOWN = 100
 
@@ -52,6 +58,15 @@ class _Requests:
         )
         self._verbs = self._open | {"create", "fix"}
         self.themes = Themes(observed.speech, observed.speech.clauses, self._marks)
+        corrections = {name for it in observed.labelled.corrections.all for name in it.ids}
+        whole = (it for it in observed.speech.clauses if _is_a_whole_order(it) and it.prompt.id not in corrections)
+        self._verbatim = Themes(observed.speech, whole, self._whole_mark)
+
+    def _whole_mark(self, terms: list[str]) -> Iterator[Mark]:
+        """It takes three words that say more than when the work goes on, or two of which one is a step."""
+        telling = set(terms) - self.routine
+        if len(terms) < _LONG_CLAUSE and len(telling) + bool(telling & self._steps) >= 3:
+            yield tuple(sorted(set(terms)))
 
     def _marks(self, terms: list[str]) -> Iterator[Mark]:
         if len(terms) >= _LONG_CLAUSE:
@@ -94,16 +109,39 @@ class _Requests:
         orders = sum(it.terms[0] in verbs and mark.issubset(it.terms[: _REACH + 1]) for it in theme.clauses)
         return 2 * orders > len(theme.clauses)
 
+    def is_a_manner(self, theme: Theme) -> bool:
+        """To work on a branch is a manner, and to delete old ones is a chore."""
+        if self._steps.isdisjoint(theme.mark):
+            return any(not self._steps.isdisjoint(it.terms) for it in theme.clauses)
+        return not self.manners.isdisjoint(theme.mark) and "delete" not in theme.mark
+
+    def by_subject(self, numbered: list[str]) -> dict[str, Theme]:
+        found = dict(self.themes.by_subject(self.is_telling, numbered))
+        taken = {it for theme in found.values() for it in theme.ids}
+
+        def is_telling(theme: Theme) -> bool:
+            return theme.sessions >= _SESSIONS_WITHOUT_AN_ORDER and theme.ids.isdisjoint(taken)
+
+        for subject, theme in self._verbatim.by_subject(is_telling, numbered):
+            found.setdefault(subject, theme)
+        return found
+
+
+def _is_a_whole_order(clause: Clause) -> bool:
+    prompt = clause.prompt
+    return prompt.kind == "prompt" and prompt.text.rstrip(".! \n") == clause.text and not _A_TASK.match(clause.text)
+
 
 def find(observed: Observed) -> Iterator[Proposal]:
     requests, numbered = _Requests(observed), observed.subjects_of("repeated-request")
-    for subject, theme in requests.themes.by_subject(requests.is_telling, numbered):
+    for subject, theme in requests.by_subject(numbered).items():
         if subject in numbered or not observed.was_dealt_with(theme):
             yield _proposal(subject, theme, requests, observed)
 
 
 def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observed) -> Proposal:
-    guidance, is_pasted, typical = observed.guidance, len(theme.mark) > 2, theme.by_typicality[0]
+    guidance, typical = observed.guidance, theme.by_typicality[0]
+    is_pasted = len(theme.mark) > 2 and len(typical.terms) >= _LONG_CLAUSE
     cases = [it.case(from_the_start=is_pasted) for it in theme.by_typicality]
     naming = observed.vocabulary.terms(typical.prompt.text) if is_pasted else [*theme.mark, *theme.common_terms]
     name = requests.themes.words_for(list(dict.fromkeys(naming))[:2], typical)
@@ -122,8 +160,9 @@ def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observe
     variants = ["models"] if theme.mark == (_MODEL,) else []
     if line := guidance.line_about(theme.mark, theme.common_terms):
         values["since"] = sum(case.at > (line.place.since or "") for case in cases)
-        variants.append("written" if guidance.is_loaded(line) else "unloaded")
-    if not requests.manners.isdisjoint(theme.mark) or observed.vocabulary.steps.isdisjoint(theme.mark):
+        written = "written" if values["since"] else "written-since"
+        variants.append(written if guidance.is_loaded(line) else "unloaded")
+    if requests.is_a_manner(theme):
         variants.append("manner")
     return Proposal(cases, subject, values, " ".join(variants), lines=[line] if line else [])
 
@@ -140,10 +179,21 @@ def _command_for(theme: Theme, requests: _Requests, observed: Observed) -> str:
     named = Counter(name for it in theme.clauses for name in own if name in it.prompt.text).most_common(1)
     if named and 4 * named[0][1] >= len(theme.clauses):
         return named[0][0]
-    if document := observed.guidance.command_for(theme.mark):
+    if document := observed.guidance.command_for(theme.mark) or _described_alike(theme, observed):
         return document.name
     wanted, terms = set(theme.mark) - requests.routine, observed.vocabulary.terms
     return next((it for it in observed.offered_skills if set(terms(it.rpartition(":")[2])) == wanted), "")
+
+
+def _described_alike(theme: Theme, observed: Observed) -> Document | None:
+    """Whatever its name, a command is for the request if its description says that and little else."""
+    wanted = {*theme.mark, *theme.common_terms}
+    for it in observed.guidance.documents:
+        if it.kind in ("skill", "command") and it.loading != "never":
+            terms = set(observed.vocabulary.terms(it.description.partition(". ")[0]))
+            if terms.issuperset(theme.mark) and 2 * len(terms & wanted) >= len(terms | wanted):
+                return it
+    return None
 
 
 def _uses(command: str, cases: list[Case], observed: Observed) -> int:
@@ -175,6 +225,7 @@ RULE = Rule(
             "command. If it says so already, make it a step of the skill that ends a task."
         ),
         "action/written": "Have the agent do “{request}” unasked",
+        "note/written-since": "The line below touches on it, and came in after you last asked.",
         "note/unloaded": "The line below speaks of it, but the client never loads that file.",
         "change/unloaded": (
             "Import that file into {file}, and keep the steps as {new_command} for when you want them at once."
