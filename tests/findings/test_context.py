@@ -2,7 +2,7 @@
 
 from tests.support.advice import instructions
 
-REFERENCE = {"docs/api.md": f"{'An endpoint':<39}\n" * 1000}
+REFERENCE = {"docs/api.md": f"{'An endpoint':.<39}\n" * 1000}
 
 
 def start(world, day, context, skills=1):
@@ -64,7 +64,7 @@ def test_a_command_whose_shell_lines_print_too_much(retro):
         cut = "Look around.\n\n<persisted-output>\nOutput too large (50KB). Preview: …</persisted-output>"
         session.prompt([{"type": "text", "text": cut}], isMeta=True)
     finding = retro.only("left-out-output/overview").says(
-        *("What `/overview` gathers is too large", "2 times, in 2 sessions", "51.2 kB were cut"),
+        *("What `/overview` gathers is too large", "twice, in 2 sessions", "51.2 kB were cut"),
         *(
             "2 sessions affected",
             "- `.claude/commands/overview.md:3`, since 2026-09-01",

@@ -40,6 +40,7 @@ def cause(subject, error, tool="Bash", fate="failed"):
         ("rg x", "'rg' is not recognized as an internal or external command", "missing-program", "rg"),
         ("python x.py", "sh: 1: python: not found", "python", ""),
         ("python3 x.py", "ModuleNotFoundError: No module named 'yaml'", "python", ""),
+        ("uv run x.py", "No module named 'yaml'", "complaint", "No module named 'yaml'"),
         ("gh pr diff --stat", "unknown flag: --stat", "bad-option", "--stat"),
         ("grep -P x", "grep: invalid option -- P", "bad-option", "P"),
         ("npm run check", 'npm error Missing script: "check"', "missing-task", "check"),
@@ -65,7 +66,7 @@ def test_the_cause_of_a_failed_command(command, error, kind, name):
     ] == []
 
 
-@pytest.mark.parametrize(("command", "error"), [*CHECKS_AT_WORK, ("uv run x.py", "No module named 'yaml'")])
+@pytest.mark.parametrize(("command", "error"), CHECKS_AT_WORK)
 def test_a_failure_that_has_no_lasting_cause(command, error):
     assert cause(command, error) is None
 

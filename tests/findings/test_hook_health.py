@@ -182,3 +182,17 @@ def test_a_slow_hook_that_was_made_quick_is_judged_at_the_next_retro(retro):
     assert list(retro.first()) == ["slow-hook/format.sh"]
     work(retro.sessions(8), 0.2)
     assert retro.verdicts() == {"slow-hook/format.sh": ("improved", 24, 0)}
+
+
+@pytest.mark.parametrize(("stop_hook", "verdict"), [("python3 hooks/stop.py", "improved"), (None, "no-clear-change")])
+def test_a_dead_hook_has_improved_only_once_it_is_mended_or_seen_to_run(retro, stop_hook, verdict):
+    retro.commit(registered("./guard.sh", matcher="Bash(git *)") | {".claude/hookify.no-force.local.md": HOOKIFY_RULE})
+    for session in retro.sessions(3, "10-01"):
+        hook_run(session, "./other.sh", "Stop")
+    retro.first()
+    retro.commit(registered("./guard.sh"), "10-15")
+    [session] = retro.sessions(1)
+    if stop_hook:
+        hook_run(session, stop_hook, "Stop")
+    verdicts = {key: it[0] for key, it in retro.verdicts().items()}
+    assert verdicts == {"dead-hook/never-matches": "improved", "dead-hook/plugin-unseen": verdict}

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.advice import fail, instructions
 from tests.support.harness_rig import described
+from tests.support.world import section
 
 STALE = "stale-instruction/CLAUDE.md"
 DEPLOY = instructions("Deploy with `scripts/deploy.sh`.") | {"scripts/deploy.sh": "echo deploying the shop\n"}
@@ -56,8 +57,8 @@ def test_a_stale_skill_matters_only_once_a_session_has_used_it(retro):
     retro.only("stale-instruction/claude_skills_ship_SKILL.md").says("1 session affected", "SKILL.md:6`")
 
 
-@pytest.mark.parametrize(("is_mended", "verdict"), [(True, ("improved", 1, 0)), (False, ("no-clear-change", 1, 1))])
-def test_a_stale_instruction_is_judged_at_the_next_retro(retro, is_mended, verdict):
+@pytest.mark.parametrize(("is_mended", "verdict"), [(True, "improved"), (False, "no-clear-change")])
+def test_a_stale_instruction_is_judged_at_the_next_retro(retro, world, is_mended, verdict):
     retro.commit(DEPLOY)
     retro.commit({"scripts/deploy.sh": None}, "09-20")
     retro.sessions(6, "10-01")
@@ -65,7 +66,18 @@ def test_a_stale_instruction_is_judged_at_the_next_retro(retro, is_mended, verdi
     if is_mended:
         retro.commit(instructions("A push deploys."), "10-15")
     retro.sessions(6)
-    assert retro.verdicts() == {STALE: verdict}
+    assert retro.verdicts()[STALE][0] == verdict
+    row = section(world.draft.read_text(), "What worked").split("| RT-1 ")[1].split(" | ")
+    assert row[2:5] == ["Cases", "1", "0" if is_mended else "1"]
+
+
+def test_a_stale_skill_that_nobody_used_since_has_not_improved(retro):
+    retro.commit(DEPLOY | instructions() | {".claude/commands/ship.md": "Run `scripts/deploy.sh`.\n"})
+    retro.commit({"scripts/deploy.sh": None}, "09-20")
+    retro.sessions(1, "10-01")[0].typed_skill("ship")
+    [key] = retro.first()
+    retro.sessions(1)
+    assert retro.verdicts()[key][0] == "no-clear-change"
 
 
 def test_each_reason_for_which_the_client_never_loads_a_file(retro, world):
@@ -98,7 +110,7 @@ def test_each_reason_for_which_the_client_never_loads_a_file(retro, world):
 def test_a_skill_in_another_agents_folder_is_judged_by_the_list_that_sessions_got(retro, world, listed):
     retro.commit(instructions() | {".agents/skills/ship/SKILL.md": described("ship")})
     for number in range(2):
-        session = world.session(f"s{number}")
+        session = world.session(f"s{number}", start=f"2026-11-02T1{number}:00")
         session.record("attachment", attachment={"type": "skill_listing", "content": f"- {listed}: Does it"})
         session.reply("Hello.")
     if listed == "ship":

@@ -124,5 +124,6 @@ def test_a_destructive_call_that_a_rule_guards_is_no_finding(retro, effect, rule
 def test_a_destructive_call_that_is_denied_again_and_again_is_one_finding(retro):
     for session in retro.sessions(3):
         session.denied("Bash", {"command": "rm -rf data"})
-    [finding] = retro.findings().values()
-    finding.says("3 times, in 3 sessions", "`permissions.")
+    retro.only("destructive-call/rm-rf").says("3 times, in 3 sessions")
+    retro.commit(settings({"permissions": {"ask": ["Bash(rm *)"]}}))
+    retro.only("owner-denials/bash-rm").says("3 times, in 3 sessions", "`permissions.deny`")

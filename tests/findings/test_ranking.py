@@ -57,7 +57,7 @@ def test_the_costliest_comes_first_and_the_owner_may_change_the_rates(retro, wor
         hook_run(session, "./format.sh", seconds=600)
         for _ in range(2):
             missing(session)
-    hook, call, request = "slow-hook/format.sh", MISSING.format("rg"), "repeated-request/delete-branch"
+    hook, call, request = "slow-hook/format.sh", MISSING.format("rg"), "repeated-request/ff"
     assert list(retro.findings()) == [hook, call, request]
     world.settings("findings: {rates: {prompt: 50, minute: 0}}")
     assert list(retro.findings()) == [request, call, hook]

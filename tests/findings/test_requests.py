@@ -41,8 +41,8 @@ def test_it_takes_three_sessions_and_a_prompt_that_is_sent_again_counts_once(ret
     assert retro.findings() == {}
     in_each(sessions[2:], TIDY, PNPM)
     found = retro.findings()
-    assert list(found) == [PNPM_KEY, TIDY_KEY]
-    found[TIDY_KEY].says("3 times in 3 sessions")
+    assert list(found) == [PNPM_KEY, "repeated-request/ff"]
+    found["repeated-request/ff"].says("3 times in 3 sessions")
 
 
 def test_going_on_agreeing_and_one_sessions_steering_are_no_finding(retro):
@@ -85,7 +85,7 @@ def test_each_kind_of_request_gets_its_own_change(retro):
     in_each(sessions, "use the staging database", "the CI is failing")
     found = {key.partition("/")[2]: it for key, it in retro.findings().items()}
     found.pop("model_name").says("which model", "`opus` 3 times, `haiku` once", "`.claude/agents/`")
-    found.pop("use-staging").says("Make it the default", "“Without being asked: use the staging database”")
+    found.pop("use-database").says("Make it the default", "“Without being asked: use the staging database”")
     found.pop("ci-fail").says("a failure that the agent could have seen", "You reported it 4 times, in 4 sessions.")
     [last] = found.values()
     last.says("You keep pasting one prompt: “Translate every label", "4 times, in 4 sessions", "`$ARGUMENTS`")
@@ -108,12 +108,12 @@ def test_a_line_that_asks_for_it_already_is_shown_and_judged_from_its_day(retro)
 
 def test_a_line_in_a_file_that_is_never_loaded_is_told_from_one_that_is_ignored(retro):
     retro.commit(instructions("See AGENTS.md.") | {"AGENTS.md": "Delete the old branches after a merge.\n"})
-    in_each(retro.sessions(3), TIDY)
+    in_each(retro.sessions(4), TIDY)
     retro.findings()[TIDY_KEY].says("the client never loads that file", "`AGENTS.md:1`", "Import that file")
 
 
 def test_what_the_owner_has_written_down_since_is_not_blamed_on_the_line_and_soon_is_silent(retro):
-    in_each(retro.sessions(3), TIDY, PNPM)
+    in_each(retro.sessions(4), TIDY, PNPM)
     retro.commit(instructions("Delete the old branches after a merge.", "Use pnpm, never npm."), "11-06")
     found = retro.findings()
     found[TIDY_KEY].says("came in after you last asked")

@@ -84,6 +84,8 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
 
 def test_a_released_finding_about_labelled_corrections_gets_its_verdict(world):
     shutil.copy(FIXTURE / f"hook-labels-{FIRST}.json", world.fixtures)
+    # The release's owner left a third of October's candidates with no label.
+    write(world.store.parent / "settings.yaml", "verdicts: {unlabelled_percent: 50}")
     labels = {"prompt": {"kind": "skips-the-tests"}, "denial": {"skip": "only a denial"}}
     world.label_corrections({it["id"]: labels[it["kind"]] for it in world.document("--corrections", since=FIRST)})
     world.run(since=None, name=None).ok()

@@ -52,7 +52,7 @@ def _never_started(observed: Observed) -> Iterator[Proposal]:
     telling = [it for it in later if any(run.event == "PreToolUse" and not run.milliseconds for run in it.hooks)]
     commands = {run.command for session in later for run in session.hooks}
     has_run = any(file_name(it.file) in command for it in scripts for command in commands)
-    if len(telling) >= _LEAST_SESSIONS and not has_run:
+    if scripts and len(telling) >= _least_sessions("never-started", observed) and not has_run:
         values: Values = {"hooks": _names([it.file for it in scripts]), "recorded": len(telling)}
         yield _proposal("never-started", list(map(Line, scripts)), values, observed)
 
@@ -75,7 +75,14 @@ def _is_unseen(rule: HookifyRule, observed: Observed) -> bool:
     since = (it for it in observed.sessions if (it.at or "") > (rule.place.since or ""))
     recorded = [stops for session in since if (stops := [it.command for it in session.hooks if it.event == "Stop"])]
     latest = recorded[-_LEAST_SESSIONS:]
-    return len(latest) == _LEAST_SESSIONS and not any(_HOOKIFY_STOP in it for stops in latest for it in stops)
+    return len(latest) >= _least_sessions("plugin-unseen", observed) and not any(
+        _HOOKIFY_STOP in it for stops in latest for it in stops
+    )
+
+
+def _least_sessions(why: str, observed: Observed) -> int:
+    """A finding that was raised stands until the hook is seen to run, since a lack of records is no cure."""
+    return 0 if why in observed.subjects_of("dead-hook") else _LEAST_SESSIONS
 
 
 def _names(paths: list[str]) -> Codes:

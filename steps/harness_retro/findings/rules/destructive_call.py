@@ -12,6 +12,14 @@ from harness_retro.transcripts.highlights import Mishap
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
+    for name, mishaps in unguarded_denials(observed).items():
+        cases = [calls.case_of(it, "", calls.part_with(name.rpartition(" ")[2], it.subject)) for it in mishaps]
+        values: Values = {"name": Code(name), "entry": Code(f"Bash({name} *)")}
+        yield Proposal(cases, subject_of(name), values)
+
+
+def unguarded_denials(observed: Observed) -> dict[str, list[Mishap]]:
+    """By the destructive form, such as `rm -rf`. The latest first."""
     beginnings = observed.settings.get("findings.calls.destructive", list[str])
     permissions = [it for it in observed.harness.permissions if it.effect != "allow"]
     groups = defaultdict[str, list[Mishap]](list)
@@ -19,12 +27,12 @@ def find(observed: Observed) -> Iterator[Proposal]:
         is_denied = mishap.fate == "owner" and mishap.tool in SHELLS
         if is_denied and (name := calls.destructive_form(mishap.subject, beginnings)):
             groups[name].append(mishap)
-    for name, mishaps in groups.items():
-        is_guarded = any(it.rule.startswith(f"Bash({name}") for it in permissions)
-        if not (is_guarded or all(calls.rules_against(it, permissions) for it in mishaps)):
-            cases = [calls.case_of(it, "", calls.part_with(name.rpartition(" ")[2], it.subject)) for it in mishaps]
-            values: Values = {"name": Code(name), "entry": Code(f"Bash({name} *)")}
-            yield Proposal(cases, subject_of(name), values)
+    return {
+        name: mishaps
+        for name, mishaps in groups.items()
+        if not any(it.rule.startswith(f"Bash({name}") for it in permissions)
+        and not all(calls.rules_against(it, permissions) for it in mishaps)
+    }
 
 
 RULE = Rule(

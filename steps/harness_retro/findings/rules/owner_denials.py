@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from harness_retro.core import paths
+from harness_retro.findings.calls import destructive_form
 from harness_retro.findings.finding import Case, Proposal
 from harness_retro.findings.grouping import EDITING_TOOLS, Occurrence, grouped, kind_of_call
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.findings.rules.destructive_call import unguarded_denials
 from harness_retro.measures import catalogue
 from harness_retro.transcripts.events import Action
 
@@ -19,12 +21,23 @@ class CallSettings(Struct, frozen=True):
 
 def find(observed: Observed) -> Iterator[Proposal]:
     settings, corrections = observed.settings.get("findings.calls", CallSettings), observed.labelled.corrections
+    forms = list(unguarded_denials(observed))
     kinds = (
         (_kind(candidate.last_action, settings), candidate)
         for candidate in corrections.all
         if candidate.kind == "denial" and candidate.last_action
     )
-    return grouped(Occurrence(kind, kind, Case.of(it)) for kind, it in kinds if kind not in settings.questions)
+    for proposal in grouped(
+        Occurrence(kind, kind, Case.of(it)) for kind, it in kinds if kind not in settings.questions
+    ):
+        if proposal.subject in observed.subjects_of("owner-denials") or not _is_destructive(proposal, forms):
+            yield proposal
+
+
+def _is_destructive(proposal: Proposal, forms: list[str]) -> bool:
+    """Whether `destructive-call` speaks of half of its cases. That knows them by the calls' ids, and not by ours."""
+    actions = (it.candidate.last_action for it in proposal.cases if it.candidate and forms)
+    return 2 * sum(bool(it and destructive_form(it.subject, forms)) for it in actions) >= len(proposal.cases)
 
 
 def _kind(call: Action, settings: CallSettings) -> str:

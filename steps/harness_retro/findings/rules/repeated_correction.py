@@ -22,13 +22,13 @@ _ABOUT_PROCESS = 0.25
 _BOUND_ALONE, _BOUND_IN_A_PAIR = 0.75, 0.5
 # Trouble with a part of the project takes one report more to tell from chance.
 _LEAST_REPORTS = 4
-# These forms lay down a rule, whatever the detector makes of their subject.
+# These forms lay down a rule. A short prompt in one of them is a correction, whatever the detector makes of it.
 _A_RULE = re.compile(
-    r"^(?:don['’]?t|do not|never|always|stop \w+ing|you forgot|you skipped|i (?:already )?told you"
+    r"(?:(?:no|nope|again|wait|please|нет)\W+)?"
+    r"(?:don['’]?t|do not|never|always|stop \w+ing|you forgot|you skipped|i (?:already )?told you"
     r"|use\b.+\b(?:not|instead)|никогда|всегда|перестань|ты забыла?|используй\b.+\b(?:не|вместо))\b",
     re.IGNORECASE,
 )
-_REFUSAL = re.compile(r"^(?:no|nope|again|wait|please|нет)\W+", re.IGNORECASE)
 _SHORT, _REACH, _SHOWN = 2, 2, 100
 
 
@@ -37,7 +37,13 @@ class _Corrections:
         languages = observed.settings.get("findings.words.vague", dict[str, list[str]]).values()
         self._vague = {observed.vocabulary.term_of(word) for words in languages for word in words}
         self._process = {name: it.process for it in candidates for name in it.ids}
-        clauses = (it for it in observed.speech.clauses if it.prompt.id in self._process)
+        known = {name for it in observed.labelled.corrections.all for name in it.ids}
+        clauses = (
+            it
+            for it in observed.speech.clauses
+            if it.prompt.id in self._process
+            or (len(it.prompt.text) <= _SHOWN and it.prompt.id not in known and _is_a_rule(it.prompt.text))
+        )
         self.themes = Themes(observed.speech, clauses, self._marks)
 
     def _marks(self, terms: list[str]) -> Iterator[Mark]:
@@ -46,8 +52,8 @@ class _Corrections:
         yield from near_pairs(telling, _REACH)
 
     def is_about_process(self, theme: Theme) -> bool:
-        rules = sum(bool(_A_RULE.match(_REFUSAL.sub("", it.text))) for it in theme.clauses)
-        probability = fmean(map(self._process.__getitem__, sorted(theme.ids)))
+        rules = sum(_is_a_rule(it.text) for it in theme.clauses)
+        probability = fmean(self._process.get(it, 0) for it in sorted(theme.ids))
         return probability >= _ABOUT_PROCESS or 2 * rules > len(theme.clauses)
 
     def line_about(self, theme: Theme, guidance: Guidance) -> Line | None:
@@ -64,6 +70,10 @@ class _Corrections:
             is_short = fmean(len(set(it.terms) - self._vague) for it in theme.clauses) <= _SHORT
             return bound >= _BOUND_ALONE and is_short and self.is_about_process(theme)
         return bound >= _BOUND_IN_A_PAIR and (self.is_about_process(theme) or len(theme.clauses) >= _LEAST_REPORTS)
+
+
+def _is_a_rule(text: str) -> bool:
+    return _A_RULE.match(text) is not None
 
 
 def find(observed: Observed) -> Iterator[Proposal]:

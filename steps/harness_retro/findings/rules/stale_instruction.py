@@ -31,7 +31,8 @@ def _written(reference: DeadReference) -> str:
 
 
 def _proposal(document: Document, dead: list[DeadReference], observed: Observed) -> Proposal | None:
-    """None for a file that no session has read since it went stale."""
+    """None for a file that no session has read since it went stale. But disuse must not pass for a cure."""
+    subject = subject_of_file(document.place.file)
     since = min(max(it.gone or "", it.place.since or "") for it in dead)
     failed = [
         calls.case_of(mishap, cause.line)
@@ -41,7 +42,7 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     ]
     later = [it for it in observed.sessions if (it.at or "") > since]
     misled = later if document.loading == "at-start" else [it for it in later if document.name in it.skills]
-    if not (failed or misled or document.loading == "at-start"):
+    if not (failed or misled or document.loading == "at-start" or subject in observed.subjects_of("stale-instruction")):
         return None
     moved, gone = next((it for it in dead if it.instead), None), max(it.gone or "" for it in dead)
     values: Values = {
@@ -58,7 +59,7 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     ]
     cases = [*(replace(it, count=0) for it in failed), Case(count=len(dead))]
     cost = Cost(failed_calls=len(failed), sessions=len(misled))
-    return Proposal(cases, subject_of_file(document.place.file), values, cost=cost, lines=lines)
+    return Proposal(cases, subject, values, cost=cost, lines=lines)
 
 
 RULE = Rule(

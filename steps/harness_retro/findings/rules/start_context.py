@@ -9,6 +9,7 @@ from statistics import median
 
 from msgspec import Struct
 
+from harness_retro.core.period import as_moment
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Line, Listed, Phrase, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
@@ -46,7 +47,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
     if previous := observed.previous:
         if was_counted_differently(observed.metrics, previous, path) or not ordered:
             return
-        before, now, since = previous.number(path) or 0, observed.metrics.number(path) or 0, starts[ordered[0]]
+        before, now = previous.number(path) or 0, observed.metrics.number(path) or 0
+        since = as_moment(previous.provenance.last_record) or starts[ordered[0]]
     elif len(ordered) >= 2 * end:
         before, now, since = (
             median(map(contexts.__getitem__, early)),
