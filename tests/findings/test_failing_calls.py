@@ -79,6 +79,7 @@ def test_a_failure_that_has_no_lasting_cause(command, error):
         ("Agent", "Agent type 'tester' not found. Available: a, b", ("complaint", "Agent type 'tester' not found")),
         ("mcp__tracker__get", "401 Unauthorized", ("tool", "mcp__tracker: 401 Unauthorized")),
         ("mcp__tracker__get", "The service is temporarily unavailable", None),
+        ("Write", "EACCES: permission denied", ("complaint", "EACCES: permission denied")),
         ("Edit", "File has not been read yet. Read it first before writing to it.", None),
         ("Edit", "String to replace not found in file.", None),
     ],
@@ -181,6 +182,24 @@ def test_a_line_that_warns_of_the_failure_or_came_in_after_it_is_not_blamed(retr
     for session in retro.sessions(3):
         fail(session, "gh pr diff --stat", "unknown flag: --stat")
     assert "prescribes" not in retro.only(STAT).says(f"`CLAUDE.md:7`, since 2026-{day}").evidence
+
+
+def test_a_failure_that_the_owner_has_written_down_is_silent_once_two_sessions_were_spared(retro):
+    retro.commit(instructions("Review with `gh pr diff`."), "11-05")
+    for session in retro.sessions(6)[:3]:
+        fail(session, "gh pr diff --stat", "unknown flag: --stat")
+    retro.only(STAT)
+    retro.forget()
+    retro.commit(instructions("`gh pr diff` has no `--stat`."), "11-06")
+    assert retro.findings() == {}
+
+
+@pytest.mark.parametrize(("line", "is_wrong"), [("Run `pytest tests/`.", True), ("Run `uv run pytest`.", False)])
+def test_a_line_that_prescribes_python_without_its_environment(retro, line, is_wrong):
+    retro.commit(instructions(line))
+    for session in retro.sessions(3):
+        fail(session, "pytest tests/", "bash: pytest: command not found", 127)
+    assert ("prescribes" in retro.only("failing-call/python").says("`CLAUDE.md:7`").evidence) == is_wrong
 
 
 def test_a_failure_while_a_skill_is_at_work_leads_to_the_skills_line(retro):

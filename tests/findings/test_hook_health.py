@@ -30,6 +30,29 @@ def test_a_hook_that_takes_eight_seconds_a_run(retro, event, change):
     assert len(set(finding.ids) & set(runs)) == 3
 
 
+def test_a_hook_that_takes_a_second_on_every_call(retro):
+    retro.commit(registered("./guard.sh"))
+    for session in retro.sessions(2) * 60:
+        hook_run(session, "./guard.sh", "PreToolUse", seconds=1.5)
+    retro.only("slow-hook/guard.sh").says(
+        "120 times, in 2 sessions, for 1.5 s on average",
+        "**Cost:** 3 minutes.",
+        "`PreToolUse`: 90 s",
+        "settings.json:9",
+    )
+
+
+def test_a_hook_that_the_owner_has_taken_out_is_no_finding(retro):
+    retro.commit(registered("./format.sh", "./notify.sh", event="Stop"))
+    for session in retro.sessions(6)[:3]:
+        hook_run(session, "./format.sh", "Stop", seconds=40)
+        crash(session, "./notify.sh", "Stop", "no display")
+    assert sorted(retro.findings()) == ["failing-hook/notify.sh", "slow-hook/format.sh"]
+    retro.forget()
+    retro.commit(settings({}), "11-05")
+    assert retro.findings() == {}
+
+
 def test_a_hook_that_times_out_and_belongs_to_a_plugin(retro):
     for session in retro.sessions(3):
         hook_run(session, "${CLAUDE_PLUGIN_ROOT}/sync.sh", "SessionStart", 60, "cancelled", timedOut=True)

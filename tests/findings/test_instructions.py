@@ -39,6 +39,15 @@ def test_a_moved_script_and_a_removed_task_are_named_with_their_successor(retro)
     )
 
 
+def test_a_deleted_skill_is_one_finding_with_the_calls_for_it(retro):
+    skill = ".claude/skills/release/SKILL.md"
+    retro.commit(instructions("Use the /release skill to publish.") | {skill: described("release")})
+    retro.commit({skill: None}, "10-20")
+    for session in retro.sessions(3):
+        session.call("Skill", {"skill": "release"}, "Unknown skill: release", is_error=True)
+    retro.only(STALE).says("it names `release`", "3 failed calls", "> Unknown skill: release")
+
+
 def test_a_harness_in_order_and_a_file_that_git_ignores_are_no_finding(retro):
     lines = ["Deploy with `scripts/deploy.sh`.", "The keys are in `config/local.yaml`.", "@AGENTS.md"]
     others = {".gitignore": "config/local.yaml\n", "config/shop.yaml": "a: 1", "AGENTS.md": "Be brief.\n"}

@@ -43,6 +43,15 @@ def test_a_refusal_that_no_rule_explains_is_for_want_of_a_permission(retro):
     assert "curl" not in finding.evidence
 
 
+def test_a_call_that_the_owner_has_allowed_since_is_no_finding_unless_a_rule_still_denies_it(retro):
+    for session in retro.sessions(3):
+        refuse(session, "npm test")
+    retro.commit(settings({"permissions": {"allow": ["Bash(npm test *)"]}}), "11-06")
+    assert retro.findings() == {}
+    retro.commit(settings({"permissions": {"allow": ["Bash(npm test *)"], "deny": ["Bash(npm *)"]}}), "11-07")
+    retro.only(REFUSED).says("`Bash(npm *)`")
+
+
 def test_a_rule_for_files_is_the_one_whose_pattern_matches(retro):
     retro.commit(instructions() | denying("Read(./vendor/**)", "Read(./docs/**)"))
     for session in retro.sessions(3):
@@ -92,6 +101,13 @@ def test_a_block_that_no_instruction_foretells_is_shown_with_the_line_of_its_scr
         "`.claude/hooks/guard.sh:2`, since 2026-09-01",
         "State it in `CLAUDE",
     )
+
+
+def test_a_block_of_what_the_instructions_teach_is_shown_with_that_line(retro):
+    retro.commit(instructions("Run `git push` when you are done."))
+    for session in retro.sessions(3):
+        session.blocked("Bash", {"command": "git push"}, "guard.sh", "Pushing is not allowed")
+    retro.only("repeated-block/guard.sh").says("- `CLAUDE.md:7`, since 2026-09-01")
 
 
 def test_one_denial_of_a_destructive_call_is_enough_however_long_ago(retro):

@@ -202,7 +202,7 @@ def test_the_same_input_gives_the_same_draft_whatever_the_hash_seed_and_a_rerun_
         process(world.doit_command("retro")).ok()
         outputs.append(world.kept_files())
     assert outputs[0] == outputs[1] == outputs[2]
-    assert world.draft.read_text().count("\n### RT-") > 10
+    assert world.draft.read_text().count("\n### RT-") >= 10
     assert (world.run().ok().reran, world.kept_files()) == ([], outputs[0])
     shutil.rmtree(world.work)
     world.run().ok()

@@ -49,6 +49,7 @@ def test_going_on_agreeing_and_one_sessions_steering_are_no_finding(retro):
     sessions = retro.sessions(8)
     in_each(sessions, "continue", "yes", "commit and push", "go ahead", "Looks good, thanks!", "ok, merge it")
     in_each(sessions, "create a PR", "implement the plan", "no", "that's wrong", "it still fails", "Add gift cards")
+    in_each(sessions, "never mind", "don't worry about it")
     for number in range(9):
         in_each(sessions[-1:], f"no, don't use mocks in test {number}", f"rebase branch {number} on main")
     assert retro.findings() == {}
@@ -94,6 +95,13 @@ def test_each_kind_of_request_gets_its_own_change(retro):
 def test_a_short_prompt_that_comes_back_word_for_word_is_a_request_whatever_it_is_about(retro):
     in_each(retro.sessions(4), "Summarize yesterday for the standup.", "fix the wobbly basket icon")
     retro.only("repeated-request/summarize-yesterday-standup").says("4 times in 4 sessions", "`.claude/commands/")
+
+
+def test_an_errand_that_speaks_of_errors_is_a_request_and_no_report_of_trouble(retro):
+    in_each(retro.sessions(4), "can you check the logs in production for errors?")
+    [(key, finding)] = retro.findings().items()
+    assert key.startswith("repeated-request/")
+    finding.says("check the logs in production", "4 times in 4 sessions")
 
 
 def test_a_line_that_asks_for_it_already_is_shown_and_judged_from_its_day(retro):

@@ -7,8 +7,9 @@ from harness_retro.core import paths
 from harness_retro.core.text import shorten
 from harness_retro.findings.causes import SHELLS
 from harness_retro.findings.cost import Cost, minutes_of
-from harness_retro.findings.finding import Call, Case
+from harness_retro.findings.finding import Call, Case, Line
 from harness_retro.findings.grouping import QUOTE_LENGTH
+from harness_retro.findings.guidance import Guidance
 from harness_retro.harness.contents import Permission
 from harness_retro.harness.permission_rules import PermissionRule, Places
 from harness_retro.shell import parser
@@ -87,12 +88,18 @@ def destructive_form(line: str, beginnings: Iterable[str]) -> str | None:
     return None
 
 
-def rules_against(mishap: Mishap, permissions: Iterable[Permission]) -> list[Permission]:
-    """The `ask` and `deny` rules that cover the call, as the client would match them."""
+def rules_for(mishap: Mishap, permissions: Iterable[Permission]) -> list[Permission]:
+    """Those that cover the call, as the client would match them."""
     arguments = dict.fromkeys(("command", "file_path", "url"), mishap.subject)
     places = Places(mishap.cwd, mishap.cwd, paths.home_of(mishap.cwd) or "/")
-    rules = ((it, PermissionRule.parse(it.rule)) for it in permissions if it.effect != "allow")
+    rules = ((it, PermissionRule.parse(it.rule)) for it in permissions)
     return [it for it, rule in rules if rule and rule.surely_matches(mishap.tool, arguments, places)]
+
+
+def line_that_teaches(command: str, guidance: Guidance) -> Line | None:
+    """A line that every session loads and that has this as a command, not as words of a sentence."""
+    pattern = re.compile(rf"(?:^\s*|`){re.escape(command)}(?:[ `]|$)")
+    return next(guidance.lines_matching(pattern, guidance.at_start), None)
 
 
 def _words(command: str) -> set[str]:

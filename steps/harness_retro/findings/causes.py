@@ -79,7 +79,8 @@ _VAGUE = re.compile(
 )
 _ALL_IS_WELL = re.compile(r"nothing to commit|no checks|up.to.date|no changes|^(?:---|===|<|\d)|^Blocked: ", re.I)
 _NO_COLUMN = re.compile(r"no such (?:column|table)|(?:column|relation) \S+ does not exist|Unknown column", re.I)
-_UNKNOWN_NAME = re.compile(r"^(?:Unknown skill: \S+|Agent type '[^']+' not found)")
+_UNKNOWN_NAME = re.compile(r"^(?:Unknown skill: (\S+)|Agent type '([^']+)' not found)")
+_NO_ACCESS = re.compile(r"^(?:Error: )?E(?:ACCES|PERM|ROFS)\b")
 
 
 def cause_of(mishap: Mishap) -> Cause | None:
@@ -102,6 +103,13 @@ def cause_of(mishap: Mishap) -> Cause | None:
     return next((Cause("complaint", line, line) for line in chain(complaints, own)), None)
 
 
+def missing_name(cause: Cause) -> str:
+    """The file, task, skill or agent that was not there. Empty for any other cause."""
+    if cause.kind in ("missing-file", "missing-task"):
+        return cause.name
+    return _first_group(found) if (found := _UNKNOWN_NAME.match(cause.line)) else ""
+
+
 def _is_a_sentence(line: str) -> bool:
     return line.count(" ") >= 3 and not (_VAGUE.search(line) or _ALL_IS_WELL.search(line))
 
@@ -117,6 +125,8 @@ def _of_another_tool(mishap: Mishap, line: str) -> Cause | None:
         return Cause("missing-file", paths.relative(mishap.subject, mishap.cwd) or mishap.subject, line)
     if found := _UNKNOWN_NAME.match(line):
         return Cause("complaint", found[0], line)
+    if _NO_ACCESS.match(line):
+        return Cause("complaint", line, line)
     if mishap.tool.startswith(("mcp__", "WebFetch")) and not (_NO_CAUSE.search(line) or _VAGUE.search(line)):
         return Cause("tool", f"{mishap.tool.rpartition('__')[0] or mishap.tool}: {line}", line)
     return None

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Decimal, Line, Phrase, Text, Value
 from harness_retro.findings.grouping import QUOTE_LENGTH, subject_of_file
+from harness_retro.findings.recency import Recency
 from harness_retro.harness.contents import Harness, Hook
 from harness_retro.shell.scripts import short_name
 from harness_retro.transcripts.events import SessionDigest
@@ -16,6 +17,7 @@ from harness_retro.transcripts.highlights import HookIncident
 from harness_retro.transcripts.notes import HookSum
 
 _CLIENT_PREFIX = re.compile(r"^Failed with non-blocking status code: ")
+_SESSIONS_WITHOUT_IT = 3
 
 
 class HookProgram(Struct):
@@ -68,6 +70,13 @@ def by_hook(incidents: Iterable[HookIncident]) -> dict[tuple[str, str], list[Hoo
 
 def registered(harness: Harness, event: str, command: str) -> Hook | None:
     return next((it for it in harness.hooks if (it.event, it.command) == (event, command)), None)
+
+
+def is_gone(program: HookProgram, harness: Harness, recency: Recency) -> bool:
+    """Whether no settings that can be read have it any more, and the latest sessions did not run it."""
+    last = max(session.at or "" for session, _ in program.sums)
+    is_registered = any(subject_of_command(it.command) == program.subject for it in harness.hooks)
+    return recency.sessions_since(last) >= _SESSIONS_WITHOUT_IT and not is_registered
 
 
 def lines_of(harness: Harness, hooks: Iterable[tuple[str, str]]) -> list[Line]:

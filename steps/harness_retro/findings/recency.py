@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from harness_retro.findings.finding import Case
 
+_QUIET = 2
+
 
 class StoppedSettings(Struct, frozen=True):
     sessions: int
@@ -21,6 +23,10 @@ class Recency:
 
     def sessions_since(self, moment: str) -> int:
         return len(self._ordered) - bisect_right(self._ordered, moment)
+
+    def has_held(self, change: str | None, last_case: str) -> bool:
+        """Whether the harness was changed after the last case, and some sessions have been spared since."""
+        return change is not None and change > last_case and self.sessions_since(change) >= _QUIET
 
     def has_stopped(self, cases: Sequence[Case]) -> bool:
         """Whether so many sessions in a row would seldom be spared, if each were as likely to meet it as any other."""

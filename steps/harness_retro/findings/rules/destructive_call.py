@@ -31,7 +31,7 @@ def unguarded_denials(observed: Observed) -> dict[str, list[Mishap]]:
         name: mishaps
         for name, mishaps in groups.items()
         if not any(it.rule.startswith(f"Bash({name}") for it in permissions)
-        and not all(calls.rules_against(it, permissions) for it in mishaps)
+        and not all(calls.rules_for(it, permissions) for it in mishaps)
     }
 
 

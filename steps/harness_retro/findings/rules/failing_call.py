@@ -23,7 +23,7 @@ _MOVES = re.compile(r"(?:^|[\s`(])cd (?!\.\.)")
 _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
 _AFTER_A_COMMAND = re.compile(r" \d?>|[|;&\n]")
 _WARNS = re.compile(r"\b(?:never|not|no|avoid|instead of|никогда|нельзя|не|нет)\b|n['’]t\b", re.IGNORECASE)
-_PRESCRIBABLE = ("bad-option", "missing-program", "missing-task", "missing-file", "complaint")
+_PRESCRIBABLE = ("bad-option", "missing-program", "missing-task", "missing-file", "complaint", "python")
 _NAME_SHOWN = 70
 
 
@@ -39,8 +39,21 @@ def find(observed: Observed) -> Iterator[Proposal]:
     for (kind, name), group in groups.items():
         subject = name if kind in ("complaint", "tool") else f"{kind}-{name}".rstrip("-")
         # Most groups are of one call, and looking for their lines in the harness would be wasted.
-        if subject and (len(group) > 1 or subject in numbered):
+        if subject and (subject in numbered or (len(group) > 1 and not _was_written_down(group, observed))):
             yield _proposal(subject, group[::-1], observed.guidance)
+
+
+def _was_written_down(group: list[tuple[Mishap, Cause]], observed: Observed) -> bool:
+    """Whether the instructions got a line that names what failed, and it has not failed since."""
+    last, (_, cause) = max(mishap.at for mishap, _ in group), group[-1]
+    if not cause.name or not observed.recency.sessions_since(last):
+        return False
+    words = [re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])") for word in cause.name.split()]
+    return any(
+        observed.recency.has_held(date, last) and all(word.search(text) for word in words)
+        for document in observed.guidance.at_start
+        for date, text in zip(document.dates, document.lines, strict=True)
+    )
 
 
 def _full_name(cause: Cause, mishap: Mishap, with_subcommands: list[str]) -> str:
@@ -76,6 +89,8 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
         "remedy": Code(remedy),
     }
     is_prescribed = cause.kind in _PRESCRIBABLE and any(_prescribes(it, mishaps) for it in lines)
+    if cause.kind == "python" and any(_PYTHON_SETUP.search(it.text) for it in lines):
+        is_prescribed = False
     # Only an MCP tool has a server that could be mended.
     kind = "complaint" if cause.kind == "tool" and not mishaps[0].tool.startswith("mcp__") else cause.kind
     variant = f"{'prescribed' if is_prescribed else ''} {kind} {'remedy' if remedy else ''}"

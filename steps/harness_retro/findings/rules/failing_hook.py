@@ -16,6 +16,9 @@ _OPENING = 40
 
 def find(observed: Observed) -> Iterator[Proposal]:
     for program in observed.hook_programs:
+        is_new = program.subject not in observed.subjects_of("failing-hook")
+        if is_new and program.incidents and hook_history.is_gone(program, observed.harness, observed.recency):
+            continue
         by_error = defaultdict[str, list[HookIncident]](list)
         for it in program.ended("failed"):
             by_error[subject_of(hook_history.error_of(it)[:_OPENING])].append(it)

@@ -27,8 +27,15 @@ def find(observed: Observed) -> Iterator[Proposal]:
         groups[how, name].insert(0, mishap)
     for (how, name), mishaps in groups.items():
         subject = subject_of(f"{how} {name}")
-        if subject in observed.subjects_of("refused-work") or not (len(mishaps) < 2 or observed.guidance.forbids(name)):
+        is_settled = len(mishaps) < 2 or observed.guidance.forbids(name) or _has_a_new_rule(mishaps[0], observed)
+        if subject in observed.subjects_of("refused-work") or not is_settled:
             yield _proposal(subject, how, name, mishaps, observed)
+
+
+def _has_a_new_rule(last: Mishap, observed: Observed) -> bool:
+    """Whether the owner has since allowed the call, and no rule stands against that any more."""
+    rules = calls.rules_for(last, observed.harness.permissions) if last.fate == "rule" else []
+    return all(it.effect == "allow" for it in rules) and any((it.place.since or "") > last.at for it in rules)
 
 
 def _refused(observed: Observed) -> Iterator[tuple[str, Mishap, str]]:
@@ -58,14 +65,13 @@ def _is_rightly_refused(mishap: Mishap, destructive: list[str]) -> bool:
 def _proposal(subject: str, how: str, name: str, mishaps: list[Mishap], observed: Observed) -> Proposal:
     harness, guidance = observed.harness, observed.guidance
     word = re.compile(rf"(?:\\b|(?<![\w.-])){re.escape(name.partition(' ')[0])}(?![\w.-])")
+    covering = calls.rules_for(mishaps[0], harness.permissions)
     if how == "rule":
-        against = calls.rules_against(mishaps[0], harness.permissions)
-        rules = [Line(it.place, it.rule) for it in sorted(against, key=lambda it: it.effect != "deny")]
+        against = sorted((it for it in covering if it.effect != "allow"), key=lambda it: it.effect != "deny")
+        rules = [Line(it.place, it.rule) for it in against]
     else:
         rules = [Line(it.place, it.pattern) for it in harness.hookify_rules if it.enabled and word.search(it.pattern)]
-    taught = next(
-        guidance.lines_matching(re.compile(rf"(?:^\s*|`){re.escape(name)}(?:[ `]|$)"), guidance.at_start), None
-    )
+    taught = calls.line_that_teaches(name, guidance)
     remedy = calls.best_remedy((it, name) for it in mishaps)
     values: Values = {
         "name": Code(name),
@@ -75,7 +81,7 @@ def _proposal(subject: str, how: str, name: str, mishaps: list[Mishap], observed
         "then": Phrase("then") if remedy else Text(""),
     }
     cases = [calls.case_of(it, "" if how == "hook" else it.error, calls.part_with(name, it.subject)) for it in mishaps]
-    variant = f"{'taught' if taught else ''} {'unlisted' if how == 'rule' and not rules else ''} {how}"
+    variant = f"{'taught' if taught else ''} {'unlisted' if how == 'rule' and not covering else ''} {how}"
     return Proposal(cases, subject, values, variant, lines=[*rules[:1], *([taught] if taught else [])])
 
 

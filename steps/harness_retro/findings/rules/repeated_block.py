@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harness_retro.core.text import shorten
-from harness_retro.findings.calls import command_name
+from harness_retro.findings.calls import command_name, line_that_teaches
 from harness_retro.findings.finding import Call, Case, Code, Line, Proposal, Values
 from harness_retro.findings.grouping import QUOTE_LENGTH, Occurrence, grouped
 from harness_retro.findings.rule import Observed, Rule
@@ -34,17 +34,22 @@ def find(observed: Observed) -> Iterator[Proposal]:
         if told := [it for it in occurrences if it.case.quote or subject in numbered]:
             proposal = max(grouped(told), key=lambda proposal: len(proposal.cases))
             refused = [refusals[case.id] for case in proposal.cases]
-            if subject in numbered or not _is_forbidden(refused, observed):
+            command = _commonest_command(refused, observed)
+            is_forbidden = bool(command and observed.guidance.forbids(command))
+            if subject in numbered or not is_forbidden:
                 values: Values = {**proposal.values, "file": Code(observed.guidance.main_file)}
-                yield replace(proposal, subject=subject, values=values, lines=_lines(refused[0], observed.harness))
+                # A program's name alone says too little: the hook may be about only one of its uses.
+                taught = line_that_teaches(command, observed.guidance) if " " in command and not is_forbidden else None
+                lines = [*_lines(refused[0], observed.harness), *filter(None, [taught])]
+                yield replace(proposal, subject=subject, values=values, lines=lines)
 
 
-def _is_forbidden(refusals: list[HookRefusal], observed: Observed) -> bool:
-    """Whether the instructions forbid the commonest of these commands."""
+def _commonest_command(refusals: list[HookRefusal], observed: Observed) -> str:
+    """Empty if there are no instructions to look it up in."""
     with_subcommands = observed.settings.get("findings.calls.with_subcommands", list[str])
     lines = [it for refusal in refusals[-_LOOKED_AT:] if isinstance(it := refusal.input.get("command"), str)]
     names = Counter(command_name(line, with_subcommands) for line in lines if observed.guidance.at_start)
-    return any(name and observed.guidance.forbids(name) for name, _ in names.most_common(1))
+    return next((name for name, _ in names.most_common(1)), "")
 
 
 def _lines(refusal: HookRefusal, harness: Harness) -> list[Line]:

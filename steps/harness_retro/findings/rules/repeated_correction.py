@@ -29,6 +29,10 @@ _A_RULE = re.compile(
     r"|use\b.+\b(?:not|instead)|никогда|всегда|перестань|ты забыла?|используй\b.+\b(?:не|вместо))\b",
     re.IGNORECASE,
 )
+# These have such a form, and only let the agent go on.
+_A_RELEASE = re.compile(r"\bnever ?mind\b|n(?:['’]?t|ot) (?:worry|bother|care|know|mind|stop)\b", re.IGNORECASE)
+# "Check the logs for errors" speaks of trouble, but is a request.
+_ERRANDS = ("check", "review", "run")
 _SHORT, _REACH, _SHOWN = 2, 2, 100
 
 
@@ -69,11 +73,12 @@ class _Corrections:
         if len(theme.mark) == 1:
             is_short = fmean(len(set(it.terms) - self._vague) for it in theme.clauses) <= _SHORT
             return bound >= _BOUND_ALONE and is_short and self.is_about_process(theme)
-        return bound >= _BOUND_IN_A_PAIR and (self.is_about_process(theme) or len(theme.clauses) >= _LEAST_REPORTS)
+        reports = sum(it.terms[0] not in _ERRANDS for it in theme.clauses)
+        return bound >= _BOUND_IN_A_PAIR and (self.is_about_process(theme) or reports >= _LEAST_REPORTS)
 
 
 def _is_a_rule(text: str) -> bool:
-    return _A_RULE.match(text) is not None
+    return _A_RULE.match(text) is not None and not _A_RELEASE.search(text)
 
 
 def find(observed: Observed) -> Iterator[Proposal]:

@@ -6,14 +6,18 @@ from msgspec import Struct
 
 from harness_retro.findings import hook_history
 from harness_retro.findings.cost import Cost, minutes_of
-from harness_retro.findings.finding import Code, Decimal, Phrase, Proposal, Text, Values
+from harness_retro.findings.finding import Case, Code, Decimal, Phrase, Proposal, Text, Values
 from harness_retro.findings.hook_history import HookProgram
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.transcripts.highlights import HookIncident
+from harness_retro.transcripts.notes import HookSum
 
 # The agent needs the answer of these hooks, so they cannot run in the background.
 _AWAITED = ("PreToolUse", "UserPromptSubmit", "SessionStart", "PermissionRequest")
+_ON_EVERY_CALL = ("PreToolUse", "PostToolUse")
 _LEAST_TIMEOUTS = 3
+# Milliseconds of a run that are more than any script needs to start.
+_NOTICEABLE = 500
 
 
 class Slowness(Struct, frozen=True):
@@ -25,14 +29,48 @@ class Slowness(Struct, frozen=True):
 def find(observed: Observed) -> Iterator[Proposal]:
     least, numbered = observed.settings.get("findings.slow_hook", Slowness), observed.subjects_of("slow-hook")
     for program in observed.hook_programs:
+        has_a_number = program.subject in numbered
         waits = [it for it in program.ended("slow", "timed-out") if not _runs_in_background(it, observed)]
-        if waits and (proposal := _proposal(program, waits, least, program.subject in numbered, observed)):
+        proposal = _proposal(program, waits, least, has_a_number, observed) if waits else None
+        proposal = proposal or _frequent(program, least, observed)
+        if proposal and (has_a_number or not hook_history.is_gone(program, observed.harness, observed.recency)):
             yield proposal
 
 
-def _runs_in_background(incident: HookIncident, observed: Observed) -> bool:
-    hook = hook_history.registered(observed.harness, incident.event, incident.command)
+def _runs_in_background(run: HookIncident | HookSum, observed: Observed) -> bool:
+    hook = hook_history.registered(observed.harness, run.event, run.command)
     return hook is not None and hook.is_async
+
+
+def _frequent(program: HookProgram, least: Slowness, observed: Observed) -> Proposal | None:
+    """A hook on every call can cost minutes in a session though no single run stands out."""
+    sums = [
+        (session, it)
+        for session, it in reversed(program.sums)
+        if it.event in _ON_EVERY_CALL and it.milliseconds >= max(1000 * least.session_seconds, _NOTICEABLE * it.count)
+        if not _runs_in_background(it, observed)
+    ]
+    if not sums or (minutes := minutes_of(sum([it.milliseconds for _, it in sums]))) < least.minutes:
+        return None
+    event, command, runs = sums[0][1].event, sums[0][1].command, sum([it.count for _, it in sums])
+    values: Values = {
+        "hook": Code(program.name_of(command)),
+        "event": Code(event),
+        "mean": Decimal(60 * minutes / runs),
+        "where": hook_history.whereabouts(observed.harness, event, command),
+    }
+    cases = [
+        Case(
+            session.id,
+            session.at or "",
+            it.count,
+            {"event": Code(it.event), "seconds": Decimal(it.milliseconds / 1000)},
+        )
+        for session, it in sums
+    ]
+    variant = f"frequent {'awaited' if event in _AWAITED else ''}"
+    lines = hook_history.lines_of(observed.harness, [(event, command)])
+    return Proposal(cases, program.subject, values, variant, cost=Cost(minutes=minutes), lines=lines)
 
 
 def _proposal(
@@ -82,6 +120,7 @@ RULE = Rule(
             "You waited for it {count:time}, in {sessions:session}. On {event}, {slow} of its {runs:run} took two "
             "seconds or more, with a median of {median} s.{timed_out}"
         ),
+        "counts/frequent": "You waited for it {count:time}, in {sessions:session}, for {mean} s on average.",
         "timed_out": " It timed out {timeouts:time}, last on {timeout_event}.",
         "example": "{when}, {event}: {seconds} s",
         "note": "{where}",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harness_retro.findings import calls
+from harness_retro.findings.causes import missing_name
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Codes, Day, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of_file
@@ -37,8 +38,8 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     failed = [
         calls.case_of(mishap, cause.line)
         for mishap, cause in reversed(observed.failures)
-        if cause.kind in ("missing-file", "missing-task") and mishap.at > since
-        if any(cause.name.rstrip("/").endswith(it.name.rstrip("/")) for it in dead)
+        if mishap.at > since and (name := missing_name(cause))
+        if any(name.rstrip("/").endswith(it.name.rstrip("/")) for it in dead)
     ]
     later = [it for it in observed.sessions if (it.at or "") > since]
     misled = later if document.loading == "at-start" else [it for it in later if document.name in it.skills]
