@@ -51,6 +51,7 @@ files:
   report:        {path: "{work}/report.html"}
   closing:       {path: "{work}/closing.txt", shown: true}
   slice_memo:    {path: "{work}/slice.memo"}
+  speech_memo:   {path: "{work}/speech.memo"}
   metrics_memo:  {path: "{work}/metrics.memo"}
   harness_memo:  {path: "{state}/harness.memo"}
 
@@ -173,6 +174,7 @@ steps:
     doc: Run the rules, and rank what they find
     in: [metrics, details, events, highlights, contents, labelled, leftovers, earlier]
     out: [findings]
+    memo: [speech_memo]
     side: [draft, kept_metrics, corpus]
     params: [harness]
     rules: [findings]

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
-from harness_retro.core.text import shorten
-from harness_retro.findings.causes import SHELLS
+from harness_retro.core.text import places, shorten
 from harness_retro.findings.cost import Cost, minutes_of
 from harness_retro.findings.finding import Call, Case
 from harness_retro.findings.grouping import QUOTE_LENGTH
 from harness_retro.shell import parser
+from harness_retro.transcripts.causes import SHELLS
 from harness_retro.transcripts.events import Action
 from harness_retro.transcripts.highlights import Mishap
 
@@ -19,13 +20,13 @@ _WORD = re.compile(r"[\w.-]*[^\W\d][\w.-]*")
 _TWO_SUBCOMMANDS = ("gh", "gcloud", "aws", "az")
 # A longer call is no form that anyone would copy.
 _LONGEST_REMEDY = 200
-_LEAST_LIKENESS = 0.4
+_LEAST_LIKENESS, _REMEDIES_TRIED = 0.4, 20
 
 
 def part_with(word: str, line: str) -> str:
     """A shell line from the command that has the word on, else all of it."""
-    found = re.search(rf"(?<![\w-]){re.escape(word)}", line) if word else None
-    starts = [it.end() for it in _BETWEEN_COMMANDS.finditer(line, 0, found.start())] if found else []
+    at_a_word = (it for it in places(word, line) if not line[it - 1 : it].isalnum()) if word else iter(())
+    starts = [it.end() for it in _BETWEEN_COMMANDS.finditer(line, 0, next(at_a_word, 0))]
     return line[starts[-1] :].strip() if starts else line
 
 
@@ -49,7 +50,7 @@ def case_of(mishap: Mishap, quote: str, shown: str = "") -> Case:
 
 def cost_of(mishaps: Sequence[Mishap]) -> Cost:
     """Only a timeout's time is counted. Any other call's may be that of its other commands."""
-    waited = sum([it.milliseconds for it in mishaps if "Command timed out" in it.error])
+    waited = sum([it.milliseconds for it in mishaps if it.cause and it.cause.kind == "timeout"])
     return Cost(failed_calls=len(mishaps), minutes=minutes_of(waited))
 
 
@@ -59,8 +60,8 @@ def best_remedy(failures: Iterable[tuple[Mishap, str]]) -> str:
     Each failure comes with a word of its failing command.
     """
     choices = []
-    for mishap, culprit in failures:
-        if mishap.tool in SHELLS and mishap.remedy:
+    for mishap, culprit in islice((it for it in failures if it[0].remedy), _REMEDIES_TRIED):
+        if mishap.tool in SHELLS:
             failed = _words(_BETWEEN_COMMANDS.split(part_with(culprit, mishap.subject))[0])
             for part in map(str.strip, _BETWEEN_COMMANDS.split(mishap.remedy)):
                 # With the failing command unchanged, the remedy lies in what stands before it.

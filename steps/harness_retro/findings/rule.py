@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct
 
 from harness_retro.core.settings import Settings
-from harness_retro.findings.causes import Cause, cause_of
 from harness_retro.findings.finding import Case, Proposal
 from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.hook_history import HookProgram, hook_programs
@@ -25,7 +24,7 @@ from harness_retro.measures.metric import Metric, Per
 from harness_retro.measures.metrics_file import Direction, MetricsFile
 from harness_retro.repos.checklist import Leftover
 from harness_retro.transcripts.events import SessionCalls, SessionDigest, Setbacks
-from harness_retro.transcripts.highlights import Highlights, Mishap
+from harness_retro.transcripts.highlights import Cause, Highlights, Mishap
 
 # Followed by a finding's key, this is the path of the count of its cases.
 REPEATS = f"{catalogue.repeats.path}."
@@ -43,6 +42,7 @@ class Observed(Struct, frozen=True, dict=True):
     details: Details
     setbacks: Setbacks
     sessions: list[SessionDigest]
+    speech: Speech
     # These take long to read.
     read_calls: Callable[[], Iterable[SessionCalls]]
     highlights: Highlights
@@ -59,17 +59,9 @@ class Observed(Struct, frozen=True, dict=True):
     corpus_file: str
     settings: Settings
 
-    @cached_property
-    def speech(self) -> Speech:
-        """What the owner typed, oldest first. The same text counts once a session, since it was only sent again."""
-        typed = (it for session in self.sessions for it in session.inputs if it.kind != "interruption" and it.text)
-        return Speech(
-            sorted({(it.session, it.text): it for it in typed}.values(), key=lambda it: it.at), self.vocabulary
-        )
-
-    @cached_property
+    @property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.settings)
+        return self.speech.vocabulary
 
     @cached_property
     def guidance(self) -> Guidance:
@@ -82,7 +74,7 @@ class Observed(Struct, frozen=True, dict=True):
     @cached_property
     def failures(self) -> list[tuple[Mishap, Cause]]:
         """The calls that failed for a cause that will be met again, oldest first."""
-        return [(it, cause) for it in self.highlights.mishaps if (cause := cause_of(it))]
+        return [(it, it.cause) for it in self.highlights.mishaps if it.cause]
 
     @cached_property
     def hook_programs(self) -> list[HookProgram]:

@@ -2,16 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import chain
 
+from msgspec import Struct
+
+from harness_retro.core.memo import key_of
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case
 from harness_retro.findings.grouping import QUOTE_LENGTH
 from harness_retro.language.own_words import own_words
 from harness_retro.language.terms import Vocabulary, clauses
 from harness_retro.redaction.redactor import REDACTED
-from harness_retro.transcripts.events import Prompt
+from harness_retro.transcripts.events import Prompt, SessionDigest
 
 _REVIEW_LINK = re.compile(r"https?://[^\s#]{1,300}+#(?:pullrequestreview|discussion_r)\S*+")
 # The folders of a path, a command's name and a mention of an agent: what these name is no wording of the owner's.
@@ -22,7 +26,7 @@ _NAMES = re.compile(
 _SHORT_CODE = re.compile(r"(?<!`)`([^`\n]{1,40})`(?!`)")
 
 
-class Clause(NamedTuple):
+class Clause(Struct, frozen=True, gc=False):
     prompt: Prompt
     text: str
     terms: list[str]
@@ -34,17 +38,32 @@ class Clause(NamedTuple):
         return Case(it.session, it.at, id=it.id, quote=("… " if start else "") + shorten(it.text[start:], QUOTE_LENGTH))
 
 
+# A prompt's clauses, each with its terms, which have spaces between them.
+Parsed = list[tuple[str, str]]
+
+
 class Speech:
-    def __init__(self, prompts: Iterable[Prompt], vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self.clauses = [
-            Clause(prompt, text, terms)
-            for prompt in prompts
-            for text in clauses(_own_text(prompt.text))
-            if (terms := vocabulary.terms(without_names(text)))
-        ]
-        # By term: the number of clauses that have it.
-        self.spread = Counter([term for clause in self.clauses for term in set(clause.terms)])
+    def __init__(
+        self, sessions: Iterable[SessionDigest], vocabulary: Vocabulary, earlier: Mapping[bytes, Parsed]
+    ) -> None:
+        """`earlier` is `parsed` of the last run. The same text counts once a session, since it was only sent again."""
+        typed = (it for session in sessions for it in session.inputs if it.kind != "interruption" and it.text)
+        self.vocabulary, self.parsed = vocabulary, dict[bytes, Parsed]()
+        # Oldest first.
+        self.clauses: list[Clause] = []
+        for prompt in sorted({(it.session, it.text): it for it in typed}.values(), key=lambda it: it.at):
+            key = key_of(f"{prompt.id} {prompt.text}".encode(errors="replace"))
+            parsed = self.parsed[key] = earlier[key] if key in earlier else self._parse(prompt.text)
+            self.clauses += [Clause(prompt, text, terms.split()) for text, terms in parsed]
+
+    @cached_property
+    def spread(self) -> Counter[str]:
+        """By term: the number of clauses that have it."""
+        return Counter(chain.from_iterable([set(clause.terms) for clause in self.clauses]))
+
+    def _parse(self, prompt: str) -> Parsed:
+        termed = ((text, self.vocabulary.terms(without_names(text))) for text in clauses(_own_text(prompt)))
+        return [(text, " ".join(terms)) for text, terms in termed if terms]
 
 
 def _own_text(prompt: str) -> str:

@@ -15,7 +15,7 @@ Mark = tuple[str, ...]
 # Gives the marks that a clause with these terms has.
 Marker = Callable[[list[str]], Iterable[Mark]]
 
-_LEAST_SESSIONS, _MOST_THEMES = 3, 20
+_LEAST_SESSIONS, _MOST_THEMES = 3, 12
 _BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s+-\s+|\s+\(|\)\s*)")
 # In choosing a typical clause, where a term that all the clauses have counts for 1.
 _COST_OF_A_TERM, _COST_OF_A_CHARACTER = 0.2, 0.006
@@ -57,23 +57,29 @@ class Theme(Struct, frozen=True, dict=True):
 class Themes:
     def __init__(self, speech: Speech, clauses: Iterable[Clause], marker: Marker) -> None:
         self._speech, self._vocabulary = speech, speech.vocabulary
-        self._clauses = defaultdict[Mark, dict[str, Clause]](dict)
+        self._clauses = by_mark = defaultdict[Mark, list[Clause]](list)
         for clause in clauses:
             for mark in marker(clause.terms):
-                self._clauses[mark].setdefault(clause.prompt.id, clause)
+                by_mark[mark].append(clause)
 
     def of_subject(self, subject: str) -> Theme:
         mark = tuple(sorted(map(self._vocabulary.term_of, subject.split("-"))))
-        return Theme(mark, list(self._clauses.get(mark, {}).values()))
+        return self._theme(mark)
+
+    def _theme(self, mark: Mark) -> Theme:
+        first_of_each = {it.prompt.id: it for it in reversed(self._clauses.get(mark, []))}
+        return Theme(mark, list(first_of_each.values()))
 
     def by_subject(self, is_telling: Callable[[Theme], bool], numbered: Iterable[str]) -> Iterator[tuple[str, Theme]]:
         """The numbered ones first, so that they keep their keys. Then long clauses, then those of the most sessions.
 
         A new theme that only repeats an earlier one is left out.
         """
-        often = (Theme(mark, list(it.values())) for mark, it in self._clauses.items() if len(it) >= _LEAST_SESSIONS)
-        wide = [theme for theme in often if theme.sessions >= _LEAST_SESSIONS]
-        wide.sort(key=lambda it: (len(it.mark) <= 2, -it.sessions, -len(it.clauses), -len(it.mark), it.mark))
+        often = ((mark, found) for mark, found in self._clauses.items() if len(found) >= _LEAST_SESSIONS)
+        sessions = {mark: len({it.prompt.session for it in found}) for mark, found in often}
+        marks = [mark for mark, count in sessions.items() if count >= _LEAST_SESSIONS]
+        marks.sort(key=lambda it: (len(it) <= 2, -sessions[it], -len(self._clauses[it]), -len(it), it))
+        wide = map(self._theme, marks)
         taken, by_term = set[str](), defaultdict[str, set[str]](set)
 
         def is_new(theme: Theme) -> bool:
@@ -121,9 +127,11 @@ class Themes:
         return self._vocabulary.without_opening(text + ")" * (text.count("(") > text.count(")")))
 
 
-def near_pairs(terms: Sequence[str], reach: int) -> Iterator[tuple[str, str]]:
-    """Each in alphabetical order."""
-    for place, first in enumerate(terms):
-        for second in terms[place + 1 : place + 1 + reach]:
-            if first != second:
-                yield (first, second) if first < second else (second, first)
+def near_pairs(terms: Sequence[str], reach: int) -> list[tuple[str, str]]:
+    """Each in alphabetical order. An empty term keeps its neighbours apart, and is in no pair."""
+    return [
+        (first, second) if first < second else (second, first)
+        for distance in range(1, reach + 1)
+        for first, second in zip(terms, terms[distance:], strict=False)
+        if first and second and first != second
+    ]

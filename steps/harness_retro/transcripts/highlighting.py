@@ -8,6 +8,7 @@ from typing import Literal
 
 from harness_retro.core.period import moment_of
 from harness_retro.core.text import shorten
+from harness_retro.transcripts.causes import cause_of
 from harness_retro.transcripts.highlights import Highlights, HookIncident, Launched, Loaded, Mishap, RedCheck
 from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Log, LoggedCall
 from harness_retro.transcripts.logged_calls import calls_in
@@ -17,7 +18,7 @@ from harness_retro.transcripts.reader import reader
 # A hook that takes less is not worth a finding however often it runs.
 SLOW_MILLISECONDS = 2000
 # Characters kept.
-_SUBJECT, _ERROR, _HOOK_ERROR = 400, 700, 300
+_SUBJECT, _ERROR = 400, 300
 # A remedy is one of so many calls after the failure, and has this share of the shorter one's words in common with it.
 _REMEDY_WITHIN, _REMEDY_LIKENESS = 4, 0.4
 _WORD = re.compile(r"\w+")
@@ -32,7 +33,7 @@ def pick_highlights(notes: Notes, log: Log, runs: Sequence[HookRun]) -> Highligh
     """`runs` are the log's records of hooks, joined."""
     calls, skills = calls_in(notes, log), _SkillsInUse(notes)
     return Highlights(
-        [_mishap(calls, number, skills) for number, it in enumerate(calls) if it.ending >= Ending.ERROR],
+        list(_mishaps(calls, skills)),
         [_incident(run) for run in runs if run.ending in _INCIDENTS or (run.milliseconds or 0) >= SLOW_MILLISECONDS],
         list(_loads(notes, log, skills)),
         list(_launches(notes, calls)),
@@ -61,21 +62,20 @@ class _SkillsInUse:
         return self._uses[earlier - 1] if earlier else ("", "")
 
 
-def _mishap(calls: Sequence[LoggedCall], number: int, skills: _SkillsInUse) -> Mishap:
-    logged, call = calls[number], calls[number].call
-    return Mishap(
-        call.id,
-        moment_of(call.at),
-        "",
-        call.tool,
-        shorten(reader().subject_of(call), _SUBJECT),
-        call.cwd,
-        shorten(logged.error, _ERROR),
-        "failed" if logged.ending == Ending.ERROR else "hidden",
-        logged.milliseconds or 0,
-        shorten(_remedy(logged, calls[number + 1 : number + 1 + _REMEDY_WITHIN]), _SUBJECT),
-        call.skill or skills.at(call.place)[0],
-    )
+def _mishaps(calls: Sequence[LoggedCall], skills: _SkillsInUse) -> Iterator[Mishap]:
+    """Only the settings can tell whether a call was stopped, so each that may have been is kept."""
+    for number, logged in enumerate(calls):
+        if logged.ending < Ending.ERROR:
+            continue
+        call, is_flagged = logged.call, logged.ending == Ending.ERROR
+        what = (call.tool, reader().subject_of(call), call.cwd, logged.error)
+        mishap = Mishap(call.id, moment_of(call.at), "", *what, "failed" if is_flagged else "hidden")
+        mishap.cause = cause_of(mishap)
+        if mishap.cause or (is_flagged and logged.exit_code is None):
+            mishap.subject, mishap.error = shorten(mishap.subject, _SUBJECT), shorten(mishap.error, _ERROR)
+            mishap.remedy = shorten(_remedy(logged, calls[number + 1 : number + 1 + _REMEDY_WITHIN]), _SUBJECT)
+            mishap.milliseconds, mishap.skill = logged.milliseconds or 0, call.skill or skills.at(call.place)[0]
+            yield mishap
 
 
 def _remedy(failed: LoggedCall, later: Sequence[LoggedCall]) -> str:
@@ -93,7 +93,7 @@ def _remedy(failed: LoggedCall, later: Sequence[LoggedCall]) -> str:
 
 
 def _incident(run: HookRun) -> HookIncident:
-    ending, error = _INCIDENTS.get(run.ending) or "slow", shorten(run.error, _HOOK_ERROR)
+    ending, error = _INCIDENTS.get(run.ending) or "slow", shorten(run.error, _ERROR)
     return HookIncident(run.id, moment_of(run.at), "", run.event, run.command, ending, run.milliseconds or 0, error)
 
 

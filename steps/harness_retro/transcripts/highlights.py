@@ -30,14 +30,24 @@ class Highlight(Struct, array_like=True, omit_defaults=True, gc=False):
         return type(self), self.id, self.at
 
 
+class Cause(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    kind: str
+    # What tells it from others of its kind, such as the missing program.
+    name: str
+    # The line of the output that shows it.
+    line: str
+    # A word by which the failing part of a shell line is found.
+    culprit: str = ""
+
+
 class Mishap(Highlight, gc=False):
-    """A call that did not succeed."""
+    """A call that was stopped, or that failed for a cause that will be met again."""
 
     tool: str
     # Its command, path, pattern or the like.
     subject: str
     cwd: str
-    # The telling lines of its output.
+    # The beginning of the telling lines of its output.
     error: str
     fate: Fate
     milliseconds: int = 0
@@ -45,6 +55,7 @@ class Mishap(Highlight, gc=False):
     remedy: str = ""
     # The skill or command that the session had last been given.
     skill: str = ""
+    cause: Cause | None = None
 
 
 class HookIncident(Highlight, gc=False):
@@ -119,7 +130,9 @@ class HighlightSifter:
 
     def add(self, of_a_file: Highlights, to: Highlights, session: str, stopped_by: Mapping[str, Fate]) -> None:
         for mishap in of_a_file.mishaps:
-            mishap.fate = stopped_by.get(mishap.id, mishap.fate)
+            if mishap.id in stopped_by:
+                mishap.fate, mishap.cause = stopped_by[mishap.id], None
+        of_a_file.mishaps = [it for it in of_a_file.mishaps if it.cause or it.fate not in ("failed", "nobody")]
         for found, kept in zip(of_a_file.parts, to.parts, strict=True):
             for it in found:
                 if self._start <= it.at < self._end and (identity := it.identity) not in self._seen:

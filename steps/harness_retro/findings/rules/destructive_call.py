@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from harness_retro.findings import calls
-from harness_retro.findings.causes import SHELLS
 from harness_retro.findings.finding import Code, Proposal, Values
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.shell import parser
+from harness_retro.transcripts.causes import SHELLS
 from harness_retro.transcripts.highlights import Mishap
 
 

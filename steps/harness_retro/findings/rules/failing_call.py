@@ -7,14 +7,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from harness_retro.findings import calls
-from harness_retro.findings.causes import Cause
 from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.shell.parser import without_setup
-from harness_retro.transcripts.highlights import Mishap
+from harness_retro.transcripts.highlights import Cause, Mishap
 
 # What differs from one time to the next in a complaint: quoted names and paths.
 _VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
@@ -29,7 +30,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
     groups = defaultdict[tuple[str, str], list[tuple[Mishap, Cause]]](list)
     for mishap, cause in observed.failures:
         if cause.kind != "replaced":
-            cause = cause._replace(name=_full_name(cause, mishap, with_subcommands))
+            cause = replace(cause, name=_full_name(cause, mishap, with_subcommands))
             identity = _VARYING.sub("", cause.name) if cause.kind in ("complaint", "tool") else cause.name
             groups[cause.kind, subject_of(identity)].append((mishap, cause))
     numbered = observed.subjects_of("failing-call")

@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from harness_retro.findings import calls
-from harness_retro.findings.causes import SHELLS
 from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.transcripts.causes import SHELLS
 from harness_retro.transcripts.highlights import Mishap
 
 

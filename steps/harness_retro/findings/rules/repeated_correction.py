@@ -9,6 +9,7 @@ from statistics import fmean
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.findings.speech import Clause
 from harness_retro.findings.themes import Mark, Theme, Themes, near_pairs
 from harness_retro.measures import catalogue
 from harness_retro.measures.candidates import Candidate
@@ -23,17 +24,15 @@ _SHORT, _REACH, _SHOWN = 2, 2, 100
 
 
 class _Corrections:
-    def __init__(self, observed: Observed, candidates: list[Candidate]) -> None:
+    def __init__(self, observed: Observed, candidates: list[Candidate], clauses: list[Clause]) -> None:
         languages = observed.settings.get("findings.words.vague", dict[str, list[str]]).values()
         self._vague = {observed.vocabulary.term_of(word) for words in languages for word in words}
         self._process = {name: it.process for it in candidates for name in it.ids}
-        clauses = (it for it in observed.speech.clauses if it.prompt.id in self._process)
-        self.themes = Themes(observed.speech, clauses, self._marks)
+        self.themes = Themes(observed.speech, (it for it in clauses if it.prompt.id in self._process), self._marks)
 
-    def _marks(self, terms: list[str]) -> Iterator[Mark]:
+    def _marks(self, terms: list[str]) -> list[Mark]:
         telling = [term for term in terms if term not in self._vague]
-        yield from ((term,) for term in telling)
-        yield from near_pairs(telling, _REACH)
+        return [*zip(telling), *near_pairs(telling, _REACH)]
 
     def is_about_process(self, theme: Theme) -> bool:
         return fmean(map(self._process.__getitem__, sorted(theme.ids))) >= _ABOUT_PROCESS
@@ -48,7 +47,8 @@ class _Corrections:
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
-    corrections, guidance = _Corrections(observed, observed.labelled.corrections.unlabelled), observed.guidance
+    corrections = _Corrections(observed, observed.labelled.corrections.unlabelled, observed.speech.clauses)
+    guidance = observed.guidance
     for subject, theme in corrections.themes.by_subject(corrections.is_telling, observed.subjects_of(_NAME)):
         if subject not in observed.subjects_of(_NAME) and observed.was_dealt_with(theme):
             continue
@@ -67,7 +67,9 @@ def find(observed: Observed) -> Iterator[Proposal]:
 def _with_confirmed(observed: Observed, subjects: list[str]) -> dict[str, list[Case]]:
     """Labelling a correction does not make it happen less, so it must not lower the count."""
     labelled = observed.labelled.corrections
-    themes = _Corrections(observed, labelled.unlabelled + labelled.confirmed).themes
+    wanted = {observed.vocabulary.term_of(word) for subject in subjects for word in subject.split("-")}
+    clauses = [it for it in observed.speech.clauses if not wanted.isdisjoint(it.terms)]
+    themes = _Corrections(observed, labelled.unlabelled + labelled.confirmed, clauses).themes
     return {subject: [it.case() for it in themes.of_subject(subject).clauses] for subject in subjects}
 
 

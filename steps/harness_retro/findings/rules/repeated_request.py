@@ -53,22 +53,25 @@ class _Requests:
         self._verbs = self._open | {"create", "fix"}
         self.themes = Themes(observed.speech, observed.speech.clauses, self._marks)
 
-    def _marks(self, terms: list[str]) -> Iterator[Mark]:
-        if len(terms) >= _LONG_CLAUSE:
-            yield tuple(sorted(set(terms[:_LONG_CLAUSE])))
+    def _marks(self, terms: list[str]) -> list[Mark]:
+        marks: list[Mark] = [tuple(sorted(set(terms[:_LONG_CLAUSE])))] if len(terms) >= _LONG_CLAUSE else []
         if not (steps := self._steps.intersection(terms)):
-            return
-        yield from ((step,) for step in steps & self._alone)
+            return marks
+        marks += [(step,) for step in steps & self._alone]
         if "fail" in steps:
-            yield from (tuple(sorted((check, "fail"))) for check in steps & _CHECKS)
+            marks += [tuple(sorted((check, "fail"))) for check in steps & _CHECKS]
         if "comment" in steps and not steps.isdisjoint(("review", "fix", "check")):
-            yield _REVIEW_COMMENTS
-        yield from (pair for pair in near_pairs(terms, _REACH) if self._is_a_request(set(pair)))
-        yield from (pair for pair in near_pairs(terms, 1) if steps.isdisjoint(pair))
+            marks.append(_REVIEW_COMMENTS)
+        marks += near_pairs(["" if term in steps else term for term in terms], 1)
+        if not steps.isdisjoint(self._verbs):
+            marks += [pair for pair in near_pairs(terms, _REACH) if self._is_a_request(*pair)]
+        return marks
 
-    def _is_a_request(self, pair: set[str]) -> bool:
-        if pair <= self._steps:
-            return bool(pair & self._verbs) and not pair <= self.routine and pair.isdisjoint(("fail", "comment"))
+    def _is_a_request(self, first: str, second: str) -> bool:
+        if first not in self._verbs and second not in self._verbs:
+            return False
+        if (pair := {first, second}) <= self._steps:
+            return not pair <= self.routine and pair.isdisjoint(("fail", "comment"))
         return not pair.isdisjoint(self._open)
 
     def is_telling(self, theme: Theme) -> bool:

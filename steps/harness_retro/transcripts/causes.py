@@ -1,27 +1,15 @@
 """Says why a call failed, where the cause lies in the machine, the project or the command and will be met again.
 
 A test that fails, a compiler's error and the client's own guards, such as "read the file first", have no such cause.
+Causes are stored with the highlights, so a change here raises the version of the notes.
 """
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
 
 from harness_retro.core import paths
-from harness_retro.transcripts.highlights import Mishap
-
-
-class Cause(NamedTuple):
-    kind: str
-    # What tells it from others of its kind, such as the missing program.
-    name: str
-    # The line of the output that shows it.
-    line: str
-    # A word by which the failing part of a shell line is found.
-    culprit: str = ""
-
+from harness_retro.transcripts.highlights import Cause, Mishap
 
 SHELLS = ("Bash", "PowerShell")
 _SHELL_PREFIX = re.compile(r"^(?:\S*sh: (?:line )?\d+: |\(eval\):(?:\d+: )?|\S*sh:(?:\d+:)? )")
@@ -29,7 +17,7 @@ _TAGS = re.compile(r"</?tool_use_error>")
 _REPLACED = re.compile(r"^([\w-]+): [\w/ -]{1,40}? blocked\. ")
 _ZSH = re.compile(r"no matches found: |^=+\S* not found$")
 _NO_PROGRAM = re.compile(
-    r"command not found: (\S+)|(\S+): (?:command )?not found$|'([^']+)' is not recognized as|no such command: `(\S+)`"
+    r"command not found: (\S+)|(?<!\S)(\S+): (?:command )?not found$|'([^']+)' is not recognized as|no such command: `(\S+)`"
 )
 _PYTHON_PROGRAM = re.compile(r"(?:python|pip)[\d.]*|pytest")
 _NO_PYTHON = re.compile(r"No module named |bad interpreter|externally-managed-environment")
@@ -49,8 +37,9 @@ _NO_MANIFEST = re.compile(
 )
 _NO_FILE = re.compile(
     r"pathspec '([^']+)' did not match|ambiguous argument '([^']+)'|could not open directory '([^']+)'"
-    r"|([^\s':]+)'?: No such file or directory|ENOENT: no such file or directory, \w+ '([^']+)'"
+    r"|(?<![^\s':])([^\s':]++)'?: No such file or directory|ENOENT: no such file or directory, \w+ '([^']+)'"
 )
+_SIGNS_OF_NO_FILE = ("no such file", "pathspec", "ambiguous argument", "could not open")
 _INLINE_SCRIPT = re.compile(r"\b(python|node|ruby|perl)[\d.]* (-[ce]) ")
 _BAD_SYNTAX = re.compile(r"IndentationError|SyntaxError|goto :error")
 _COMPLAINT = re.compile(
@@ -78,13 +67,12 @@ _UNKNOWN_NAME = re.compile(r"^(?:Unknown skill: \S+|Agent type '[^']+' not found
 
 
 def cause_of(mishap: Mishap) -> Cause | None:
-    if mishap.fate not in ("failed", "hidden"):
-        return None
     lines = _lines(mishap.error)
     if mishap.tool not in SHELLS:
         return _of_another_tool(mishap, lines[0])
-    for recognise in _RECOGNISERS:
-        for line in lines:
+    lowered = mishap.error.lower()
+    for recognise, signs in _RECOGNISERS.items():
+        for line in lines if any(map(lowered.__contains__, signs)) else ():
             if cause := recognise(line, mishap):
                 return cause
     if _NO_CAUSE.search(mishap.error):
@@ -99,7 +87,6 @@ def _is_a_sentence(line: str) -> bool:
     return line.count(" ") >= 3 and not (_VAGUE.search(line) or _ALL_IS_WELL.search(line))
 
 
-@lru_cache(maxsize=4096)
 def _lines(error: str) -> list[str]:
     return [_SHELL_PREFIX.sub("", line.strip()) for line in _TAGS.sub("", error).strip().split("\n")]
 
@@ -180,16 +167,16 @@ def _timeout(line: str, _: Mishap) -> Cause | None:
     return Cause("timeout", "", line) if line.startswith("Command timed out") else None
 
 
-# The surer ones first.
-_RECOGNISERS: tuple[Callable[[str, Mishap], Cause | None], ...] = (
-    _replaced,
-    _zsh,
-    _missing_program,
-    _bad_option,
-    _missing_task,
-    _inline_script,
-    _wrong_folder,
-    _missing_file,
-    _schema,
-    _timeout,
-)
+# The surer ones first. Each is tried only if the output has one of its signs, since most failures are a test's.
+_RECOGNISERS: dict[Callable[[str, Mishap], Cause | None], tuple[str, ...]] = {
+    _replaced: (" blocked. ",),
+    _zsh: ("no matches found", "= not found", ": =", "\n="),
+    _missing_program: ("not found", "not recognized", "no such command", "no module", "interpreter", "externally"),
+    _bad_option: ("flag", "option", "argument", "json field"),
+    _missing_task: ("script", "no rule", "recipe", "no task"),
+    _inline_script: ("indentationerror", "syntaxerror", "goto :error"),
+    _wrong_folder: (*_SIGNS_OF_NO_FILE, "module", "go.mod", "cargo.toml", "manifest", "found", "not a git", "enoent"),
+    _missing_file: _SIGNS_OF_NO_FILE,
+    _schema: ("column", "no such table", "relation"),
+    _timeout: ("timed out",),
+}
