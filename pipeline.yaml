@@ -51,6 +51,7 @@ files:
   slice_memo:    {path: "{work}/slice.memo"}
   metrics_memo:  {path: "{work}/metrics.memo"}
   harness_memo:  {path: "{state}/harness.memo"}
+  history_memo:  {path: "{state}/history.memo"}
 
   # Kept in git.
   export:        {path: "{fixtures}/hook-blocks-{since}.jsonl", kept: true, optional: true}
@@ -152,7 +153,7 @@ steps:
     doc: Read the instructions, skills, hooks and permission rules that the client would load
     always: true
     out: [contents]
-    memo: [harness_memo]
+    memo: [harness_memo, history_memo]
     side: [draft]
     params: [project, harness, claude_dir]
     rules: [secrets]

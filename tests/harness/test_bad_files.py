@@ -135,14 +135,14 @@ def test_every_text_is_redacted_and_lines_keep_their_numbers(rig):
     key = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", body, body[::-1], "-----END " + "PRIVATE KEY-----"])
     rig.commit(
         {
-            "CLAUDE.md": f"Before\n{key}\nAfter\n@docs/gone.md",
+            "CLAUDE.md": f"Before\n{key}\nAfter\n@{token}.md",
             SKILL: f"---\ndescription: Uses {token}\n---\n",
             SETTINGS: hooks(f"./a.sh {token}") | {"permissions": {"allow": [f"Bash(gh {token})"]}},
             "a.sh": f"echo {token}",
             ".claude/hookify.a.local.md": f"---\npattern: {token}\n---\n{token}",
         }
     )
-    kept = msgspec.json.encode(rig.read()).decode()
+    kept = everything_kept(rig)
     assert not [secret for secret in (token, body, body[::-1]) if secret in kept]
     lines = rig.read().documents[1].lines
     assert (lines[0], lines[5], len(lines)) == ("Before", "After", 7)

@@ -66,6 +66,16 @@ def test_only_files_that_changed_are_dated_again(rig, git_calls):
     assert [call.split()[-1] for call in git_calls() if call.startswith("blame")] == [".claude/rules/a.md"]
 
 
+def test_a_commit_is_searched_for_removals_once(rig, git_calls):
+    rig.commit({"CLAUDE.md": "`a/b.py` `make c`", "a/b.py": "", "Makefile": "c:\nd:\n"})
+    assert len(rig.commit({"a/b.py": None, "Makefile": "d:\n"}, day=2).read().dead_references) == 2
+    git_calls()
+    assert [it.gone for it in rig.write({"new.txt": ""}).read().dead_references] == [moment(2)] * 2
+    assert not [call for call in git_calls() if "--raw" in call or "cat-file" in call]
+    rig.commit({"Makefile": "c:\n"}, day=3).commit({"Makefile": "d:\n"}, day=4)
+    assert [it.gone for it in rig.read().dead_references] == [moment(2), moment(4)]
+
+
 def test_what_is_remembered_never_outlives_a_change(rig):
     rig.commit({".gitignore": "*.local.md\nlater.md\n", "CLAUDE.md": "@later.md"})
     assert rig.unread() == {"later.md": "missing"}

@@ -47,7 +47,7 @@ class Rig:
     def read(self, project=ABSENT_PROJECT, harness=None, users=None, patterns=()):
         harness = harness or self.path
         folders = Folders(project, harness, users or (self.user,), harness / "docs" / "retro")
-        return current_contents(folders, list(patterns), self.memo)
+        return current_contents(folders, list(patterns), self.memo, self.root / "history")
 
     def loadings(self, **options):
         return {document.place.file: document.loading for document in self.read(**options).documents}

@@ -1,13 +1,15 @@
 """The files of the project or the harness, as far as they can be listed quickly."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 from harness_retro.harness.disk import Disk
+from harness_retro.repos.history import KnownHistory
 from harness_retro.repos.removals import Removals
 
 # Without git nothing says which trees are generated, so only the top of the folder is walked.
@@ -19,18 +21,15 @@ _COMMON_NAMES = ("index", "readme", "skill", "main", "mod", "lib", "__init__", "
 
 
 class Checkout:
-    def __init__(self, path: Path, disk: Disk, retros: Path) -> None:
+    def __init__(self, path: Path, disk: Disk, retros: Path, history: KnownHistory) -> None:
         self.path, self._disk = path, disk
+        self.removals = Removals(path, history.removals.setdefault(os.fsencode(path), {}))
         # Every retro adds files there, which would make the next run read the harness anew.
         listed = disk.files(path, but=self.inside(retros) if retros.is_relative_to(path) else "")
         # Only then does a file that is not in the list tell anything.
         self.is_in_git = bool(listed) and bool(disk.head(path))
         # From the folder, with `/`. A submodule or another repository inside it is one entry.
         self.files = [file.rstrip("/") for file in listed] or self._walked()
-
-    @cached_property
-    def removals(self) -> Removals:
-        return Removals(self.path)
 
     @property
     def inner_repositories(self) -> list[str]:
@@ -61,6 +60,12 @@ class Checkout:
         for path in [*self.files, *sorted(folders)]:
             found[path.rpartition("/")[2]].append(path)
         return dict(found)
+
+    def has(self, path: str) -> bool:
+        """On the disk, where ignored files are too. Asked from the top down, so that many paths share a few looks."""
+        return all(
+            self._disk.kind(self.path / part) != "absent" for part in accumulate(path.split("/"), posixpath.join)
+        )
 
     def files_in(self, folder: str) -> list[str]:
         """Without those of its subfolders."""

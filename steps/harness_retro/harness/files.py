@@ -11,6 +11,7 @@ from harness_retro.core import limits
 from harness_retro.harness.checkout import Checkout
 from harness_retro.harness.contents import Place, Scope, Unread
 from harness_retro.harness.disk import Disk, Folders
+from harness_retro.repos.history import KnownHistory
 from harness_retro.repos.identity import repository_at
 
 USER_FOLDER = "~/.claude/"
@@ -37,7 +38,7 @@ class Text(Struct, frozen=True):
 
 
 class Files:
-    def __init__(self, folders: Folders, disk: Disk) -> None:
+    def __init__(self, folders: Folders, disk: Disk, history: KnownHistory) -> None:
         self.disk = disk
         self.users = list(dict.fromkeys(map(disk.real, folders.users)))
         # If not, all that we have is a clone, which lacks the ignored and untracked files.
@@ -46,8 +47,9 @@ class Files:
         self.project = folders.project
         own = _project_and_harness(folders, disk) if self.has_project else [disk.real(folders.harness)]
         # The project's comes first.
-        self.checkouts = [Checkout(folder, disk, disk.real(folders.retros)) for folder in own]
-        self.unread: list[Unread] = []
+        self.checkouts = [Checkout(folder, disk, disk.real(folders.retros), history) for folder in own]
+        # The first fault of each file.
+        self.unread: dict[str, Unread] = {}
         # The real path of each file that was read, by its name.
         self.opened: dict[str, Path] = {}
 
@@ -72,9 +74,10 @@ class Files:
 
     def read_if_text(self, path: Path, scope: Scope) -> Text | None:
         """For what a hook runs. A compiled program, or an `.env` that it takes in, is no fault of the harness."""
-        noted = len(self.unread)
-        text = self.read(path, scope)
-        self.unread[noted:] = [it for it in self.unread[noted:] if it.why not in ("not-utf8", "too-large", "private")]
+        name = self.name_of(self.disk.real(path))
+        was_noted, text = name in self.unread, self.read(path, scope)
+        if not was_noted and name in self.unread and self.unread[name].why in ("not-utf8", "too-large", "private"):
+            del self.unread[name]
         return text
 
     def peek(self, path: Path) -> str | None:
@@ -86,8 +89,7 @@ class Files:
             return None
 
     def note(self, unread: Unread) -> None:
-        if unread not in self.unread:
-            self.unread.append(unread)
+        self.unread.setdefault(unread.file, unread)
 
     def children(self, folder: Path, scope: Scope) -> list[Path]:
         if (kind := self.disk.kind(folder)) == "dead-link":

@@ -76,7 +76,7 @@ def _lacks_script(files: Files, registration: Registration) -> HookFault | None:
         if checkout.ignored([inside]):
             continue
         is_surely_meant = files.has_project and inside.startswith(".claude/")
-        if is_surely_meant or inside in checkout.removals.of_files([inside]):
+        if is_surely_meant or inside in checkout.removals.of_paths:
             missing = replace(hook, script=files.name_of(path))
             return HookFault(missing, "script-missing", instead=checkout.successor_of(inside))
     return None

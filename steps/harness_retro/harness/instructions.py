@@ -57,8 +57,9 @@ def read_instructions(library: Library, settings: ClientSettings) -> None:
         if not library.has(wanted.path):
             loading: Loading = "on-path" if wanted.globs else "at-start"
             traits = {"paths": wanted.globs, "imported_at": wanted.imported_at, "least_client": wanted.least_client}
-            library.add(text, "instructions", loading, **traits)
-            pending += _imports(files, wanted, text)
+            document = library.add(text, "instructions", loading, **traits)
+            # From the redacted lines, because every path that is looked for is noted in the memo.
+            pending += _imports(files, wanted, replace(text, lines=document.lines))
 
 
 def _open(library: Library, wanted: _Wanted, excludes: list[str]) -> Text | None:
@@ -78,7 +79,7 @@ def _own_globs(files: Files, text: Text) -> list[str]:
 def _imports(files: Files, importer: _Wanted, text: Text) -> Iterator[_Wanted]:
     if importer.hops == _MOST_HOPS or text.path.suffix.lower() not in (".md", ".mdc", ".txt", ""):
         return
-    for line, written in imports_in(text.lines):
+    for written, line in imports_in(text.lines).items():
         # The client's manual leaves open whether a full stop may follow, and which folder counts for a linked file.
         spellings, folders = (written.rstrip(".,;:!?)"), written), (files.disk.real(text.path).parent, text.path.parent)
         meanings = (files.resolve(spelling, folder) for spelling in spellings for folder in folders)

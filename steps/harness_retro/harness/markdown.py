@@ -42,10 +42,12 @@ def body_lines(lines: list[str]) -> Iterator[Line]:
             yield Line(number, _COMMENT.sub("", text), None, heading)
 
 
-def imports_in(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """The line and the path of each `@path`."""
+def imports_in(lines: list[str]) -> dict[str, int]:
+    """The path of each `@path`, and the first line that has it."""
+    found: dict[str, int] = {}
     for line in body_lines(lines):
         if line.language is None and "@" in line.text:
             for written in _IMPORT.findall(CODE_SPAN.sub(" ", line.text)):
                 if re.match(r"[\w.~/]", path := written.partition("#")[0].replace("\\ ", " ").rstrip("*")):
-                    yield line.number, path
+                    found.setdefault(path, line.number)
+    return found

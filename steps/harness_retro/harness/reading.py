@@ -18,12 +18,11 @@ from harness_retro.harness.settings import ClientSettings, own_servers, read_set
 from harness_retro.harness.skills import read_shelf, shelves
 from harness_retro.harness.unloaded import find_unloaded
 from harness_retro.redaction.redactor import Redactor
-from harness_retro.repos.line_dates import DatedFiles
+from harness_retro.repos.history import KnownHistory
 
 
-def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, dated: dict[bytes, DatedFiles]) -> Harness:
-    """`dated` holds the dates that earlier runs found, and is brought up to date."""
-    files, redact = Files(folders, disk), Redactor(secret_patterns)
+def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, history: KnownHistory) -> Harness:
+    files, redact = Files(folders, disk, history), Redactor(secret_patterns)
     library, settings = Library(files, redact), read_settings(files)
     in_front_matter = [hook for shelf in shelves(files) for hook in read_shelf(library, shelf)]
     read_instructions(library, settings)
@@ -36,7 +35,7 @@ def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, dated
     unloaded = find_unloaded(library, settings)
     hookify_rules = read_hookify_rules(library, settings)
     servers = [*own_servers(files, settings), *of_plugins.servers]
-    dates = dates_of(files, dated)
+    dates = dates_of(files, history.dated)
     contents = Harness(
         documents=list(library.documents.values()),
         hooks=[it.hook for it in registered],
@@ -49,7 +48,7 @@ def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, dated
         servers=servers,
         plugins=settings.plugins,
         absent_settings=settings.absent,
-        unread=files.unread,
+        unread=list(files.unread.values()),
     )
     return finished(contents, dates, redact)
 

@@ -11,7 +11,8 @@ from harness_retro.harness.remembering import current_contents
 
 def run(step: Step) -> str:
     folders = Folders(Path(step.project.path), step.harness, step.claude_dirs, step.paths["draft"].parent)
-    contents = current_contents(folders, step.settings.secret_patterns, step.paths["harness_memo"])
+    memos = step.paths["harness_memo"], step.paths["history_memo"]
+    contents = current_contents(folders, step.settings.secret_patterns, *memos)
     write_record(step.paths["contents"], contents)
     unread = f", {counted(len(contents.unread), 'file')} not read" if contents.unread else ""
     return f"{counted(len(contents.documents), 'document')}, {counted(len(contents.hooks), 'hook')}{unread}"

@@ -13,7 +13,6 @@ from harness_retro.harness.contents import DeadReference
 from harness_retro.harness.library import Library
 from harness_retro.harness.references.passages import Passage
 
-_FOLDERS = (".claude/skills", ".claude/commands", ".claude/agents")
 _DEFINITION = re.compile(r"\.claude/(?:skills/([\w-]+)/SKILL|(commands|agents)/(?:[\w-]+/)*([\w-]+))\.md")
 # A repository often drops its own once the client brings one of that name.
 _CLIENTS_OWN = (
@@ -38,7 +37,7 @@ def dead_names(library: Library, checkout: Checkout, passages: list[Passage]) ->
 
 def _removed(checkout: Checkout) -> dict[tuple[_Kind, str], str]:
     found: dict[tuple[_Kind, str], str] = {}
-    for path, moment in checkout.removals.of_files(_FOLDERS).items():
+    for path, moment in checkout.removals.of_paths.items():
         if named := _DEFINITION.fullmatch(path):
             found.setdefault(("agent" if named[2] == "agents" else "skill", named[1] or named[3]), moment)
     return found

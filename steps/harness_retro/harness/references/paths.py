@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -37,15 +38,18 @@ class _Named(Struct, frozen=True):
 def dead_paths(files: Files, checkout: Checkout, passages: list[Passage]) -> Iterator[DeadReference]:
     named = (_Named(it, path, _meanings(checkout, it, path)) for it in passages for path in _paths_in(it))
     absent = [it for it in named if it.meanings and not _exists(files, checkout, it)]
-    ignored = checkout.ignored(meaning for it in absent for meaning in it.meanings)
-    absent = [it for it in absent if ignored.isdisjoint(it.meanings)]
-    removed = checkout.removals.of_files({meaning for it in absent for meaning in it.meanings})
-    for it in absent:
-        if was := next((meaning for meaning in it.meanings if meaning in removed), None):
-            if it.passage.expects(removed[was]) and _is_meant_as_existing(it):
-                yield DeadReference(it.passage.place, "path", it.written, "", removed[was], checkout.successor_of(was))
-        elif it.passage.expects(None) and _is_surely_wrong(checkout, it):
-            yield DeadReference(it.passage.place, "path", it.written, instead=checkout.successor_of(it.meanings[0]))
+    dead = [(it, reference) for it in absent if (reference := _judged(checkout, it))]
+    ignored = checkout.ignored(meaning for it, _ in dead for meaning in it.meanings)
+    return (reference for it, reference in dead if ignored.isdisjoint(it.meanings))
+
+
+def _judged(checkout: Checkout, named: _Named) -> DeadReference | None:
+    removed = checkout.removals.of_paths
+    path = next((meaning for meaning in named.meanings if meaning in removed), named.meanings[0])
+    gone = removed.get(path)
+    if named.passage.expects(gone) and (_is_meant_as_existing(named) if gone else _is_surely_wrong(checkout, named)):
+        return DeadReference(named.passage.place, "path", named.written, "", gone, checkout.successor_of(path))
+    return None
 
 
 def _paths_in(passage: Passage) -> Iterator[str]:
@@ -60,7 +64,7 @@ def _paths_in(passage: Passage) -> Iterator[str]:
 
 
 def _meanings(checkout: Checkout, passage: Passage, written: str) -> list[str]:
-    folders = [checkout.inside(it) for it in passage.path.parents if it.is_relative_to(checkout.path)]
+    folders = reversed(list(accumulate(checkout.inside(passage.path).split("/")[:-1], posixpath.join)))
     joined = (posixpath.normpath(f"{folder}/{written}") for folder in (".", *folders))
     return [path for path in dict.fromkeys(joined) if not path.startswith("..") and path != "."]
 
@@ -68,9 +72,9 @@ def _meanings(checkout: Checkout, passage: Passage, written: str) -> list[str]:
 def _exists(files: Files, checkout: Checkout, named: _Named) -> bool:
     """From any folder, since a document often speaks from the folder of its subject."""
     tail = re.sub(r"^(?:\.\./)+", "", posixpath.normpath(named.written))
-    if any(it.ending_in(tail) or files.disk.kind(it.path / tail) != "absent" for it in files.checkouts):
+    if any(it.ending_in(tail) or it.has(tail) for it in files.checkouts):
         return True
-    if any(files.disk.kind(checkout.path / meaning) != "absent" for meaning in named.meanings):
+    if any(map(checkout.has, named.meanings)):
         return True
     # An import names a module without its ending, and TypeScript names `x.ts` as `x.js`.
     stem = tail.removesuffix(".js")

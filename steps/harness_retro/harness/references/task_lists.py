@@ -17,7 +17,7 @@ class TaskList(Struct, frozen=True):
 class Runner(Struct, frozen=True):
     # Matches the paths of its task lists.
     file: re.Pattern[str]
-    # Those that it may have had at the repository's root.
+    # Where it keeps them at the repository's root.
     usual_files: tuple[str, ...]
     read: Callable[[str], TaskList]
     # Matches a file that is a task by itself. The first group is the name, with `/` for `:`.

@@ -25,8 +25,6 @@ _OWN_COMMANDS = re.compile(
     r"add|audit|cache|config|create|dedupe|deploy|dlx|exec|i|info|init|install|link|list|ls|outdated|pack|patch|prune"
     r"|publish|rebuild|remove|run|setup|store|up|update|upgrade|version|why|workspaces?"
 )
-# Each is a search through the history.
-_MOST_SEARCHED = 20
 
 
 class _Call(Struct, frozen=True):
@@ -47,9 +45,7 @@ def dead_tasks(files: Files, checkout: Checkout, passages: list[Passage]) -> Ite
             continue
         known = _all_tasks(files, runner)
         absent = [call for call in calls if not _has(known, call.task)]
-        lists = {*runner.usual_files, *filter(runner.file.search, checkout.files)}
-        tasks = list(dict.fromkeys(call.task for call in absent))[:_MOST_SEARCHED]
-        gone = {task: _removal(checkout, runner, sorted(lists), task) for task in tasks}
+        gone = _removed_tasks(checkout, runner) if absent else {}
         for call in absent:
             when = gone.get(call.task)
             if call.passage.expects(when) and _is_dead(files, checkout, call, known, when):
@@ -80,8 +76,8 @@ def _has(known: TaskList, task: str) -> bool:
     return task in known.names or any(task.startswith(start) and task.endswith(end) for start, _, end in patterns)
 
 
-def _removal(checkout: Checkout, runner: Runner, lists: list[str], task: str) -> str | None:
-    return checkout.removals.of_name(task, lists, lambda text: task in runner.read(text).names)
+def _removed_tasks(checkout: Checkout, runner: Runner) -> dict[str, str]:
+    return checkout.removals.of_names(runner.file, lambda text: runner.read(text).names)
 
 
 def _is_dead(files: Files, checkout: Checkout, call: _Call, known: TaskList, gone: str | None) -> bool:
