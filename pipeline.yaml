@@ -54,6 +54,7 @@ files:
   speech_memo:   {path: "{work}/speech.memo"}
   metrics_memo:  {path: "{work}/metrics.memo"}
   harness_memo:  {path: "{state}/harness.memo"}
+  history_memo:  {path: "{state}/history.memo"}
 
   # Kept in git.
   export:        {path: "{fixtures}/hook-blocks-{since}.jsonl", kept: true, optional: true}
@@ -155,7 +156,7 @@ steps:
     doc: Read the instructions, skills, hooks and permission rules that the client would load
     always: true
     out: [contents]
-    memo: [harness_memo]
+    memo: [harness_memo, history_memo]
     side: [draft]
     params: [project, harness, claude_dir]
     rules: [secrets]
