@@ -390,12 +390,12 @@ rules:
     rules:
       corrections:         {count: 2, sessions: 1, weight: 10}
       false-blocks:        {count: 1, sessions: 1, weight: 10}
-      repeated-request:    {count: 3, sessions: 3, weight: 5}
+      repeated-request:    {count: 4, sessions: 3, weight: 5}
       repeated-correction: {count: 3, sessions: 3, weight: 6}
       failing-call:        {count: 3, sessions: 3, weight: 5}
       late-check:          {count: 3, sessions: 3, weight: 5}
       stale-instruction:   {count: 1, sessions: 1, weight: 5}
-      unloaded:            {count: 1, sessions: 1, weight: 5}
+      unloaded:            {count: 1, sessions: 1, weight: 9}
       unread-document:     {count: 3, sessions: 3, weight: 5}
       thin-instructions:   {count: 5, sessions: 3, weight: 5}
       slow-hook:           {count: 3, sessions: 2, weight: 5}
@@ -410,6 +410,7 @@ rules:
       owner-denials:       {count: 3, sessions: 2, weight: 5}
       destructive-call:    {count: 1, sessions: 1, weight: 5}
       start-context:       {count: 3, sessions: 1, weight: 5}
+      long-instructions:   {count: 3, sessions: 3, weight: 5}
       left-out-output:     {count: 2, sessions: 2, weight: 5}
       memory-index:        {count: 1, sessions: 1, weight: 5}
       stalls:              {count: 3, sessions: 1, weight: 5}
@@ -432,6 +433,8 @@ rules:
     slow_hook: {run_seconds: 5, session_seconds: 35, minutes: 2}
     # The median has grown by both of these since the last retro.
     start_context: {percent: 20, tokens: 5000}
+    # Of one file that every session loads. The client warns from this size on.
+    long_instructions: {characters: 40000}
     # The client loads no more of MEMORY.md.
     memory_index: {lines: 200, bytes: 25000}
     # Explore calls are under this share of all reading.

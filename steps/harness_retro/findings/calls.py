@@ -18,6 +18,8 @@ _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _WORD = re.compile(r"[\w.-]*[^\W\d][\w.-]*")
 # `gh pr diff` needs both words to say what it does.
 _TWO_SUBCOMMANDS = ("gh", "gcloud", "aws", "az")
+# To force a call past what stopped it is no form to recommend.
+_FORCE = re.compile(r" (?:-[fD]|--force|--no-verify)\b|\bsudo ")
 # A longer call is no form that anyone would copy.
 _LONGEST_REMEDY = 200
 _LEAST_LIKENESS, _REMEDIES_TRIED = 0.4, 20
@@ -61,7 +63,7 @@ def best_remedy(failures: Iterable[tuple[Mishap, str]]) -> str:
     """
     choices = []
     for mishap, culprit in islice((it for it in failures if it[0].remedy), _REMEDIES_TRIED):
-        if mishap.tool in SHELLS:
+        if mishap.tool in SHELLS and (_FORCE.search(mishap.subject) or not _FORCE.search(mishap.remedy)):
             failed = _words(_BETWEEN_COMMANDS.split(part_with(culprit, mishap.subject))[0])
             for part in map(str.strip, _BETWEEN_COMMANDS.split(mishap.remedy)):
                 # With the failing command unchanged, the remedy lies in what stands before it.

@@ -58,7 +58,7 @@ class Line(Struct, frozen=True):
 
 
 class Listed(Struct, frozen=True, tag=True):
-    """The rule's phrase of this name, filled in once for each item, with commas between them."""
+    """The phrase `group.name`, filled in once for each item, with commas between them."""
 
     key: str
     items: list[dict[str, int | Code | Phrase]]

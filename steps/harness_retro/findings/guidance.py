@@ -70,23 +70,26 @@ class Guidance:
     def is_loaded(self, line: Line) -> bool:
         return any(it.place.file == line.place.file and it.loading != "never" for it in self.documents)
 
-    def command_for(self, terms: Collection[str]) -> Document | None:
-        """A skill or a command that is named after one of the terms, and described with all of them."""
+    def command_for(self, terms: Collection[str], further: Collection[str], routine: Collection[str]) -> str:
+        """A skill or a command whose name says no more than the terms do, or whose description says nearly all."""
+        wanted = {*terms, *further}
         for document in self.documents:
             if document.kind in ("skill", "command") and document.loading != "never":
-                name = set(self._vocabulary.terms(document.name))
-                opening = document.description.partition(". ")[0]
-                if not name.isdisjoint(terms) and name.union(self._vocabulary.terms(opening)).issuperset(terms):
-                    return document
-        return None
+                name = set(self._vocabulary.terms(document.name)).difference(routine)
+                described = name.union(self._vocabulary.terms(document.description.partition(". ")[0]))
+                is_named = name <= wanted and not name.isdisjoint(terms)
+                is_described = len(wanted) > 2 and 3 * len(described & wanted) > 2 * len(wanted)
+                if (is_named or is_described) and described.issuperset(set(terms).difference(routine)):
+                    return document.name
+        return ""
 
     @cached_property
     def _instructions(self) -> list[tuple[Document, int, set[str]]]:
-        """Each line of the instructions, with its terms."""
+        """Each line with its terms. A CLAUDE.md in a subfolder is about that folder, or is no instruction at all."""
         return [
             (document, number, set(self._vocabulary.terms(text)))
             for document in self.documents
-            if document.kind == "instructions"
+            if document.kind == "instructions" and (document.loading != "on-path" or "rules/" in document.place.file)
             for number, text in enumerate(document.lines, 1)
-            if text.strip()
+            if text.strip() and not text.startswith("#")
         ]

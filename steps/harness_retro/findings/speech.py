@@ -24,6 +24,8 @@ _NAMES = re.compile(
 )
 # A few words in backticks name a command or a file. More are pasted.
 _SHORT_CODE = re.compile(r"(?<!`)`([^`\n]{1,40})`(?!`)")
+# Characters. A longer prompt is a report or a specification, with the owner's own words at its ends.
+_MOSTLY_PASTED, _OWN_AT_AN_END = 1200, 250
 
 
 class Clause(Struct, frozen=True, gc=False):
@@ -67,6 +69,8 @@ class Speech:
 
 
 def _own_text(prompt: str) -> str:
+    if len(prompt) > _MOSTLY_PASTED and "```" not in prompt:
+        prompt = f"{prompt[:_OWN_AT_AN_END]}\n{prompt[-_OWN_AT_AN_END:]}"
     text = _REVIEW_LINK.sub("review comments", prompt) if "#" in prompt else prompt
     return own_words((_SHORT_CODE.sub(r"\1", text) if "`" in text else text).replace(REDACTED, " "))
 

@@ -35,12 +35,13 @@ def read_harness(folders: Folders, secret_patterns: list[str], disk: Disk, histo
     unloaded = find_unloaded(library, settings)
     hookify_rules = read_hookify_rules(library, settings)
     servers = [*own_servers(files, settings), *of_plugins.servers]
+    unaccounted = unaccounted_scripts(files, settings.absent)
     dates = dates_of(files, history.dated)
     contents = Harness(
         documents=list(library.documents.values()),
         hooks=[it.hook for it in registered],
         hook_scripts=scripts,
-        unaccounted_scripts=unaccounted_scripts(files, settings.absent),
+        unaccounted_scripts=unaccounted,
         hook_faults=find_hook_faults(files, registered),
         hookify_rules=hookify_rules,
         unloaded=unloaded,

@@ -93,7 +93,9 @@ class _Wording:
             case Codes(texts):
                 return ", ".join(markdown.code(redacted_anew(text)) for text in texts)
             case Listed(key, items):
-                return ", ".join(self._filled(key, dict(item)) for item in items)
+                return ", ".join(
+                    self._language.phrase(key, **{name: self._shown(it) for name, it in item.items()}) for item in items
+                )
             case Decimal(number):
                 return round(number, 1)
             case Day(moment):

@@ -17,7 +17,8 @@ _TAGS = re.compile(r"</?tool_use_error>")
 _REPLACED = re.compile(r"^([\w-]+): [\w/ -]{1,40}? blocked\. ")
 _ZSH = re.compile(r"no matches found: |^=+\S* not found$")
 _NO_PROGRAM = re.compile(
-    r"command not found: (\S+)|(?<!\S)(\S+): (?:command )?not found$|'([^']+)' is not recognized as|no such command: `(\S+)`"
+    r"command not found: (\S+)|(?<!\S)(\S+): (?:command )?not found$"
+    r"|'([^']+)' is not recognized as|no such command: `(\S+)`"
 )
 _PYTHON_PROGRAM = re.compile(r"(?:python|pip)[\d.]*|pytest")
 _NO_PYTHON = re.compile(r"No module named |bad interpreter|externally-managed-environment")
@@ -147,7 +148,8 @@ def _wrong_folder(line: str, mishap: Mishap) -> Cause | None:
         is_wrong = bool(first and rest) and (first in here or f"cd {first} " in mishap.subject)
     else:
         is_wrong = bool(_NO_MANIFEST.search(line))
-    return Cause("wrong-folder", "", line, _first_group(found) if found else "") if is_wrong else None
+    culprit = ("cd " if found.re is _NO_FOLDER else "") + _first_group(found) if found else ""
+    return Cause("wrong-folder", "", line, culprit) if is_wrong else None
 
 
 def _missing_file(line: str, _: Mishap) -> Cause | None:

@@ -72,10 +72,17 @@ def _mishaps(calls: Sequence[LoggedCall], skills: _SkillsInUse) -> Iterator[Mish
         mishap = Mishap(call.id, moment_of(call.at), "", *what, "failed" if is_flagged else "hidden")
         mishap.cause = cause_of(mishap)
         if mishap.cause or (is_flagged and logged.exit_code is None):
-            mishap.subject, mishap.error = shorten(mishap.subject, _SUBJECT), shorten(mishap.error, _ERROR)
+            mishap.subject, mishap.error = _telling_part(mishap), shorten(mishap.error, _ERROR)
             mishap.remedy = shorten(_remedy(logged, calls[number + 1 : number + 1 + _REMEDY_WITHIN]), _SUBJECT)
             mishap.milliseconds, mishap.skill = logged.milliseconds or 0, call.skill or skills.at(call.place)[0]
             yield mishap
+
+
+def _telling_part(mishap: Mishap) -> str:
+    """Of a long script, from the line that failed."""
+    place = mishap.subject.find(mishap.cause.culprit) if mishap.cause else 0
+    start = mishap.subject.rfind("\n", 0, place) + 1 if place > _SUBJECT // 2 else 0
+    return shorten(mishap.subject[start:], _SUBJECT)
 
 
 def _remedy(failed: LoggedCall, later: Sequence[LoggedCall]) -> str:

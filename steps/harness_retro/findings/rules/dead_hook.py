@@ -3,6 +3,7 @@
 One finding for each cause, such as all the matchers that are written like permission rules.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -17,12 +18,16 @@ from harness_retro.shell.scripts import short_name
 
 # The plugin hookify runs this at the end of every turn, and the client records every Stop hook.
 _HOOKIFY_STOP = "hooks/stop.py"
+_BLOCKS_WITH_1 = re.compile(r"\b(?:blocked|not allowed|forbidden|denied)\b.{0,400}?\bexit[ (]+1\b", re.I | re.DOTALL)
+# Exit code 2, one that is worked out or is another program's, or an answer in JSON.
+_MAY_BLOCK = re.compile(r"\bexit[ (]+(?![ (]*[01]\b)\S|\breturn 2\b|\bexec |[dD]ecision|\bsource ")
 _LEAST_SESSIONS, _SHOWN = 3, 5
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
     yield from _wrongly_registered(observed)
     yield from _never_started(observed)
+    yield from _unable_to_block(observed)
     yield from _idle_hookify_rules(observed)
 
 
@@ -57,6 +62,18 @@ def _never_started(observed: Observed) -> Iterator[Proposal]:
         yield _proposal("never-started", list(map(Line, scripts)), values, observed)
 
 
+def _unable_to_block(observed: Observed) -> Iterator[Proposal]:
+    """A guard that says that it blocks, and has no way to do so but exit code 1."""
+    guards, lines = {it.script for it in observed.harness.hooks if it.event == "PreToolUse"}, []
+    for script in observed.harness.hook_scripts:
+        text = "\n".join(script.lines)
+        if script.place.file in guards and not _MAY_BLOCK.search(text) and (found := _BLOCKS_WITH_1.search(text)):
+            number = text.count("\n", 0, found.end()) + 1
+            lines.append(Line(script.place_of(number), script.lines[number - 1].strip()))
+    if lines:
+        yield _proposal("exit-1", lines, {"hooks": _names([it.place.file for it in lines])}, observed)
+
+
 def _idle_hookify_rules(observed: Observed) -> Iterator[Proposal]:
     idle = defaultdict[str, list[HookifyRule]](list)
     for rule in observed.harness.hookify_rules:
@@ -67,7 +84,9 @@ def _idle_hookify_rules(observed: Observed) -> Iterator[Proposal]:
         proposal = _proposal(why, [Line(it.place, it.pattern) for it in rules], values, observed)
         # Nobody relies on a rule that would only have warned.
         is_a_guard = any(it.action == "block" for it in rules)
-        yield replace(proposal, variant="hookify", cost=proposal.cost if is_a_guard else Cost())
+        yield replace(
+            proposal, variant=f"{why.partition('-')[0]} hookify", cost=proposal.cost if is_a_guard else Cost()
+        )
 
 
 def _is_unseen(rule: HookifyRule, observed: Observed) -> bool:
@@ -117,6 +136,10 @@ RULE = Rule(
             "Look them up with `/hooks`. If they are there, check each matcher: it sees only the tool's name, so "
             "`Bash` matches and `Bash(git push *)` never does. If you no longer use them, delete them."
         ),
+        "title/exit-1": "{hooks} means to block, and lets the call through",
+        "counts/exit-1": "Only exit code 2 blocks a call. The client takes 1 for a fault of the hook, and goes on.",
+        "change/exit-1": "Where it means to block, write the reason to standard error and end with exit code 2.",
+        "action/exit-1": "Make {hooks} block",
         "title/hookify": "Rules for the plugin hookify have no effect: {hooks}",
         "counts/hookify": "{why} This holds for {count:rule} marked as enabled.",
         "plugin-unseen": (
@@ -128,9 +151,8 @@ RULE = Rule(
         "misplaced": "The plugin reads only the files that lie directly in `.claude/`.",
         "no-pattern": "A rule with neither a `pattern` nor `conditions` matches nothing.",
         "bad-pattern": "The pattern is no valid regular expression.",
-        "change/hookify": (
-            "Mend that and try a call that the rule should stop. If you no longer want the rule, delete it."
-        ),
+        "change/hookify": "Correct the rule's file, or delete it if you no longer want the rule.",
+        "change/plugin": "Turn the plugin on with `/plugin`, or delete the rules if you no longer want them.",
         "action/hookify": "Make {hooks} take effect, or delete it",
     },
 )

@@ -29,6 +29,9 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 def _destructive(line: str, beginnings: list[str]) -> str | None:
     """An option counts wherever it stands among the arguments."""
+    beginnings = [it for it in beginnings if all(word in line for word in it.split())]
+    if not beginnings:
+        return None
     commands = [text.split() for text in parser.spellings_in(line, re.compile(""), as_typed=False)]
     for beginning in beginnings:
         words = beginning.split()

@@ -17,7 +17,8 @@ from harness_retro.transcripts.events import SessionDigest
 from harness_retro.transcripts.notes import HookSum
 
 _COMMAND_SHOWN = 110
-# With fewer, one entry may have replaced the other while a session ran.
+# With fewer, one entry may have replaced the other while a session ran. So many sessions in which the hook ran
+# once show that the second entry is gone.
 _LEAST_SESSIONS = 2
 
 
@@ -35,6 +36,9 @@ def find(observed: Observed) -> Iterator[Proposal]:
 def _seen_twice(program: HookProgram, observed: Observed) -> Proposal | None:
     doubles = list(_doubles(program))
     if len(sessions := {session.id: session for session, _, _ in doubles}) < _LEAST_SESSIONS:
+        return None
+    latest = list(dict.fromkeys(session.id for session, _ in reversed(program.sums)))[:_LEAST_SESSIONS]
+    if sessions.keys().isdisjoint(latest) and program.subject not in observed.subjects_of("doubled-hook"):
         return None
     _, bare, wrapped = max(doubles, key=lambda it: it[2].count)
     errors = [it for it in program.ended("failed") if it.session in sessions]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from harness_retro.core import paths
 from harness_retro.findings import calls
 from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of
@@ -19,10 +20,9 @@ from harness_retro.transcripts.highlights import Cause, Mishap
 
 # What differs from one time to the next in a complaint: quoted names and paths.
 _VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
-_MOVES = re.compile(r"(?:^|[\s`(])cd (?!\.\.)")
 _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
 _AFTER_A_COMMAND = re.compile(r" \d?>|[|;&\n]")
-_NAME_SHOWN = 70
+_NAME_SHOWN, _ERROR_OPENING = 70, 16
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
@@ -36,8 +36,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
     numbered = observed.subjects_of("failing-call")
     for (kind, name), group in groups.items():
         subject = name if kind in ("complaint", "tool") else f"{kind}-{name}".rstrip("-")
-        # Most groups are of one call, and looking for their lines in the harness would be wasted.
-        if subject and (len(group) > 1 or subject in numbered):
+        # Most groups are of one session, and looking for their lines in the harness would be wasted.
+        if subject and (group[0][0].session != group[-1][0].session or subject in numbered):
             yield _proposal(subject, group[::-1], observed.guidance)
 
 
@@ -51,8 +51,8 @@ def _full_name(cause: Cause, mishap: Mishap, with_subcommands: list[str]) -> str
 
 def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidance) -> Proposal:
     """`group` has the latest first. The examples are those with the commonest error."""
-    errors = Counter(subject_of(_VARYING.sub("", it.line)) for _, it in group)
-    group = sorted(group, key=lambda it: -errors[subject_of(_VARYING.sub("", it[1].line))])
+    errors = Counter(it.line[:_ERROR_OPENING] for _, it in group)
+    group = sorted(group, key=lambda it: -errors[it[1].line[:_ERROR_OPENING]])
     mishaps, (_, cause) = [mishap for mishap, _ in group], group[0]
     cases = [calls.case_of(mishap, it.line, calls.part_with(it.culprit, mishap.subject)) for mishap, it in group]
     hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(group, cause))
@@ -107,10 +107,13 @@ def _lines_behind(cause: Cause, mishaps: list[Mishap], skill: str, guidance: Gui
     """What the harness says that leads to the failure, or that should have prevented it."""
     read = [it for it in guidance.documents if it.name == skill] if skill else []
     read += [it for it in guidance.documents if it.kind == "instructions"]
-    known = {"wrong-folder": _MOVES, "python": _PYTHON_SETUP, "zsh": re.compile(r"\bzsh\b.*(?:glob|quot)")}
+    known = {"python": _PYTHON_SETUP, "zsh": re.compile(r"\bzsh\b.*(?:glob|quot)")}
     if cause.kind == "missing-program":
         # As a command, and not as a word of a sentence.
         pattern: re.Pattern[str] | None = re.compile(rf"(?:^\s*|`|&& ){re.escape(cause.name)} [\w./-]")
+    elif cause.kind == "wrong-folder":
+        folder = Counter(paths.file_name(it.cwd) for it in mishaps).most_common(1)[0][0]
+        pattern = re.compile(rf"(?:^|[\s`])cd (?:\S*/)?{re.escape(folder)}/?(?![\w./-])")
     elif cause.kind == "complaint":
         command, times = Counter(_first_command(it.subject) for it in mishaps).most_common(1)[0]
         is_the_same = " " in command and 2 * times > len(mishaps)
@@ -126,7 +129,7 @@ RULE = Rule(
     phrases={
         "title": "Calls keep failing with {name}",
         "counts": "It happened {count:time} in {sessions:session}, so each session finds it out anew.{unseen}{during}",
-        "unseen": " In {hidden} of them the client saw no error, since a pipe or a later command hid it.",
+        "unseen": " In {hidden} of them a pipe or a later command hid the exit code.",
         "during": " {in_skill} of them came while {skill} was at work.",
         "example": "{when}, {call}",
         "note/remedy": "What worked next: {remedy}",
@@ -173,7 +176,8 @@ RULE = Rule(
         "title/wrong-folder": "The agent loses track of its working directory",
         "change/wrong-folder": (
             "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under "
-            "`env` in `.claude/settings.json`, so that every call starts at the project's root."
+            "`env` in `.claude/settings.json`, so that every call starts at the project's root. Say in {file} "
+            "which commands must run in a subfolder."
         ),
         "action/wrong-folder": "Make every shell call start at the project's root",
     },

@@ -90,9 +90,10 @@ RULE = Rule(
             "Narrow the hook to the cases that it is meant to stop, and have it give its reason and the alternative in "
             "`permissionDecisionReason`."
         ),
-        "title/replaced": "A hook keeps swapping {name} for a message",
+        "title/replaced": "A hook keeps blocking {name}, and the client does not notice",
         "counts/replaced": (
-            "It happened {count:time}, in {sessions:session}. The command did not run, yet the client saw a success."
+            "It happened {count:time}, in {sessions:session}. The hook prints its message in the command's place, so"
+            " the call counts as a success."
         ),
         "change/replaced": "Let the hook pass the calls that are wanted, or name the alternative in {file}.",
         "change/taught": (

@@ -114,7 +114,6 @@ def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observe
         "request": Text(shorten(typical.prompt.text if is_pasted else requests.themes.gist(theme), _SHOWN)),
         "file": Code(guidance.main_file),
         "new_command": Code(f".claude/commands/{'-'.join(name)}.md"),
-        "models": Listed("model", [{"name": Code(it), "times": times} for it, times in _models(theme, observed)]),
     }
     if is_pasted or "fail" in theme.mark:
         return Proposal(cases, subject, values, "pasted" if is_pasted else "failure")
@@ -122,7 +121,12 @@ def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observe
         values |= {"command": Code(f"/{command}"), "uses": _uses(command, cases, observed)}
         document = guidance.named(command)
         return Proposal(cases, subject, values, "command", lines=[Line(document.place)] if document else [])
-    variants = ["models"] if theme.mark == (_MODEL,) else []
+    variants = []
+    if theme.mark == (_MODEL,):
+        variants.append("models")
+        values["models"] = Listed(
+            "findings.times", [{"name": Code(it), "times": times} for it, times in _models(theme, observed)]
+        )
     if line := guidance.line_about(theme.mark, theme.common_terms):
         values["since"] = sum(case.at > (line.place.since or "") for case in cases)
         variants.append("written" if guidance.is_loaded(line) else "unloaded")
@@ -141,18 +145,24 @@ def _command_for(theme: Theme, requests: _Requests, observed: Observed) -> str:
     """One that the owner often names in asking, else the harness's own, else one that sessions were offered."""
     own = [it.name for it in observed.guidance.documents if it.kind in ("skill", "command") and "-" in it.name]
     named = Counter(name for it in theme.clauses for name in own if name in it.prompt.text).most_common(1)
-    if named and 4 * named[0][1] >= len(theme.clauses):
+    if named and named[0][1] >= max(2, len(theme.clauses) / 6):
         return named[0][0]
-    if document := observed.guidance.command_for(theme.mark):
-        return document.name
+    if command := observed.guidance.command_for(theme.mark, theme.common_terms, requests.routine):
+        return command
     wanted, terms = set(theme.mark) - requests.routine, observed.vocabulary.terms
-    return next((it for it in observed.offered_skills if set(terms(it.rpartition(":")[2])) == wanted), "")
+    return next((it for it in observed.offered_skills if set(terms(_short(it))) == wanted), "")
 
 
 def _uses(command: str, cases: list[Case], observed: Observed) -> int:
     """In how many of the cases' sessions it ran."""
     asking = {case.session for case in cases}
-    return sum(session.id in asking and command in session.skills for session in observed.sessions)
+    used = (it.id for it in observed.sessions for name in it.skills if _short(name) == _short(command))
+    return len(asking.intersection(used))
+
+
+def _short(skill: str) -> str:
+    """A plugin's skill is called with or without the plugin's name."""
+    return skill.rpartition(":")[2]
 
 
 RULE = Rule(
@@ -164,18 +174,18 @@ RULE = Rule(
         "title": "You keep asking: “{request}”",
         "counts": "You typed this, in one wording or another, {count:time} in {sessions:session}.",
         "example": "{when}",
-        "note": "No line of the instructions has these words, and no command is named for it.",
+        "note": "No instruction or command that could be read has these words.",
         "change": (
             "Save your fullest wording of it as {new_command}, with the exact commands. If it is always due at one "
             "point, name that point in {file} too, and the agent will do it unasked."
         ),
         "action": "Make “{request}” a command",
-        "change/manner": "Make it the default. Add to {file}: “Without being asked: {request}”, and for which tasks.",
+        "change/manner": "Make it the default: add a line to {file} that names the tasks which are to be done this way.",
         "action/manner": "Make “{request}” the default",
         "note/written": "The line below touches on it, yet you had to ask {since:time} after that came in.",
         "change/written": (
-            "Reword that line as an order with its moment: when the agent is to do this unasked, and with which "
-            "command. If it says so already, make it a step of the skill that ends a task."
+            "Add to that line when the agent must do this without being asked, such as “before you report that a task "
+            "is done” or “in every commit”."
         ),
         "action/written": "Have the agent do “{request}” unasked",
         "note/unloaded": "The line below speaks of it, but the client never loads that file.",
@@ -184,7 +194,6 @@ RULE = Rule(
         ),
         "title/models": "You keep saying which model is to do the work",
         "counts/models": "You named a model {count:time}, in {sessions:session}: {models}.",
-        "model": "{name} {times:time}",
         "change/models": (
             "Write into {file} which model plans, which implements and which reviews. Or define an agent for each in "
             "`.claude/agents/`, with its `model`."
@@ -192,8 +201,8 @@ RULE = Rule(
         "action/models": "Write down which model does which work",
         "note/command": "There is {command} for this. It ran in {uses} of these {sessions:session}.",
         "change/command": (
-            "Add a line to {file} that says when {command} is to be run unasked, and put into it whatever you still "
-            "add by hand."
+            "Add a line to {file} that says when the agent must run {command} without being asked. If your prompts ask "
+            "for more than it does, add that to it."
         ),
         "action/command": "Have {command} run unasked",
         "title/pasted": "You keep pasting one prompt: “{request}”",

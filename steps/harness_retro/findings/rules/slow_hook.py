@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from harness_retro.findings import hook_history
 from harness_retro.findings.cost import Cost, minutes_of
-from harness_retro.findings.finding import Code, Decimal, Phrase, Proposal, Text, Values
+from harness_retro.findings.finding import Code, Day, Decimal, Phrase, Proposal, Text, Values
 from harness_retro.findings.hook_history import HookProgram
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.transcripts.highlights import HookIncident
@@ -56,12 +56,14 @@ def _proposal(
         "timeouts": len(timeouts),
         "timed_out": Phrase("timed_out") if timeouts else Text(""),
         "timeout_event": Code(timeouts[0].event if timeouts else ""),
+        "timeout_hook": Code(program.name_of(timeouts[0].command) if timeouts else ""),
+        "first_timeout": Day(timeouts[-1].at) if timeouts else Text(""),
         "where": hook_history.whereabouts(observed.harness, event, command),
     }
     variant = "timeouts" if len(timeouts) >= _LEAST_TIMEOUTS else "awaited" if event in _AWAITED else ""
     hooks = dict.fromkeys([(event, command), *((it.event, it.command) for it in timeouts)])
     return Proposal(
-        list(map(hook_history.case_of, sorted(waits, key=lambda it: -it.milliseconds))),
+        list(map(hook_history.case_of, sorted(waits, key=lambda it: (it.ending == "slow", -it.milliseconds)))),
         program.subject,
         values,
         variant,
@@ -82,22 +84,23 @@ RULE = Rule(
             "You waited for it {count:time}, in {sessions:session}. On {event}, {slow} of its {runs:run} took two "
             "seconds or more, with a median of {median} s.{timed_out}"
         ),
-        "timed_out": " It timed out {timeouts:time}, last on {timeout_event}.",
+        "timed_out": " Since {first_timeout} it has timed out {timeouts:time}, last on {timeout_event}.",
         "example": "{when}, {event}: {seconds} s",
         "note": "{where}",
         "change": (
             'If nothing has to wait for its result, add `"async": true` to its entry, and it runs in the background. '
-            "Else narrow its matcher, or find out what takes it so long."
+            "Otherwise time its command by hand, to see what takes so long."
         ),
         "action": "Stop waiting for {hook}",
         "change/awaited": (
-            "Narrow its matcher, or give it an `if`, so that it starts only for the calls that it is about."
+            "The agent needs its answer, so it cannot run in the background. Time its command by hand to see what takes "
+            "so long. A hook on a tool can be narrowed with its matcher or an `if`."
         ),
-        "title/timeouts": "The hook {hook} times out",
+        "title/timeouts": "The hook {timeout_hook} times out",
         "change/timeouts": (
             "A run that times out costs the whole wait and does nothing. Run the command by hand to see what holds it "
             'up. Until that is mended, give its entries a short `timeout`, or `"async": true`.'
         ),
-        "action/timeouts": "Find out why {hook} times out",
+        "action/timeouts": "Find out why {timeout_hook} times out",
     },
 )

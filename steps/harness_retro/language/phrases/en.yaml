@@ -173,11 +173,20 @@ findings:
   back: "It was closed before, as {id}."
   hook_elsewhere: "It is in none of the settings files that could be read here. `/hooks` shows where it is registered."
   hook_of_a_plugin: "It belongs to a plugin. `/hooks` shows which, and `/plugin` turns that off."
+  times: "{name} {times:time}"
   cost: "**Cost:** {cost}."
-  without: "{sessions:session} affected"
+  without: "{sessions:session} with this fault"
   lines: "In the harness:"
   since: "{place}, since {day}"
   change: "**Change:** {change}"
+
+context:
+  part: "{name} {tokens}"
+  skills: "the list of skills"
+  agents: "the list of agents"
+  mcp-instructions: "the instructions of MCP servers"
+  hook-context: "what hooks add at the start"
+  rest: "the client's own prompt, the tools and all else"
 
 corrections:
   none: "No prompt, interruption or denial of this period looks like a correction."

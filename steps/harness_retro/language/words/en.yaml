@@ -133,7 +133,7 @@ findings:
            problem, run, short, small, stop, told, update, use, wait, weird, whole, wrong]
     # Steps of a developer's work, each with its other wordings. A request is about one of these.
     steps:
-      en: ["agent", "audit", "browser|playwright|chrome|puppeteer", "branch", "build|rebuild|compile", "bump",
+      en: ["agent|subagent|sub agent", "audit", "browser|playwright|chrome|puppeteer", "branch", "build|rebuild|compile", "bump",
            "changelog|release notes", "check|verify|validate|confirm", "ci|pipeline|github action|gh action",
            "comment|feedback|finding", "commit", "conflict", "continue|proceed|resume", "coverage", "create|open|raise|submit",
            "delete|remove|clean|cleanup|prune|clean up", "deploy|redeploy", "docs|doc|document|documentation|readme",
@@ -142,7 +142,7 @@ findings:
            "install|reinstall", "issue|ticket", "lint|linter|typecheck|type check|formatter|formatting",
            "main|master|trunk", "memory", "merge", "model_name|opus|sonnet|haiku|fable", "plan", "pr|prs|pull request|mr",
            "publish", "pull|fetch", "push", "rebase", "regression|regress", "release", "restart|relaunch", "review",
-           "run|rerun|launch|start|spin up", "screenshot", "skill", "subagent|sub agent", "tag", "tdd|test driven",
+           "run|rerun|launch|start|spin up", "screenshot", "skill", "tag", "tdd|test driven",
            "test|spec", "update|regenerate", "use|using|follow|via", "version", "worktree|work tree"]
   requests:
     # Naming one of these steps is a request by itself.
@@ -153,4 +153,4 @@ findings:
     routine: {en: [branch, check, commit, continue, create, fail, fix, implement, issue, main, merge, plan, pr, push,
                    run, skill, update, use]}
     # These say how work is to be done, so they belong in the instructions and not in a command.
-    manners: {en: [agent, branch, browser, e2e, fixup, model_name, regression, skill, subagent, tdd, use]}
+    manners: {en: [agent, branch, browser, e2e, fixup, model_name, regression, skill, tdd, use]}
