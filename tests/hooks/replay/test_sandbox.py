@@ -128,7 +128,8 @@ def test_what_makes_the_replay_stale(world, rig):
     for file in (hook, common, deep, data, rig.settings):
         append(file, "\n")
         result = world.run().ok()
-        assert result.reran == ["hook_replay"]
+        # The hook's own script is a part of the harness's contents too, which the last steps read.
+        assert result.reran == ["hook_replay", *(["draft", "report"] if file == hook else [])]
         assert file.name in result.line("hook_replay")
     write(world.harness / "README.md", "unrelated")
     assert world.run().ok().reran == []
