@@ -413,7 +413,7 @@ rules:
       long-instructions:   {count: 3, sessions: 3, weight: 5}
       left-out-output:     {count: 2, sessions: 2, weight: 5}
       memory-index:        {count: 1, sessions: 1, weight: 5}
-      stalls:              {count: 3, sessions: 1, weight: 5}
+      stalls:              {count: 3, sessions: 1, weight: 20}
       rereads:             {count: 3, sessions: 2, weight: 5}
       leftovers:           {count: 2, sessions: 1, weight: 5}
       unnamed-subagents:   {count: 3, sessions: 1, weight: 5}

@@ -90,6 +90,14 @@ class Guidance:
             (document, number, set(self._vocabulary.terms(text)))
             for document in self.documents
             if document.kind == "instructions" and (document.loading != "on-path" or "rules/" in document.place.file)
-            for number, text in enumerate(document.lines, 1)
-            if text.strip() and not text.startswith("#")
+            for number, text in _prose(document.lines)
         ]
+
+
+def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """With their numbers. A block of code shows how a thing is done, and asks for nothing."""
+    is_code = False
+    for number, text in enumerate(lines, 1):
+        is_code ^= text.lstrip().startswith("```")
+        if text.strip() and not is_code:
+            yield number, text

@@ -10,11 +10,13 @@ from msgspec import Struct
 
 from harness_retro.findings.speech import Clause, Speech, without_names
 
-# Terms in alphabetical order: one, two that stand near each other, or the first ones of a long clause.
+# Terms in alphabetical order: one, two that stand near each other, or those that a clause begins with.
 Mark = tuple[str, ...]
 # Gives the marks that a clause with these terms has.
 Marker = Callable[[list[str]], Iterable[Mark]]
 
+# So many terms of a clause make a mark. With all but one of them different, nobody types it twice by chance.
+LONG_CLAUSE = 7
 _LEAST_SESSIONS, _MOST_THEMES = 3, 12
 _BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s+-\s+|\s+\(|\)\s*)")
 # In choosing a typical clause, where a term that all the clauses have counts for 1.
@@ -26,6 +28,10 @@ class Theme(Struct, frozen=True, dict=True):
     mark: Mark
     # One for each prompt.
     clauses: list[Clause]
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.mark) >= LONG_CLAUSE - 1
 
     @cached_property
     def sessions(self) -> int:
@@ -78,7 +84,7 @@ class Themes:
         often = ((mark, found) for mark, found in self._clauses.items() if len(found) >= _LEAST_SESSIONS)
         sessions = {mark: len({it.prompt.session for it in found}) for mark, found in often}
         marks = [mark for mark, count in sessions.items() if count >= _LEAST_SESSIONS]
-        marks.sort(key=lambda it: (len(it) <= 2, -sessions[it], -len(self._clauses[it]), -len(it), it))
+        marks.sort(key=lambda it: (len(it) < LONG_CLAUSE - 1, -sessions[it], -len(self._clauses[it]), -len(it), it))
         wide = map(self._theme, marks)
         taken, by_term = set[str](), defaultdict[str, set[str]](set)
 

@@ -85,7 +85,7 @@ class SessionCounter:
             breakdowns={metric.path: dict(value) for metric, value in values if metric.is_breakdown},
             scores=session.scores,
             days=self._days(session),
-            rereads=[Sighting(events.id, it.at, shorten(it.text, _TEXT_KEPT)) for it in session.rereads],
+            rereads=[Sighting(events.id, it.at, shorten(it.text, _TEXT_KEPT), id=it.id) for it in session.rereads],
             unnamed_subagents=[
                 Sighting(events.id, moment_of(it.first), count=unnamed)
                 for it in session.launches

@@ -64,6 +64,7 @@ _VAGUE = re.compile(
 )
 _ALL_IS_WELL = re.compile(r"nothing to commit|no checks|up.to.date|no changes|^(?:---|===|<|\d)|^Blocked: ", re.I)
 _NO_COLUMN = re.compile(r"no such (?:column|table)|(?:column|relation) \S+ does not exist|Unknown column", re.I)
+_A_SLIP = re.compile(r"String to replace|No task found|EISDIR|does not exist|regex parse|exceeds max|too large", re.I)
 _UNKNOWN_NAME = re.compile(r"^(?:Unknown skill: \S+|Agent type '[^']+' not found)")
 
 
@@ -98,7 +99,10 @@ def _of_another_tool(mishap: Mishap, line: str) -> Cause | None:
         return Cause("missing-file", paths.relative(mishap.subject, mishap.cwd) or mishap.subject, line)
     if found := _UNKNOWN_NAME.match(line):
         return Cause("complaint", found[0], line)
-    if mishap.tool.startswith(("mcp__", "WebFetch")) and not (_NO_CAUSE.search(line) or _VAGUE.search(line)):
+    is_foreign = mishap.tool.startswith(("mcp__", "WebFetch"))
+    if (is_foreign or (_COMPLAINT.search(line) and not _A_SLIP.search(line))) and not (
+        _NO_CAUSE.search(line) or _VAGUE.search(line)
+    ):
         return Cause("tool", f"{mishap.tool.rpartition('__')[0] or mishap.tool}: {line}", line)
     return None
 

@@ -107,6 +107,8 @@ def _incident(run: HookRun) -> HookIncident:
 def _loads(notes: Notes, log: Log, skills: _SkillsInUse) -> Iterator[Loaded]:
     """Of what hooks add, only that at the start is kept, since some add a line to every call."""
     first_turn = min((turn.at for turn in notes.turns), default=None)
+    if first_turn and notes.state.client:
+        yield Loaded("", moment_of(first_turn), "", "client", notes.state.client, 0, True)
     for it in log.loads:
         is_at_start = first_turn is not None and it.at <= first_turn
         if it.kind == "left-out":

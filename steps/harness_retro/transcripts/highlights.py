@@ -74,7 +74,7 @@ class HookIncident(Highlight, gc=False):
 
 
 class Loaded(Highlight, gc=False):
-    """As a `Load` of the log, for the main agent."""
+    """As a `Load` of the log, for the main agent. With the kind `client`, it names the client's version."""
 
     kind: str
     # With a line break between them.

@@ -310,6 +310,8 @@ class ReadingState(Note):
     last_message: datetime | None = None
     # A tool's result has come since the latest turn began.
     has_result: bool = False
+    # The version of the client that wrote the latest turn.
+    client: str = ""
 
 
 class Notes(Note):

@@ -1,34 +1,45 @@
 """A hook does nothing but write its input to a temporary file: somebody looked at a payload, and left the hook in."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
+from harness_retro.core.paths import file_name
 from harness_retro.findings import hook_history
+from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Proposal, Values
+from harness_retro.findings.grouping import subject_of_file
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.transcripts.events import SessionDigest
+from harness_retro.transcripts.notes import HookSum
 
 _DUMP = re.compile(
     r"""(?:\w*sh -c ['"])?(?:cat(?: -)?|jq(?: -\w+)* ['"]?\.['"]?|tee(?: -a)?)"""
     r""" *>{0,2} *['"]?(/(?:private/|var/)?tmp/[^\s;&|'"]+)"""
 )
+_COMMAND_SHOWN = 100
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
-    for program in observed.hook_programs:
-        dumping = {
-            command: found[1] for command in {it.command for _, it in program.sums} if (found := _DUMP.match(command))
-        }
-        if sums := [(session, it) for session, it in reversed(program.sums) if it.command in dumping]:
-            event, command = sums[0][1].event, sums[0][1].command
+    by_command = defaultdict[str, list[tuple[SessionDigest, HookSum]]](list)
+    for session in reversed(observed.sessions):
+        for it in session.hooks:
+            by_command[it.command].append((session, it))
+    for command, sums in by_command.items():
+        if found := _DUMP.match(command):
+            event = sums[0][1].event
             values: Values = {
-                "command": Code(command, 100),
+                "command": Code(command, _COMMAND_SHOWN),
                 "event": Code(event),
-                "file": Code(dumping[command]),
+                "file": Code(found[1]),
                 "where": hook_history.whereabouts(observed.harness, event, command),
             }
-            cases = [Case(session.id, session.at or "", it.count) for session, it in sums]
             yield Proposal(
-                cases, program.subject, values, lines=hook_history.lines_of(observed.harness, [(event, command)])
+                [Case(session.id, session.at or "", it.count) for session, it in sums],
+                subject_of_file(file_name(found[1])),
+                values,
+                cost=Cost(sessions=len({session.id for session, _ in sums})),
+                lines=hook_history.lines_of(observed.harness, [(event, command)]),
             )
 
 

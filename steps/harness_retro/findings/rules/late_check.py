@@ -31,7 +31,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 RULE = Rule(
     find=find,
-    each_case_costs="failed_calls",
+    each_case_costs="sessions",
     per="session",
     phrases={
         "title": "CI keeps failing on {job}, which could have been checked before the push",

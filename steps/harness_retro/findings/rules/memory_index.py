@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Proposal, Size, Values
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.measures import catalogue
@@ -19,7 +20,10 @@ def find(observed: Observed) -> Iterator[Proposal]:
     size, lines = observed.metrics[catalogue.memory_index_bytes], observed.metrics[catalogue.memory_index_lines]
     if size > most.bytes or lines > most.lines:
         values: Values = {"bytes": Size(size), "lines": lines, "most_bytes": Size(most.bytes), "most_lines": most.lines}
-        yield Proposal([Case()], values=values, watch="" if size > most.bytes else catalogue.memory_index_lines.path)
+        cost = Cost(sessions=len(observed.details.starts))
+        yield Proposal(
+            [Case()], values=values, cost=cost, watch="" if size > most.bytes else catalogue.memory_index_lines.path
+        )
 
 
 RULE = Rule(

@@ -12,11 +12,9 @@ from msgspec import Struct
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Line, Listed, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
-from harness_retro.findings.themes import Mark, Theme, Themes, near_pairs
+from harness_retro.findings.themes import LONG_CLAUSE, Mark, Theme, Themes, near_pairs
 from harness_retro.measures import catalogue
 
-# A clause with so many terms is never typed twice by chance.
-_LONG_CLAUSE = 7
 # Two terms belong together up to this far apart.
 _REACH = 2
 # Of the terms of a request's clauses, this share are steps or recur. In talk about the project fewer are.
@@ -29,6 +27,8 @@ _SESSIONS_WITHOUT_AN_ORDER = 4
 # Characters of a prompt in which a pasted request begins.
 _OPENING = 200
 _REVIEW_COMMENTS = ("comment", "review")
+# Each of these steps is routine, but the chain of them is worth a command.
+_SHIPPING = ("commit", "pr")
 _CHECKS = {"build", "ci", "deploy", "e2e", "lint", "test"}
 _MODEL = "model_name"
 _SHOWN = 100
@@ -54,12 +54,15 @@ class _Requests:
         self.themes = Themes(observed.speech, observed.speech.clauses, self._marks)
 
     def _marks(self, terms: list[str]) -> list[Mark]:
-        marks: list[Mark] = [tuple(sorted(set(terms[:_LONG_CLAUSE])))] if len(terms) >= _LONG_CLAUSE else []
+        opening = set(terms[:LONG_CLAUSE])
+        marks: list[Mark] = [tuple(sorted(opening))] if len(opening) > 2 and not opening <= self.routine else []
         if not (steps := self._steps.intersection(terms)):
             return marks
         marks += [(step,) for step in steps & self._alone]
         if "fail" in steps:
             marks += [tuple(sorted((check, "fail"))) for check in steps & _CHECKS]
+        if "pr" in steps and not steps.isdisjoint(("commit", "push")):
+            marks.append(_SHIPPING)
         if "comment" in steps and not steps.isdisjoint(("review", "fix", "check")):
             marks.append(_REVIEW_COMMENTS)
         marks += near_pairs(["" if term in steps else term for term in terms], 1)
@@ -106,7 +109,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
 
 
 def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observed) -> Proposal:
-    guidance, is_pasted, typical = observed.guidance, len(theme.mark) > 2, theme.by_typicality[0]
+    guidance, is_pasted, typical = observed.guidance, theme.is_long, theme.by_typicality[0]
     cases = [it.case(from_the_start=is_pasted) for it in theme.by_typicality]
     naming = observed.vocabulary.terms(typical.prompt.text) if is_pasted else [*theme.mark, *theme.common_terms]
     name = requests.themes.words_for(list(dict.fromkeys(naming))[:2], typical)
@@ -174,18 +177,18 @@ RULE = Rule(
         "title": "You keep asking: “{request}”",
         "counts": "You typed this, in one wording or another, {count:time} in {sessions:session}.",
         "example": "{when}",
-        "note": "No instruction or command that could be read has these words.",
+        "note": "None of the instructions and commands that could be read asks for it.",
         "change": (
             "Save your fullest wording of it as {new_command}, with the exact commands. If it is always due at one "
             "point, name that point in {file} too, and the agent will do it unasked."
         ),
         "action": "Make “{request}” a command",
-        "change/manner": "Make it the default: add a line to {file} that names the tasks which are to be done this way.",
+        "change/manner": "Make it the default: say in {file} which tasks are to be done this way.",
         "action/manner": "Make “{request}” the default",
         "note/written": "The line below touches on it, yet you had to ask {since:time} after that came in.",
         "change/written": (
-            "Add to that line when the agent must do this without being asked, such as “before you report that a task "
-            "is done” or “in every commit”."
+            "Say there when the agent must do this without being asked, such as “before you report that a "
+            "task is done” or “in every commit”."
         ),
         "action/written": "Have the agent do “{request}” unasked",
         "note/unloaded": "The line below speaks of it, but the client never loads that file.",
@@ -201,8 +204,8 @@ RULE = Rule(
         "action/models": "Write down which model does which work",
         "note/command": "There is {command} for this. It ran in {uses} of these {sessions:session}.",
         "change/command": (
-            "Add a line to {file} that says when the agent must run {command} without being asked. If your prompts ask "
-            "for more than it does, add that to it."
+            "Add a line to {file} that says when the agent must run {command} without being asked. If your prompts "
+            "ask for more than it does, add that to it."
         ),
         "action/command": "Have {command} run unasked",
         "title/pasted": "You keep pasting one prompt: “{request}”",

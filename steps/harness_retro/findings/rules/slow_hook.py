@@ -93,8 +93,8 @@ RULE = Rule(
         ),
         "action": "Stop waiting for {hook}",
         "change/awaited": (
-            "The agent needs its answer, so it cannot run in the background. Time its command by hand to see what takes "
-            "so long. A hook on a tool can be narrowed with its matcher or an `if`."
+            "The agent needs its answer, so it cannot run in the background. Time its command by hand to see what "
+            "takes so long. A hook on a tool can be narrowed with its matcher or an `if`."
         ),
         "title/timeouts": "The hook {timeout_hook} times out",
         "change/timeouts": (

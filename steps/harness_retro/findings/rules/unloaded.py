@@ -1,5 +1,6 @@
 """Instructions or skills were written for the agent, and the client never loads them. One finding for each cause."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -12,6 +13,32 @@ _SHOWN = 4
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
+    yield from _misplaced(observed)
+    yield from _too_new(observed)
+
+
+def _too_new(observed: Observed) -> Iterator[Proposal]:
+    """A file that only a later client than the latest session's loads."""
+    clients = [it for it in observed.highlights.loads if it.kind == "client"]
+    for document in observed.guidance.at_start if clients else ():
+        latest = max(clients, key=lambda it: it.at).names
+        if _version(latest) < _version(document.least_client) and not document.imported_at:
+            values: Values = {
+                "names": Codes([document.place.file]),
+                "import": Code(f"@{document.place.file}"),
+                "client": Text(latest),
+                "least": Text(document.least_client),
+            }
+            cost = Cost(sessions=observed.recency.sessions_since(document.place.since or ""))
+            yield Proposal([Case()], "old-client", values, "old-client", cost=cost, lines=[Line(document.place)])
+            return
+
+
+def _version(text: str) -> list[int]:
+    return list(map(int, re.findall(r"[0-9]{1,9}", text)[:3]))
+
+
+def _misplaced(observed: Observed) -> Iterator[Proposal]:
     listings = [it for it in observed.highlights.loads if it.kind == "skills" and it.is_at_start]
     groups = defaultdict[str, list[Unloaded]](list)
     for it in observed.harness.unloaded:
@@ -65,6 +92,11 @@ RULE = Rule(
         "change/outside-skills-folder": (
             "Add a link such as {instead} for each, or make `.claude/skills` a link to their folder."
         ),
+        "counts/old-client": (
+            "There is no `CLAUDE.md`, and the client reads this file in its place only from version {least} on. The "
+            "latest session ran {client}."
+        ),
+        "change/old-client": "Add a `CLAUDE.md` with the one line {import}, which every version loads.",
         "counts/paths-match-nothing": "The `paths` of {count:rule} match no file of the repository.",
         "change/paths-match-nothing": "Correct the `paths` in {file}, or delete the rule.",
         "counts/no-description": (

@@ -165,7 +165,7 @@ class _NoteTaker:
 
     def _next_turn(self, record: Exchange, turn_id: Id) -> None:
         state = self._state
-        state.turn = turn_id
+        state.turn, state.client = turn_id, record.version or ""
         state.turn_number += 1
         session = (record.forked_from and record.forked_from.session_id) or record.session_id
         if not state.is_past_start:
