@@ -7,6 +7,7 @@ from math import prod
 from msgspec import Struct
 
 from harness_retro.findings.finding import Case
+from harness_retro.transcripts.highlights import Mishap
 
 
 class StoppedSettings(Struct, frozen=True):
@@ -22,7 +23,7 @@ class Recency:
     def sessions_since(self, moment: str) -> int:
         return len(self._ordered) - bisect_right(self._ordered, moment)
 
-    def has_stopped(self, cases: Sequence[Case]) -> bool:
+    def has_stopped(self, cases: Sequence[Case] | Sequence[Mishap]) -> bool:
         """Whether so many sessions in a row would seldom be spared, if each were as likely to meet it as any other."""
         if not (hit := sorted({self._starts[it.session] for it in cases if it.session in self._starts})):
             return False

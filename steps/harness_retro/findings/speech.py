@@ -26,6 +26,8 @@ _NAMES = re.compile(
 _SHORT_CODE = re.compile(r"(?<!`)`([^`\n]{1,40})`(?!`)")
 # Characters. A longer prompt is a report or a specification, with the owner's own words at its ends.
 _MOSTLY_PASTED, _OWN_AT_AN_END = 1200, 250
+# About a thousand prompts.
+_RECENT_CLAUSES = 2000
 
 
 class Clause(Struct, frozen=True, gc=False):
@@ -59,9 +61,14 @@ class Speech:
             self.clauses += [Clause(prompt, text, terms.split()) for text, terms in parsed]
 
     @cached_property
+    def recent(self) -> list[Clause]:
+        """Those in which themes are looked for. What none of them has is not worth mending any more."""
+        return self.clauses[-_RECENT_CLAUSES:]
+
+    @cached_property
     def spread(self) -> Counter[str]:
-        """By term: the number of clauses that have it."""
-        return Counter(chain.from_iterable([set(clause.terms) for clause in self.clauses]))
+        """By term: the number of recent clauses that have it."""
+        return Counter(chain.from_iterable([set(clause.terms) for clause in self.recent]))
 
     def _parse(self, prompt: str) -> Parsed:
         termed = ((text, self.vocabulary.terms(without_names(text))) for text in clauses(_own_text(prompt)))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -17,7 +17,7 @@ Marker = Callable[[list[str]], Iterable[Mark]]
 
 # So many terms of a clause make a mark. With all but one of them different, nobody types it twice by chance.
 LONG_CLAUSE = 7
-_LEAST_SESSIONS, _MOST_THEMES = 3, 12
+_LEAST_SESSIONS, _MOST_THEMES = 3, 8
 _BETWEEN_PARTS = re.compile(r"(,\s+|\s+(?:and then|then|and|и|потом)\s+|\s+-\s+|\s+\(|\)\s*)")
 # In choosing a typical clause, where a term that all the clauses have counts for 1.
 _COST_OF_A_TERM, _COST_OF_A_CHARACTER = 0.2, 0.006
@@ -61,31 +61,46 @@ class Theme(Struct, frozen=True, dict=True):
 
 
 class Themes:
-    def __init__(self, speech: Speech, clauses: Iterable[Clause], marker: Marker) -> None:
-        self._speech, self._vocabulary = speech, speech.vocabulary
-        self._clauses = by_mark = defaultdict[Mark, list[Clause]](list)
-        for clause in clauses:
-            for mark in marker(clause.terms):
+    """Themes are chosen among the recent clauses, and then counted over all."""
+
+    def __init__(self, speech: Speech, marker: Marker, prompt_ids: Container[str] | None = None) -> None:
+        """With `prompt_ids`, only those prompts count."""
+        self._speech, self._vocabulary, self._marker, self._prompt_ids = speech, speech.vocabulary, marker, prompt_ids
+
+    def _own(self, clauses: list[Clause]) -> list[Clause]:
+        return clauses if (ids := self._prompt_ids) is None else [it for it in clauses if it.prompt.id in ids]
+
+    @cached_property
+    def _all(self) -> list[Clause]:
+        return self._own(self._speech.clauses)
+
+    @cached_property
+    def _recent(self) -> dict[Mark, list[Clause]]:
+        by_mark = defaultdict[Mark, list[Clause]](list)
+        for clause in self._own(self._speech.recent):
+            for mark in self._marker(clause.terms):
                 by_mark[mark].append(clause)
+        return by_mark
 
     def of_subject(self, subject: str) -> Theme:
-        mark = tuple(sorted(map(self._vocabulary.term_of, subject.split("-"))))
-        return self._theme(mark)
+        return self._whole(tuple(sorted(map(self._vocabulary.term_of, subject.split("-")))))
 
-    def _theme(self, mark: Mark) -> Theme:
-        first_of_each = {it.prompt.id: it for it in reversed(self._clauses.get(mark, []))}
-        return Theme(mark, list(first_of_each.values()))
+    def _whole(self, mark: Mark) -> Theme:
+        """A clause may have a mark by way of other steps, but it has at least one of the mark's terms."""
+        first, last = mark[0], mark[-1]
+        likely = [it for it in self._all if first in it.terms or last in it.terms]
+        return _theme(mark, [it for it in likely if mark in self._marker(it.terms)])
 
     def by_subject(self, is_telling: Callable[[Theme], bool], numbered: Iterable[str]) -> Iterator[tuple[str, Theme]]:
         """The numbered ones first, so that they keep their keys. Then long clauses, then those of the most sessions.
 
         A new theme that only repeats an earlier one is left out.
         """
-        often = ((mark, found) for mark, found in self._clauses.items() if len(found) >= _LEAST_SESSIONS)
+        often = ((mark, found) for mark, found in self._recent.items() if len(found) >= _LEAST_SESSIONS)
         sessions = {mark: len({it.prompt.session for it in found}) for mark, found in often}
         marks = [mark for mark, count in sessions.items() if count >= _LEAST_SESSIONS]
-        marks.sort(key=lambda it: (len(it) < LONG_CLAUSE - 1, -sessions[it], -len(self._clauses[it]), -len(it), it))
-        wide = map(self._theme, marks)
+        marks.sort(key=lambda it: (len(it) < LONG_CLAUSE - 1, -sessions[it], -len(self._recent[it]), -len(it), it))
+        wide = (_theme(mark, self._recent[mark]) for mark in marks)
         taken, by_term = set[str](), defaultdict[str, set[str]](set)
 
         def is_new(theme: Theme) -> bool:
@@ -102,7 +117,8 @@ class Themes:
             if (theme := self.of_subject(subject)).clauses:
                 yield subject, take(theme)
         for theme in islice((it for it in wide if is_new(it) and is_telling(it)), _MOST_THEMES):
-            yield "-".join(self.words_for(theme.mark, theme.by_typicality[0])), take(theme)
+            whole = take(theme if len(self._speech.recent) == len(self._speech.clauses) else self._whole(theme.mark))
+            yield "-".join(self.words_for(theme.mark, theme.by_typicality[0])), whole
 
     def words_for(self, terms: Collection[str], clause: Clause) -> list[str]:
         """The terms as the clause words and orders them, so that a key can be read."""
@@ -131,6 +147,11 @@ class Themes:
         telling = [place for place, part in enumerate(parts) if is_telling(self._vocabulary.terms(part))]
         text = "".join(parts[telling[0] : telling[-1] + 1] if telling else parts)
         return self._vocabulary.without_opening(text + ")" * (text.count("(") > text.count(")")))
+
+
+def _theme(mark: Mark, clauses: list[Clause]) -> Theme:
+    first_of_each = {it.prompt.id: it for it in reversed(clauses)}
+    return Theme(mark, list(first_of_each.values()))
 
 
 def near_pairs(terms: Sequence[str], reach: int) -> list[tuple[str, str]]:

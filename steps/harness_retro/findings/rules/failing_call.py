@@ -33,11 +33,14 @@ def find(observed: Observed) -> Iterator[Proposal]:
             cause = replace(cause, name=_full_name(cause, mishap, with_subcommands))
             identity = _VARYING.sub("", cause.name) if cause.kind in ("complaint", "tool") else cause.name
             groups[cause.kind, subject_of(identity)].append((mishap, cause))
-    numbered = observed.subjects_of("failing-call")
-    for (kind, name), group in groups.items():
+    numbered, recency = observed.subjects_of("failing-call"), observed.recency
+    room = observed.settings.get("findings.most", int)
+    for (kind, name), group in sorted(groups.items(), key=lambda it: -len(it[1])):
         subject = name if kind in ("complaint", "tool") else f"{kind}-{name}".rstrip("-")
-        # Most groups are of one session, and looking for their lines in the harness would be wasted.
-        if subject and (group[0][0].session != group[-1][0].session or subject in numbered):
+        # Most groups have no chance, and looking for their remedies and their lines in the harness would be wasted.
+        has_a_chance = room > 0 and subject and group[0][0].session != group[-1][0].session
+        if subject in numbered or (has_a_chance and not recency.has_stopped([it for it, _ in group])):
+            room -= 1
             yield _proposal(subject, group[::-1], observed.guidance)
 
 

@@ -9,7 +9,6 @@ from statistics import fmean
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
-from harness_retro.findings.speech import Clause
 from harness_retro.findings.themes import Mark, Theme, Themes, near_pairs
 from harness_retro.measures import catalogue
 from harness_retro.measures.candidates import Candidate
@@ -24,11 +23,11 @@ _SHORT, _REACH, _SHOWN = 2, 2, 100
 
 
 class _Corrections:
-    def __init__(self, observed: Observed, candidates: list[Candidate], clauses: list[Clause]) -> None:
+    def __init__(self, observed: Observed, candidates: list[Candidate]) -> None:
         languages = observed.settings.get("findings.words.vague", dict[str, list[str]]).values()
         self._vague = {observed.vocabulary.term_of(word) for words in languages for word in words}
         self._process = {name: it.process for it in candidates for name in it.ids}
-        self.themes = Themes(observed.speech, (it for it in clauses if it.prompt.id in self._process), self._marks)
+        self.themes = Themes(observed.speech, self._marks, self._process)
 
     def _marks(self, terms: list[str]) -> list[Mark]:
         telling = [term for term in terms if term not in self._vague]
@@ -47,7 +46,7 @@ class _Corrections:
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
-    corrections = _Corrections(observed, observed.labelled.corrections.unlabelled, observed.speech.clauses)
+    corrections = _Corrections(observed, observed.labelled.corrections.unlabelled)
     guidance = observed.guidance
     for subject, theme in corrections.themes.by_subject(corrections.is_telling, observed.subjects_of(_NAME)):
         if subject not in observed.subjects_of(_NAME) and observed.was_dealt_with(theme):
@@ -67,9 +66,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
 def _with_confirmed(observed: Observed, subjects: list[str]) -> dict[str, list[Case]]:
     """Labelling a correction does not make it happen less, so it must not lower the count."""
     labelled = observed.labelled.corrections
-    wanted = {observed.vocabulary.term_of(word) for subject in subjects for word in subject.split("-")}
-    clauses = [it for it in observed.speech.clauses if not wanted.isdisjoint(it.terms)]
-    themes = _Corrections(observed, labelled.unlabelled + labelled.confirmed, clauses).themes
+    themes = _Corrections(observed, labelled.unlabelled + labelled.confirmed).themes
     return {subject: [it.case() for it in themes.of_subject(subject).clauses] for subject in subjects}
 
 

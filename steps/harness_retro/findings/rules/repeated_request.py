@@ -51,7 +51,7 @@ class _Requests:
             for languages in (words.alone, words.open, words.routine, words.manners)
         )
         self._verbs = self._open | {"create", "fix"}
-        self.themes = Themes(observed.speech, observed.speech.clauses, self._marks)
+        self.themes = Themes(observed.speech, self._marks)
 
     def _marks(self, terms: list[str]) -> list[Mark]:
         opening = set(terms[:LONG_CLAUSE])
