@@ -14,6 +14,8 @@ from tests.support.world import CHECKOUT
 
 PHRASES = CHECKOUT / "steps" / "harness_retro" / "language" / "phrases"
 PIPELINE = load_graph().pipeline
+# A finding's cost is put together in code, so no phrase names these.
+NOUNS_OF_A_COST = {"failed_call", "minute"}
 
 
 def texts_of(lang):
@@ -35,7 +37,7 @@ def test_a_language_has_every_phrase_with_the_same_values_and_the_nouns_that_the
 
     texts, grammar = texts_of(lang), yaml_file.load(PHRASES / f"{lang}.yaml")["grammar"]
     assert places(texts) == places(texts_of("en"))
-    assert set(re.findall(r"\{\w+:(\w+)\}", " ".join(texts.values()))) == set(grammar["nouns"])
+    assert set(re.findall(r"\{\w+:(\w+)\}", " ".join(texts.values()))) | NOUNS_OF_A_COST == set(grammar["nouns"])
     assert {len(forms) for forms in grammar["nouns"].values()} == {len(grammar["plurals"])}
 
 
