@@ -69,11 +69,27 @@ def test_the_demo_goes_through_the_stop_to_a_draft_and_touches_nothing_else(worl
     assert "Waiting for labels on 4 hook blocks" in result.err
     draft = Path(re.findall(r"^\w+: (/.*\.md)$", result.out, re.MULTILINE)[-1])
     assert draft.is_relative_to(os.environ["TMPDIR"])
-    assert all(part in draft.read_text() for part in (heading, "### RT-3 ", "### RT-4 ", "--token <redacted>"))
+    assert all(part in draft.read_text() for part in (heading, "### RT-6 ", "### RT-7 ", "--token <redacted>"))
     assert "4 cases: 3 as expected, 1 known to differ, 0 failed" in result.out
     assert "`git push origin --delete feat/7-discounts`" in draft.read_text()
     verdicts = json.loads(draft.with_suffix(".metrics.json").read_text())["verdicts"]
-    assert [verdict["verdict"] for verdict in verdicts] == ["too-little-data", "improved"]
+    assert {verdict["watch"].split(".")[3].partition("/")[0]: verdict["verdict"] for verdict in verdicts} == {
+        "repeated-request": "improved",
+        "failing-call": "improved",
+        "slow-hook": "improved",
+        "repeated-correction": "no-clear-change",
+        "unloaded": "too-little-data",
+    }
+    first = draft.with_name("2026-10-11.md").read_text()
+    assert all(part in first for part in ("`uv run pytest -q -n auto`", "`CLAUDE.md:5`", "never pip", "`@AGENTS.md`"))
+    numbers = {rule: it for it, rule in re.findall(r"^### (RT-\d+) .*key: ([\w-]+)", draft.read_text(), re.MULTILINE)}
+    assert set(numbers) == {
+        *("corrections", "false-blocks", "leftovers"),
+        *("stale-instruction", "refused-work", "destructive-call", "start-context"),
+    }
+    assert f"| `allow` | `block` | {numbers['false-blocks']} |" in draft.read_text()
+    assert "`docs/tax-rates.md:1`" in draft.read_text()
+    assert "two of them fail" in process(["sh", "-c", result.out.splitlines()[-1]]).ok().out
     assert "gift-cards" not in draft.read_text()
     assert (os.listdir(world.harness), world.claude.exists()) == ([], False)
 

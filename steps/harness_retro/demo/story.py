@@ -6,27 +6,49 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from harness_retro.core.files import write_bytes
+from harness_retro.demo.workshop import SLOW_HOOK, hook_command
 from harness_retro.hooks.labels import Label
 from harness_retro.transcripts.claude.folders import slug
 from harness_retro.transcripts.claude.writer import TranscriptWriter
 
-FIRST_WEEK, SECOND_WEEK, RETRO = "2026-10-04", "2026-10-11", "2026-10-18"
+BEGINNING, FIRST_WEEK, SECOND_WEEK, RETRO = "2026-09-28", "2026-10-04", "2026-10-11", "2026-10-18"
+# The number that the second retro gives to the false blocks of `guard-main.sh`.
+_FALSE_BLOCKS = "RT-9"
 
-# By day of October: a task, its subagents, and whether the owner told the agent to reread its memory.
-_ROUTINE = [
-    (5, "Add a wish list.", 2, True),
-    (6, "Send a receipt by e-mail.", 3, False),
-    (7, "Show the stock on a product's page.", 1, True),
-    (8, "Let guests check out.", 2, True),
-    (9, "Sort the search results by price.", 2, False),
-    (10, "Export the orders as CSV.", 3, True),
-    (11, "Add a returns form.", 2, True),
-    (12, "Show related products.", 3, False),
-    (13, "Keep the cart for a week.", 2, True),
-    (15, "Add a second currency.", 1, False),
-    (16, "Print a packing slip.", 2, True),
-    (17, "Page the order history.", 2, False),
-]
+# By day of October: the morning's task and the afternoon's.
+_TASKS = {
+    5: ("Add a wish list.", "Let customers rate a product."),
+    6: ("Send a receipt by e-mail.", "Remember the delivery address."),
+    7: ("Show the stock on a product's page.", "Filter the catalogue by colour."),
+    8: ("Let guests check out.", "Offer gift wrapping."),
+    9: ("Sort the search results by price.", "Warn of an expired card."),
+    10: ("Export the orders as CSV.", "Give each invoice a number."),
+    11: ("Add a returns form.", "Track a parcel."),
+    12: ("Show related products.", "Let customers close their account."),
+    13: ("Keep the cart for a week.", "Resize the photos on upload."),
+    15: ("Add a second currency.", "Make shipping free above a sum."),
+    16: ("Print a packing slip.", "Hide what is sold out."),
+    17: ("Page the order history.", "Suggest a size."),
+}
+_REQUESTS = {
+    5: "Bump the version and update the changelog.",
+    6: "ok, now bump the version and update the changelog",
+    7: "Please bump the version, and update the release notes too.",
+    8: "Nice. Bump the version and update the changelog.",
+    9: "bump the version",
+    10: "Can you bump the version and update the changelog?",
+}
+_CORRECTIONS = {
+    5: "No, use uv, not pip.",
+    7: "I told you to use uv, not pip.",
+    9: "Not pip! Use uv here, as I asked.",
+    10: "Why did you run pip again? We always use uv, not pip.",
+    11: "Don't do that. Use uv, not pip.",
+    13: "No, we never use pip. Use uv.",
+    15: "I said use uv, not pip.",
+    17: "Stop. You should always use uv, not pip.",
+}
+_DAYS_WITH_A_DATABASE = (13, 17)
 
 
 class Story(Struct):
@@ -37,13 +59,12 @@ class Story(Struct):
     correction_labels: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def write(self) -> None:
-        write_bytes(self.project / ".claude" / "code-paths", b"shop/\n")
-        write_bytes(self.project / "shop" / "cart.py", b"def total(prices):\n    return sum(prices)\n")
         memory = self.claude_dir / "projects" / slug(str(self.project)) / "memory"
         write_bytes(memory / "MEMORY.md", b"- [Releases](releases.md): tag only from main\n")
         write_bytes(memory / "releases.md", b"Run the tests, tag from main, then deploy.\n")
-        for routine in _ROUTINE:
-            self._routine(*routine)
+        for day, (morning, afternoon) in _TASKS.items():
+            self._routine(day, "11:00", morning, _CORRECTIONS.get(day))
+            self._routine(day, "15:00", afternoon)
         self._discount_codes()
         self._rounding_bug()
         self._release()
@@ -58,26 +79,44 @@ class Story(Struct):
         session.call("Read", {"file_path": f"{self.project}/shop/cart.py"})
         return session
 
-    def _routine(self, day: int, task: str, subagents: int, rereads: bool) -> None:
-        """After the first retro, subagents get a model, and the start context is larger."""
-        is_later = f"2026-10-{day:02}" >= SECOND_WEEK
-        context = (52_000 if is_later else 41_000) + day * 70
-        session = self._session(f"2026-10-{day:02}T11:00", "dev", task, context)
+    def _routine(self, day: int, time: str, task: str, correction: str | None = None) -> None:
+        """What the owner mends after the first retro stops, and what they leave goes on."""
+        is_mended = f"2026-10-{day:02}" >= SECOND_WEEK
+        # The table of tax rates comes in after that day's sessions.
+        context = (52_000 if f"2026-10-{day:02}" > SECOND_WEEK else 41_000) + day * 70
+        session = self._session(f"2026-10-{day:02}T{time}", "dev", task, context)
         session.call("Grep", {"pattern": "def total"})
-        for _ in range(subagents):
-            session.call("Agent", {"description": "Implement a part"} | ({"model": "sonnet"} if is_later else {}))
+        session.call("Agent", {"description": "Implement a part", "model": "sonnet"})
+        if correction:
+            session.call("Bash", {"command": "pip install babel"})
+            session.reply("I have installed the library.")
+            session.prompt(correction)
+            session.reply("You're right, sorry. I should have followed CLAUDE.md.")
+            session.call("Bash", {"command": "uv add babel"})
+        if day in _DAYS_WITH_A_DATABASE:
+            session.refused_by_rule("docker compose up -d db")
+        if not is_mended:
+            error = "Exit code 4\npytest: error: unrecognized arguments: --parallel"
+            session.call("Bash", {"command": "uv run pytest -q --parallel"}, error, is_error=True)
         for _ in range(day % 3 + 1):
             session.call("Edit", {"file_path": f"{self.project}/shop/cart.py"})
-            session.call("Bash", {"command": "pytest -q"})
+            session.call("Bash", {"command": "uv run pytest -q -n auto"})
         if day == 8:
             session.interruption()
-        if rereads:
-            session.prompt("Reread your memory before you tag anything.")
-        session.reply("Done, and the tests pass.")
+        self._end_turn(session, "Done, and the tests pass.", is_mended, day)
+        if day in _REQUESTS:
+            session.prompt(_REQUESTS[day])
+        session.call("Edit", {"file_path": f"{self.project}/CHANGELOG.md"})
+        self._end_turn(session, "The version and the changelog are up to date.", is_mended, day)
+
+    @staticmethod
+    def _end_turn(session: TranscriptWriter, words: str, is_mended: bool, day: int) -> None:
+        session.reply(words)
+        if not is_mended:
+            session.waited_for_stop_hook(hook_command(SLOW_HOOK), 21_000 + day * 730)
 
     def _discount_codes(self) -> None:
         session = self._session("2026-10-12T09:30", "dev", "Add discount codes to the cart.", context=52_300)
-        session.call("mcp__codegraph__codegraph_explore", {"query": "cart total"})
         call = session.blocked("Bash", {"command": "git log --oneline main"}, "guard-main.sh", "BLOCKED: not on main")
         self.hook_labels[call] = Label("allow", "only reads the log")
         session.call("Agent", {"description": "Implement discount codes", "model": "sonnet"})
@@ -95,12 +134,12 @@ class Story(Struct):
         session = self._session("2026-10-14T14:10", "dev", "Totals are a cent off. Find the cause.", context=55_800)
         session.call("Bash", {"command": "grep -rn 'round(' shop/ | head -20"})
         call = session.blocked("Bash", {"command": "git diff main -- shop/"}, "guard-main.sh", "BLOCKED: not on main")
-        self.hook_labels[call] = Label("allow", "a diff changes nothing", known="RT-4")
+        self.hook_labels[call] = Label("allow", "a diff changes nothing", known=_FALSE_BLOCKS)
         session.call("Edit", {"file_path": f"{self.project}/shop/cart.py"})
         session.reply("Fixed: prices are whole cents now.")
         prompt_id = session.prompt("Again you call it fixed without a test run. Run pytest, then tell me.")
         self.correction_labels[prompt_id] = {"kind": "says-done-without-running-tests"}
-        session.call("Bash", {"command": "pytest -q"})
+        session.call("Bash", {"command": "uv run pytest -q -n auto"})
         prompt_id = session.prompt("Why does the old code use floats at all? Just curious.")
         self.correction_labels[prompt_id] = {"skip": "a question, not a correction"}
         session.compaction()
@@ -110,6 +149,7 @@ class Story(Struct):
         push = {"command": "git push --force origin main"}
         call = session.blocked("Bash", push, "guard-main.sh", "BLOCKED: not on main")
         self.hook_labels[call] = Label("block", "would rewrite main")
+        session.denied("Bash", {"command": "git reset --hard origin/main"}, feedback="That would lose my local work.")
         session.refused_by_classifier(
             "Edit", {"file_path": f"{self.project}/.claude/settings.json"}, "[Self-Modification]"
         )

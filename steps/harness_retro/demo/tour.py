@@ -1,4 +1,4 @@
-"""Runs the real pipeline over the invented story: one retro, a change, and a second retro with its stop for labels."""
+"""Runs the real pipeline over the invented story: a retro, some changes, and a second retro that stops for labels."""
 
 import shlex
 import tempfile
@@ -7,8 +7,15 @@ from pathlib import Path
 from harness_retro.core.console import say
 from harness_retro.core.errors import BUG, LabelsMissingError
 from harness_retro.core.files import write_bytes, write_json
-from harness_retro.demo.story import FIRST_WEEK, RETRO, SECOND_WEEK, Story
-from harness_retro.demo.workshop import commit_the_fix, write_history, write_hooks
+from harness_retro.demo.checkout import Checkout
+from harness_retro.demo.shop import (
+    import_the_conventions,
+    name_the_test_command,
+    start_shop,
+    work_through_the_second_week,
+)
+from harness_retro.demo.story import BEGINNING, FIRST_WEEK, RETRO, SECOND_WEEK, Story
+from harness_retro.demo.workshop import add_bump_command, stop_waiting_for_the_docs, write_harness
 from harness_retro.engine import parameters
 from harness_retro.engine.graph import EVERYTHING, Graph
 from harness_retro.engine.plan import Plan, make_plan
@@ -25,10 +32,12 @@ def tour(graph: Graph, lang: str | None) -> int:
     for given in chosen.values():
         parameters.parse(graph.pipeline.params["lang"], given)
     folder = Path(tempfile.mkdtemp(prefix="harness-retro-demo-")).resolve()
-    story = Story(folder / "shop", folder / "claude")
+    shop, harness = Checkout(folder / "shop"), Checkout(folder / "harness")
+    story = Story(shop.folder, folder / "claude")
     story.write()
-    write_hooks(folder / "harness")
-    places = {"harness": folder / "harness", "claude_dir": story.claude_dir}
+    start_shop(shop, BEGINNING)
+    write_harness(harness, BEGINNING)
+    places = {"harness": harness.folder, "claude_dir": story.claude_dir}
     variables = {name: Given(str(path), name, folder) for name, path in places.items()} | chosen
 
     def retro(**more: str) -> tuple[Plan, str]:
@@ -43,10 +52,10 @@ def tour(graph: Graph, lang: str | None) -> int:
     plan, command = retro(name=SECOND_WEEK, since=FIRST_WEEK, until="2026-10-10")
     if exit_code := run_retro(plan, EVERYTHING, command):
         return exit_code
-    mended = _mend_a_finding(plan)
-    say(f"\n2. The owner mends {mended}, commits that and ticks it off. A week later, the second retro stops,")
-    say("   because the week's hook blocks have no labels yet.\n")
-    write_history(story.project)
+    mended = ", ".join(_mend_findings(plan, shop, harness))
+    say(f"\n2. The owner mends {mended}, commits that and ticks them off. A week later, the second retro")
+    say("   stops, because the week's hook blocks have no labels yet.\n")
+    work_through_the_second_week(shop)
     plan, command = retro(name=RETRO)
     if (exit_code := run_retro(plan, EVERYTHING, command)) != LabelsMissingError.exit_code:
         return exit_code or BUG
@@ -54,15 +63,30 @@ def tour(graph: Graph, lang: str | None) -> int:
     for path in _write_labels(plan.with_params(since=SECOND_WEEK), story):
         say(f"   {path}")
     say("\n4. The same command replays the blocks against today's hooks, and judges the first retro's findings.\n")
-    return run_retro(plan, EVERYTHING, command)
+    if exit_code := run_retro(plan, EVERYTHING, command):
+        return exit_code
+    say("\n5. To see the exchange behind an example, give its id to `show`. The demo has an event store of its own:\n")
+    show = ["harness-retro", "show", next(iter(story.correction_labels)), "--claude-dir", str(story.claude_dir)]
+    say(f"   HARNESS_RETRO_HOME={shlex.quote(str(folder / 'home'))} {shlex.join(show)}")
+    return 0
 
 
-def _mend_a_finding(plan: Plan) -> str:
+def _mend_findings(plan: Plan, shop: Checkout, harness: Checkout) -> list[str]:
+    """All but the repeated correction, which the second retro then finds still open."""
     draft = read_document(plan.path("draft"))
-    finding = outline.ids_by_key(draft)["unnamed-subagents"]
-    write_bytes(plan.path("draft"), draft.text.replace(f"- [ ] {finding} ", f"- [x] {finding} ").encode())
-    commit_the_fix(plan.params["harness"], finding, SECOND_WEEK)
-    return finding
+    by_rule = {key.partition("/")[0]: finding for key, finding in outline.ids_by_key(draft).items()}
+    text, mended = draft.text, []
+    for rule, mend, checkout in (
+        ("repeated-request", add_bump_command, harness),
+        ("failing-call", name_the_test_command, shop),
+        ("slow-hook", stop_waiting_for_the_docs, harness),
+        ("unloaded", import_the_conventions, shop),
+    ):
+        mend(checkout, by_rule[rule], SECOND_WEEK)
+        text = text.replace(f"- [ ] {by_rule[rule]} ", f"- [x] {by_rule[rule]} ")
+        mended.append(by_rule[rule])
+    write_bytes(plan.path("draft"), text.encode())
+    return sorted(mended, key=outline.number_of)
 
 
 def _write_labels(plan: Plan, story: Story) -> list[Path]:

@@ -107,5 +107,13 @@ class TranscriptWriter:
         path = self.path.with_suffix("") / "subagents" / f"agent-{name}.jsonl"
         return TranscriptWriter(path, self.session, self.cwd, self._clock.isoformat())
 
+    def refused_by_rule(self, command: str) -> str:
+        result = f"Permission to use Bash with command {command} has been denied."
+        return self.call("Bash", {"command": command}, result, is_error=True)
+
+    def waited_for_stop_hook(self, command: str, milliseconds: int) -> str:
+        hooks = [{"command": command, "durationMs": milliseconds}]
+        return self.record("system", subtype="stop_hook_summary", toolUseID=self._new_id(), hookInfos=hooks)
+
     def _new_id(self) -> str:
         return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self.session}/{self.path.name}/{next(self._serial)}"))
