@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from harness_retro.engine.graph import load_graph
-from harness_retro.scaffold.install import JINJA, stamped
+from harness_retro.scaffold.install import HTML, JINJA, stamped
 from tests.support.repository import Repository, snapshot
 from tests.support.world import append, edit, process, write
 
@@ -38,6 +38,16 @@ def test_an_earlier_releases_copy_is_neither_used_nor_kept(world):
     world.run().ok()
     assert world.draft.read_text().startswith("# Our Retro")
     assert "harness-retro init" not in world.draft.read_text()
+
+
+def test_an_earlier_releases_skill_is_replaced_unless_it_was_edited(world):
+    earlier = stamped("Read the candidates by `score`.\n", HTML)
+    skill = write(world.harness / SKILL, earlier)
+    assert re.search(f"updated +{SKILL}", world.cli("init").ok().out)
+    assert "by `process`" in skill.read_text()
+    write(skill, f"Ours first.\n{earlier}")
+    assert re.search(f"kept as yours +{SKILL}", world.cli("init").ok().out)
+    assert skill.read_text().startswith("Ours first.")
 
 
 def test_the_commented_settings_are_the_defaults(world):

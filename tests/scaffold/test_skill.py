@@ -35,12 +35,14 @@ def test_every_command_of_the_skill_in_its_order(world, forge):
     session.blocked("Write", {"file_path": "/p/repo/src/a.py"}, "plan.sh", "BLOCKED: no plan")
     session.blocked("Bash", {"command": "git fetch"}, "guard.sh", "BLOCKED: no git")
     corrections = [session.prompt("No, do not ask me"), session.prompt("Why ask again?")]
+    commit = session.call("Bash", {"command": "ruff check . && git commit -m Cart"})
     commands = "".join(re.findall(r"```sh\n(.*?)```", skill, re.DOTALL)).splitlines()
     assert all(any(line.startswith(it) for line in commands) for it in re.findall("`(harness-retro [^`]*)`", skill))
-    values = {"PROJECT": world.project}
+    values = {"PROJECT": world.project, "ID": corrections[1], "WORDS": "ask", "START": "2026-11-01"}
 
     def run_next(code=0):
-        result = process([values.get(word, word) for word in shlex.split(commands.pop(0))])
+        line = re.sub(r"\b[A-Z]{2,}\b", lambda name: shlex.quote(str(values[name[0]])), commands.pop(0))
+        result = process(["bash", "-o", "pipefail", "-c", line])
         assert result.code == code, result.err
         return result
 
@@ -61,6 +63,14 @@ def test_every_command_of_the_skill_in_its_order(world, forge):
     kind = json.loads(correction_labels)["labels"]["<id>"]
     write(worktree / f"docs/retro/fixtures/correction-labels-{name}.json", {"labels": dict.fromkeys(corrections, kind)})
     run_next()
+    assert re.search(r"^>.*Why ask again", run_next().out, re.MULTILINE)
+    assert "2 cases in 1 session" in run_next().out
+    assert corrections[0] in run_next().out
+    assert "3 cases in 1 session" in run_next().out
+    assert commit in run_next().out
+    calls, busiest = run_next().out.split()
+    assert calls == "4"
+    assert "do not ask me" in world.cli("show", busiest).ok().out
     run_next()
     run_next()
     assert commands == []
