@@ -390,7 +390,7 @@ rules:
     rules:
       corrections:         {count: 2, sessions: 1, weight: 10}
       false-blocks:        {count: 1, sessions: 1, weight: 10}
-      repeated-request:    {count: 4, sessions: 3, weight: 5}
+      repeated-request:    {count: 3, sessions: 3, weight: 5}
       repeated-correction: {count: 3, sessions: 3, weight: 6}
       failing-call:        {count: 3, sessions: 3, weight: 5}
       late-check:          {count: 3, sessions: 3, weight: 5}

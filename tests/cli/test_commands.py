@@ -78,7 +78,7 @@ def test_the_demo_goes_through_the_stop_to_a_draft_and_touches_nothing_else(worl
         "failing-call": "improved",
         "slow-hook": "improved",
         "repeated-correction": "no-clear-change",
-        "unloaded": "too-little-data",
+        "unloaded": "improved",
     }
     first = draft.with_name("2026-10-11.md").read_text()
     assert all(part in first for part in ("`uv run pytest -q -n auto`", "`CLAUDE.md:5`", "never pip", "`@AGENTS.md`"))

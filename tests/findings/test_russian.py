@@ -64,7 +64,7 @@ def test_a_correction_is_found_with_the_line_that_already_says_so(world):
         "опять npm! используй pnpm, а не npm",
     ]
     [(key, title)] = titles_after(world, prompts).items()
-    assert key.startswith("repeated-")
+    assert key.startswith("repeated-correction/")
     assert title.startswith("Вы раз за разом ")
     assert "pnpm, а не npm" in title
     assert "`CLAUDE.md:3`" in world.draft.read_text()
@@ -77,7 +77,6 @@ def test_a_correction_is_found_with_the_line_that_already_says_so(world):
         "продолжай",
         "да, давай дальше",
         "закоммить и запушь",
-        "Сделай коммит и открой PR",
         "спасибо, всё отлично работает",
         "нет, не так, попробуй ещё раз",
         "исправь ошибку",
@@ -86,6 +85,10 @@ def test_a_correction_is_found_with_the_line_that_already_says_so(world):
 )
 def test_everyday_steering_is_no_finding(world, prompt):
     assert titles_after(world, [prompt] * 5) == {}
+
+
+def test_the_chain_up_to_a_pull_request_is_a_request_from_the_fifth_session(world):
+    assert list(titles_after(world, ["Сделай коммит и открой PR"] * 5)) == ["repeated-request/commit-pr"]
 
 
 def test_each_russian_step_is_one_of_the_english_steps():

@@ -12,7 +12,8 @@ from harness_retro.language.word_list import fold
 _CLAUSE_END = re.compile(r"[.!?;:]+(?:\s+|$)|[\n。！？；]+")
 _WORD = re.compile(r"[a-z0-9а-яà-ÿ]+(?:[.'_][a-z0-9а-я]+)*")
 _ENDING = re.compile(
-    r"(?<=...)(?:(?<=(\w))\1(?:ing|ed)|ing|ed|es|e|(?<!s)s|(?:[аеиоуыэюяйь]{1,3}(?:м|ми|х|в|т|ть|те|л|шь)?))$"
+    r"(?<=...)(?:(?<=(\w))\1(?:ing|ed)|ing|ed|es|e|(?<!s)s|"
+    r"[аяыи]ми|[ое](?:го|му|в)|[аяое]м|[аяыи]х|[аеиоуыяй]?(?:ть|те|шь)|[аеиоуыэюяйь]{1,2})$"
 )
 _NUMBER = re.compile(r"v?[\d._]+|(?=.*\d)\w{7,}")
 
@@ -38,7 +39,7 @@ class Vocabulary:
         self._by_stem = {_stem(word): "" for word in _of_all(words.filler)}
         self._by_stem |= {_stem(wording): step for wording, step in wordings.items() if " " not in wording}
         self._opening = re.compile(
-            rf"(?:[\s,*-]|(?:{'|'.join(map(re.escape, _of_all(words.openings)))})\b(?!'))*+", re.I
+            rf"(?:[\s,*-]|(?:{'|'.join(map(re.escape, _of_all(words.openings)))})(?![\w']))*+", re.I
         )
         self._by_word: dict[str, str] = {}
 

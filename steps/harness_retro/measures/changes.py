@@ -102,7 +102,8 @@ def change_of(earlier: MetricsFile, later: MetricsFile, path: str, per: Per | No
     if was_counted_differently(later, earlier, path):
         return replace(change, lack="counted-differently")
     least_difference = max(before, now) * least.least_percent / 100
-    if metric.is_snapshot:
+    # A finding about the harness's files counts its faults as they stand.
+    if metric.is_snapshot or (metric is catalogue.repeats and per is None):
         return replace(change, strength=(now - before) / (least_difference or 1))
     if _overlap(earlier, later):
         return replace(change, lack="overlap")

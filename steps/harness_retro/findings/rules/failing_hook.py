@@ -7,6 +7,7 @@ from harness_retro.findings import hook_history
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Code, Proposal, Values
 from harness_retro.findings.grouping import subject_of
+from harness_retro.findings.hook_history import HookProgram
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.transcripts.highlights import HookIncident
 
@@ -19,7 +20,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
         by_error = defaultdict[str, list[HookIncident]](list)
         for it in program.ended("failed"):
             by_error[subject_of(hook_history.error_of(it)[:_OPENING])].append(it)
-        if failures := max(by_error.values(), key=lambda group: len({it.session for it in group}), default=None):
+        failures = max(by_error.values(), key=lambda group: len({it.session for it in group}), default=None)
+        if failures and (program.subject in observed.subjects_of("failing-hook") or not _is_mended(program, failures)):
             event, command = failures[0].event, failures[0].command
             values: Values = {
                 "hook": Code(program.name_of(command)),
@@ -34,6 +36,12 @@ def find(observed: Observed) -> Iterator[Proposal]:
                 cost=Cost(sessions=len({it.session for it in failures})),
                 lines=hook_history.lines_of(observed.harness, [(event, command)]),
             )
+
+
+def _is_mended(program: HookProgram, failures: list[HookIncident]) -> bool:
+    """A hook runs in every session, so as many good sessions since as there were bad ones are enough to tell."""
+    later = {session.id for session, _ in program.sums if (session.at or "") > failures[0].at}
+    return len(later) >= max(2, len({it.session for it in failures}))
 
 
 RULE = Rule(

@@ -15,6 +15,8 @@ from harness_retro.measures.candidates import Candidate
 
 # From this mean probability on, a theme's corrections are about how the agent works.
 _ABOUT_PROCESS = 0.25
+# The model reads only English, and is shy of short prompts, so these signals in most of them show it too.
+_SIGNS_OF_A_RULE = {"cites-instruction", "forbids", "redirects", "blames"}
 # This share of a word's use must fall to the corrections: of a word alone, and of the rarer of two.
 _BOUND_ALONE, _BOUND_IN_A_PAIR = 0.75, 0.5
 # Trouble with a part of the project takes one report more to tell from chance.
@@ -26,15 +28,17 @@ class _Corrections:
     def __init__(self, observed: Observed, candidates: list[Candidate]) -> None:
         languages = observed.settings.get("findings.words.vague", dict[str, list[str]]).values()
         self._vague = {observed.vocabulary.term_of(word) for words in languages for word in words}
-        self._process = {name: it.process for it in candidates for name in it.ids}
-        self.themes = Themes(observed.speech, self._marks, self._process)
+        self._candidates = {name: it for it in candidates for name in it.ids}
+        self.themes = Themes(observed.speech, self._marks, self._candidates)
 
     def _marks(self, terms: list[str]) -> list[Mark]:
         telling = [term for term in terms if term not in self._vague]
         return [*zip(telling), *near_pairs(telling, _REACH)]
 
     def is_about_process(self, theme: Theme) -> bool:
-        return fmean(map(self._process.__getitem__, sorted(theme.ids))) >= _ABOUT_PROCESS
+        candidates = [self._candidates[it.prompt.id] for it in theme.clauses]
+        worded_so = fmean(not _SIGNS_OF_A_RULE.isdisjoint(it.signals) for it in candidates)
+        return fmean(it.process for it in candidates) >= _ABOUT_PROCESS or worded_so > 0.5
 
     def is_telling(self, theme: Theme) -> bool:
         """One word in common may be chance, so that counts only in short clauses about how the agent works."""

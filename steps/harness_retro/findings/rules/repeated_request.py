@@ -24,11 +24,13 @@ _STEPS_BESIDE_A_WORD = 0.35
 # This share of such a word's whole use must fall to the request: beside a step, and beside another word.
 _BOUND_TO_A_STEP, _BOUND_TO_A_WORD = 0.3, 0.6
 _SESSIONS_WITHOUT_AN_ORDER = 4
+# Fewer prompts must have this share of their terms in common.
+_PROMPTS_IN_ANY_WORDS, _NEARLY_THE_SAME = 4, 0.7
 # Characters of a prompt in which a pasted request begins.
 _OPENING = 200
 _REVIEW_COMMENTS = ("comment", "review")
 # Each of these steps is routine, but the chain of them is worth a command.
-_SHIPPING = ("commit", "pr")
+_SHIPPING, _SESSIONS_OF_SHIPPING = ("commit", "pr"), 5
 _CHECKS = {"build", "ci", "deploy", "e2e", "lint", "test"}
 _MODEL = "model_name"
 _SHOWN = 100
@@ -84,6 +86,10 @@ class _Requests:
         if len(theme.mark) > 2:
             # Text that is pasted as material, such as a log or a letter, comes after the owner's own words.
             return all(it.text[:30] in it.prompt.text[:_OPENING] for it in theme.clauses)
+        if theme.mark == _SHIPPING and theme.sessions < _SESSIONS_OF_SHIPPING:
+            return False
+        if len(theme.clauses) < _PROMPTS_IN_ANY_WORDS and share_of(set(theme.common_terms)) < _NEARLY_THE_SAME:
+            return False
         words, is_an_order = set(theme.mark) - self._steps, self._is_an_order(theme)
         bound = max((self.themes.share_of(word, theme) for word in words), default=1)
         if bound < (_BOUND_TO_A_WORD if len(words) > 1 else _BOUND_TO_A_STEP):

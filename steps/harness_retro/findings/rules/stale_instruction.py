@@ -41,7 +41,8 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     ]
     later = [it for it in observed.sessions if (it.at or "") > since]
     misled = later if document.loading == "at-start" else [it for it in later if document.name in it.skills]
-    if not (failed or misled or document.loading == "at-start"):
+    subject = subject_of_file(document.place.file)
+    if not (failed or misled or document.loading == "at-start" or subject in observed.subjects_of("stale-instruction")):
         return None
     moved, gone = next((it for it in dead if it.instead), None), max(it.gone or "" for it in dead)
     values: Values = {
@@ -58,7 +59,7 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     ]
     cases = [*(replace(it, count=0) for it in failed), Case(count=len(dead))]
     cost = Cost(failed_calls=len(failed), sessions=len(misled))
-    return Proposal(cases, subject_of_file(document.place.file), values, cost=cost, lines=lines)
+    return Proposal(cases, subject, values, cost=cost, lines=lines)
 
 
 RULE = Rule(
@@ -67,8 +68,8 @@ RULE = Rule(
     per=None,
     phrases={
         "title": "{file} is out of date: it names {names}",
-        "counts": "The repository has no such thing.{removed}",
-        "removed": " That has been so since {day}.",
+        "counts": "The agent is sent to what the repository does not have.{removed}",
+        "removed": " It was removed on {day}.",
         "example": "{when}, {call}",
         "change": "Correct or delete these lines.{hint}",
         "hint": " {old} seems to be {new} now.",

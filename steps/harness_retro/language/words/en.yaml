@@ -125,8 +125,8 @@ findings:
            with, within, without, won, work, would, yeah, yep, yes, yet, you, your]
     # A request may begin with these, and says the same without them.
     openings:
-      en: [also, alright, and, can you, cool, could you, great, "let's", lets, nice, now, ok, okay, please, pls, so,
-           then, "y", yeah, "yes"]
+      en: [also, alright, and, can you, cool, could you, great, i said, i told you to, i told you, "let's", lets,
+           nice, "no,", now, ok, okay, please, pls, so, then, "y", yeah, "yes"]
     # These say only that something is amiss, so they do not make two corrections alike.
     vague:
       en: [bad, big, bug, click, create, fail, fix, forget, forgot, happen, hard, issue, long, miss, never, nope, odd,
