@@ -51,8 +51,10 @@ files:
   report:        {path: "{work}/report.html"}
   closing:       {path: "{work}/closing.txt", shown: true}
   slice_memo:    {path: "{work}/slice.memo"}
+  speech_memo:   {path: "{work}/speech.memo"}
   metrics_memo:  {path: "{work}/metrics.memo"}
   harness_memo:  {path: "{state}/harness.memo"}
+  history_memo:  {path: "{state}/history.memo"}
 
   # Kept in git.
   export:        {path: "{fixtures}/hook-blocks-{since}.jsonl", kept: true, optional: true}
@@ -154,7 +156,7 @@ steps:
     doc: Read the instructions, skills, hooks and permission rules that the client would load
     always: true
     out: [contents]
-    memo: [harness_memo]
+    memo: [harness_memo, history_memo]
     side: [draft]
     params: [project, harness, claude_dir]
     rules: [secrets]
@@ -173,6 +175,7 @@ steps:
     doc: Run the rules, and rank what they find
     in: [metrics, details, events, highlights, contents, labelled, leftovers, earlier]
     out: [findings]
+    memo: [speech_memo]
     side: [draft, kept_metrics, corpus]
     params: [harness]
     rules: [findings]
@@ -392,7 +395,7 @@ rules:
       failing-call:        {count: 3, sessions: 3, weight: 5}
       late-check:          {count: 3, sessions: 3, weight: 5}
       stale-instruction:   {count: 1, sessions: 1, weight: 5}
-      unloaded:            {count: 1, sessions: 1, weight: 5}
+      unloaded:            {count: 1, sessions: 1, weight: 9}
       unread-document:     {count: 3, sessions: 3, weight: 5}
       thin-instructions:   {count: 5, sessions: 3, weight: 5}
       slow-hook:           {count: 3, sessions: 2, weight: 5}
@@ -407,9 +410,10 @@ rules:
       owner-denials:       {count: 3, sessions: 2, weight: 5}
       destructive-call:    {count: 1, sessions: 1, weight: 5}
       start-context:       {count: 3, sessions: 1, weight: 5}
+      long-instructions:   {count: 3, sessions: 3, weight: 5}
       left-out-output:     {count: 2, sessions: 2, weight: 5}
       memory-index:        {count: 1, sessions: 1, weight: 5}
-      stalls:              {count: 3, sessions: 1, weight: 5}
+      stalls:              {count: 3, sessions: 1, weight: 20}
       rereads:             {count: 3, sessions: 2, weight: 5}
       leftovers:           {count: 2, sessions: 1, weight: 5}
       unnamed-subagents:   {count: 3, sessions: 1, weight: 5}
@@ -429,6 +433,8 @@ rules:
     slow_hook: {run_seconds: 5, session_seconds: 35, minutes: 1}
     # The median has grown by both of these since the last retro.
     start_context: {percent: 20, tokens: 5000}
+    # Of one file that every session loads. The client warns from this size on.
+    long_instructions: {characters: 40000}
     # The client loads no more of MEMORY.md.
     memory_index: {lines: 200, bytes: 25000}
     # Explore calls are under this share of all reading.

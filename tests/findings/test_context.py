@@ -56,6 +56,19 @@ def test_a_file_that_came_in_between_two_retros_is_named(retro, world):
     )
 
 
+def test_instructions_that_have_grown_too_long_are_shown_with_their_longest_sections(retro, world):
+    def of_length(lines):
+        return instructions("## Style", "Be brief.", "## Endpoints", *[f"{'An endpoint':.<39}"] * lines)
+
+    retro.commit(of_length(990))
+    for day in range(2, 5):
+        start(world, f"11-0{day}", 30_000)
+    assert retro.findings() == {}
+    retro.commit(of_length(1000), "09-02")
+    finding = retro.only("long-instructions/CLAUDE.md").says("10,030 tokens", "**Cost:** $", "**Change:** ")
+    finding.says("- `CLAUDE.md:9`, since 2026-09-01: `## Endpoints`\n- `CLAUDE.md:7`, since 2026-09-01: `## Style`")
+
+
 def test_a_command_whose_shell_lines_print_too_much(retro):
     retro.commit(instructions() | {".claude/commands/overview.md": "Look around.\n\n!`find . -type f`\n"})
     typed = []
@@ -66,7 +79,7 @@ def test_a_command_whose_shell_lines_print_too_much(retro):
     finding = retro.only("left-out-output/overview").says(
         *("What `/overview` gathers is too large", "twice, in 2 sessions", "51.2 kB were cut"),
         *(
-            "2 sessions affected",
+            "2 sessions with this fault",
             "- `.claude/commands/overview.md:3`, since 2026-09-01",
             "Make its shell lines print less",
         ),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness_retro.findings.causes import cause_of
+from harness_retro.transcripts.causes import cause_of
 from harness_retro.transcripts.highlights import Mishap
 from tests.support.advice import fail, instructions, shell
 
@@ -27,8 +27,8 @@ CHECKS_AT_WORK = [
 ]
 
 
-def cause(subject, error, tool="Bash", fate="failed"):
-    found = cause_of(Mishap("id", "2026-11-02", "session", tool, subject, "/p/repo/web", error, fate))
+def cause(subject, error, tool="Bash"):
+    found = cause_of(Mishap("id", "2026-11-02", "session", tool, subject, "/p/repo/web", error, "failed"))
     return found and (found.kind, found.name)
 
 
@@ -61,9 +61,6 @@ def cause(subject, error, tool="Bash", fate="failed"):
 )
 def test_the_cause_of_a_failed_command(command, error, kind, name):
     assert cause(command, error) == cause(command, error, "PowerShell") == (kind, name)
-    assert [
-        fate for fate in ("hook", "rule", "classifier", "owner", "nobody") if cause(command, error, fate=fate)
-    ] == []
 
 
 @pytest.mark.parametrize(("command", "error"), CHECKS_AT_WORK)
@@ -79,7 +76,7 @@ def test_a_failure_that_has_no_lasting_cause(command, error):
         ("Agent", "Agent type 'tester' not found. Available: a, b", ("complaint", "Agent type 'tester' not found")),
         ("mcp__tracker__get", "401 Unauthorized", ("tool", "mcp__tracker: 401 Unauthorized")),
         ("mcp__tracker__get", "The service is temporarily unavailable", None),
-        ("Write", "EACCES: permission denied", ("complaint", "EACCES: permission denied")),
+        ("Write", "EACCES: permission denied", ("tool", "Write: EACCES: permission denied")),
         ("Edit", "File has not been read yet. Read it first before writing to it.", None),
         ("Edit", "String to replace not found in file.", None),
     ],
@@ -98,7 +95,7 @@ def test_an_option_that_does_not_exist_flagged_or_not_with_the_form_that_worked_
         shell(session, f"gh pr diff {number} --name-only")
     fail(session, "gh pr diff --stat", "unknown flag: --stat")
     finding = retro.only(STAT).says(
-        *("keeps trying `gh pr diff --stat`", "4 times in 3 sessions", "In 1 of them the client saw no error"),
+        *("keeps trying `gh pr diff --stat`", "4 times in 3 sessions", "In 1 of them a pipe or a later command hid"),
         *("**Cost:** 4 failed calls.", "> unknown flag: --stat", "What worked next: `gh pr diff 2 --name-only`"),
         "**Change:** Add to `CLAUDE.md` that `gh pr diff --stat` does not exist here",
     )
@@ -154,6 +151,7 @@ def test_checks_that_do_their_job_and_one_sessions_trouble_are_no_finding(retro)
         for command, output in CHECKS_AT_WORK:
             fail(session, command, output)
             shell(session, f"{command} 2>&1 | tail", output)
+        session.blocked("Bash", {"command": "ag total"}, f"{session.session}.sh", "ag: command not found")
     for _ in range(9):
         fail(session, "rg total", "bash: rg: command not found", 127)
     assert retro.findings() == {}
@@ -220,7 +218,11 @@ def test_a_quick_check_that_keeps_failing_in_ci_is_a_finding_and_a_test_is_not(r
                 "Formatting\tfail\t9s\turl\nUnit tests\tfail\t2m\turl\nSpelling\tpass\t3s\turl",
             )
     finding = retro.only("late-check/formatting").says(
-        "CI keeps failing on `Formatting`", "in 3 sessions", "3 failed calls", "`CLAUDE.md:7`", "a pre-commit hook"
+        "CI keeps failing on `Formatting`",
+        "in 3 sessions",
+        "3 sessions with this fault",
+        "`CLAUDE.md:7`",
+        "a pre-commit hook",
     )
     assert len(finding.ids) == 3
 

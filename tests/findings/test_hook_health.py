@@ -19,7 +19,9 @@ def crash(session, command, event, error):
     return hook_run(session, command, event, kind="non_blocking_error", stderr=CRASH + error)
 
 
-@pytest.mark.parametrize(("event", "change"), [("PostToolUse", '`"async": true`'), ("PreToolUse", "give it an `if`")])
+@pytest.mark.parametrize(
+    ("event", "change"), [("PostToolUse", '`"async": true`'), ("PreToolUse", "its matcher or an `if`")]
+)
 def test_a_hook_that_takes_eight_seconds_a_run(retro, event, change):
     retro.commit(registered("./format.sh", event=event))
     runs = [hook_run(session, "./format.sh", event, seconds=8) for session in retro.sessions(3) for _ in range(5)]
@@ -57,7 +59,7 @@ def test_a_hook_that_times_out_and_belongs_to_a_plugin(retro):
     for session in retro.sessions(3):
         hook_run(session, "${CLAUDE_PLUGIN_ROOT}/sync.sh", "SessionStart", 60, "cancelled", timedOut=True)
     retro.only("slow-hook/sync.sh").says(
-        *("times out", "It timed out 3 times, last on `SessionStart`", "**Cost:** 3 minutes."),
+        *("times out", "Since 2026-11-02 it has timed out 3 times, last on `SessionStart`", "**Cost:** 3 minutes."),
         *("It belongs to a plugin.", "a short `timeout`"),
     )
 
@@ -88,7 +90,7 @@ def test_a_hook_that_fails_and_a_guard_that_fails_open(retro):
             crash(session, "./notify.sh", "Stop", "no display")
     found = retro.findings()
     found.pop("failing-hook/guard.sh").says(
-        *("3 times, in 3 sessions", "Each call then went through unchecked", "3 sessions affected"),
+        *("3 times, in 3 sessions", "Each call then went through unchecked", "3 sessions with this fault"),
         *(
             "> line 2: jq: command not found",
             "`.claude/settings.json:9`, since 2026-09-01",
@@ -131,7 +133,7 @@ def test_a_hook_that_can_never_run_costs_the_sessions_since_its_day(retro, entry
     retro.commit(registered("./guard.sh", **entry), "11-04")
     retro.sessions(5)
     retro.only(f"dead-hook/{subject}").says(
-        "`guard.sh`", "3 sessions affected", "`.claude/settings.json:9`, since 2026-11-04", *parts
+        "`guard.sh`", "3 sessions with this fault", "`.claude/settings.json:9`, since 2026-11-04", *parts
     )
 
 
@@ -172,7 +174,7 @@ def test_a_rule_for_hookify_that_has_no_effect(retro, file, stop_hook, subject, 
     for session in retro.sessions(3):
         hook_run(session, stop_hook, "Stop")
     if subject:
-        retro.only(f"dead-hook/{subject}").says("have no effect: `no-force`", why, "3 sessions affected")
+        retro.only(f"dead-hook/{subject}").says("have no effect: `no-force`", why, "3 sessions with this fault")
     else:
         assert retro.findings() == {}
 
@@ -192,7 +194,7 @@ def test_a_hook_that_only_dumps_its_input(retro):
     for session in retro.sessions(3):
         hook_run(session, "cat > /tmp/payload.json")
         hook_run(session, "jq -r .tool_name >> logs/tools.txt")
-    retro.only("debug-hook/cat").says("3 times on `PostToolUse`, in 3 sessions", "delete `/tmp/payload.json`")
+    retro.only("debug-hook/payload.json").says("3 times on `PostToolUse`, in 3 sessions", "delete `/tmp/payload.json`")
 
 
 def test_a_slow_hook_that_was_made_quick_is_judged_at_the_next_retro(retro):

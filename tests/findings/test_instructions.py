@@ -21,8 +21,8 @@ def test_a_deleted_script_is_one_finding_with_the_failures_that_it_caused(retro)
     error = "bash: ./scripts/deploy.sh: No such file or directory"
     failed = [fail(session, "./scripts/deploy.sh", error, 127) for session in retro.sessions(5)[2:]]
     finding = retro.only(STALE).says(
-        *("`CLAUDE.md` is out of date: it names `scripts/deploy.sh`", "That has been so since 2026-11-03."),
-        *("**Cost:** 3 failed calls, 4 sessions affected.", "- `CLAUDE.md:7`, since 2026-09-01: `` Deploy with"),
+        *("`CLAUDE.md` is out of date: it names `scripts/deploy.sh`", "It was removed on 2026-11-03."),
+        *("**Cost:** 3 failed calls, 4 sessions with this fault.", "- `CLAUDE.md:7`, since 2026-09-01: `` Deploy with"),
         "**Change:** Correct or delete these lines.",
     )
     assert finding.ids == failed[::-1]
@@ -63,7 +63,7 @@ def test_a_stale_skill_matters_only_once_a_session_has_used_it(retro):
     sessions = retro.sessions(3)
     assert retro.findings() == {}
     sessions[0].typed_skill("ship")
-    retro.only("stale-instruction/claude_skills_ship_SKILL.md").says("1 session affected", "SKILL.md:6`")
+    retro.only("stale-instruction/claude_skills_ship_SKILL.md").says("1 session with this fault", "SKILL.md:6`")
 
 
 @pytest.mark.parametrize(("is_mended", "verdict"), [(True, "improved"), (False, "no-clear-change")])
@@ -112,7 +112,7 @@ def test_each_reason_for_which_the_client_never_loads_a_file(retro, world):
     found = retro.findings()
     assert sorted(found) == sorted(f"unloaded/{why}" for why in expected)
     for why, parts in expected.items():
-        found[f"unloaded/{why}"].says("The client never loads", "**Cost:** 3 sessions affected.", *parts)
+        found[f"unloaded/{why}"].says("The client never loads", "**Cost:** 3 sessions with this fault.", *parts)
 
 
 @pytest.mark.parametrize("listed", ["review", "ship"])
@@ -141,7 +141,7 @@ def test_an_order_to_read_a_document_is_judged_from_its_day_by_the_sessions_that
     assert retro.findings() == {}
     editing[2].call("Write", {"file_path": "/p/repo/src/cart.py"})
     retro.only("unread-document/docs_design.md").says(
-        *("Of 4 sessions that edited code after the order came in, 3 never opened it.", "3 sessions affected"),
+        *("Of 4 sessions that edited code after the order came in, 3 never opened it.", "3 sessions with this fault"),
         *("`CLAUDE.md:7`, since 2026-11-04", "import it into `CLAUDE.md`"),
     )
 

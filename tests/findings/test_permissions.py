@@ -86,7 +86,7 @@ def test_a_hook_that_refuses_with_no_reason_and_one_that_swaps_the_command_for_a
     found.pop("refused-work/hook-git-tag").says(
         "does not say why", "3 times, in 3 sessions", "permissionDecisionReason"
     )
-    found.pop("refused-work/replaced-wget").says("swapping `wget` for a message", "the client saw a success")
+    found.pop("refused-work/replaced-wget").says("keeps blocking `wget`", "the call counts as a success")
     assert found == {}
 
 

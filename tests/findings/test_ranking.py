@@ -12,7 +12,7 @@ from tests.support.advice import fail, hook_run, instructions, refuse, say, sett
 from tests.support.harness_rig import hooks
 from tests.support.world import append, everything_stored, fake_secret, process, section
 
-TIDY = "fast-forward main and delete old branches"
+TIDY, TIDY_KEY = "fast-forward main and delete old branches", "repeated-request/ff"
 MISSING = "failing-call/missing-program-{}"
 
 
@@ -57,7 +57,7 @@ def test_the_costliest_comes_first_and_the_owner_may_change_the_rates(retro, wor
         hook_run(session, "./format.sh", seconds=600)
         for _ in range(2):
             missing(session)
-    hook, call, request = "slow-hook/format.sh", MISSING.format("rg"), "repeated-request/ff"
+    hook, call, request = "slow-hook/format.sh", MISSING.format("rg"), TIDY_KEY
     assert list(retro.findings()) == [hook, call, request]
     world.settings("findings: {rates: {prompt: 50, minute: 0}}")
     assert list(retro.findings()) == [request, call, hook]

@@ -30,7 +30,10 @@ def test_a_request_in_several_wordings_is_one_finding_that_proposes_a_command(re
     said = [say(session, text) for session, text in zip(retro.sessions(5), wordings, strict=True)]
     finding = retro.only(TIDY_KEY).says(
         *("You keep asking", f"> {TIDY}", "5 times in 5 sessions", "**Cost:** 5 prompts."),
-        *("no command is named for it", "**Change:** Save your fullest wording of it as `.claude/commands/delete-"),
+        *(
+            "None of the instructions and commands that could be read",
+            "**Change:** Save your fullest wording of it as `.claude/commands/delete-",
+        ),
     )
     assert len(set(finding.ids) & set(said)) == 3
 
@@ -65,7 +68,7 @@ def test_a_command_that_exists_and_is_not_used_is_named(retro, name):
     retro.only(TIDY_KEY).says(
         f"There is `/{name}` for this. It ran in 1 of these 5 sessions.",
         f"- `.claude/commands/{name}.md`, since 2026-09-01",
-        f"says when `/{name}` is to be run unasked",
+        f"says when the agent must run `/{name}`",
     )
 
 
@@ -86,7 +89,7 @@ def test_each_kind_of_request_gets_its_own_change(retro):
     in_each(sessions, "use the staging database", "the CI is failing")
     found = {key.partition("/")[2]: it for key, it in retro.findings().items()}
     found.pop("model_name").says("which model", "`opus` 3 times, `haiku` once", "`.claude/agents/`")
-    found.pop("use-database").says("Make it the default", "“Without being asked: use the staging database”")
+    found.pop("use-database").says("Make it the default", "which tasks are to be done this way")
     found.pop("ci-fail").says("a failure that the agent could have seen", "You reported it 4 times, in 4 sessions.")
     [last] = found.values()
     last.says("You keep pasting one prompt: “Translate every label", "4 times, in 4 sessions", "`$ARGUMENTS`")
@@ -101,7 +104,7 @@ def test_an_errand_that_speaks_of_errors_is_a_request_and_no_report_of_trouble(r
     in_each(retro.sessions(4), "can you check the logs in production for errors?")
     [(key, finding)] = retro.findings().items()
     assert key.startswith("repeated-request/")
-    finding.says("check the logs in production", "4 times in 4 sessions")
+    finding.says("You keep asking: “check the logs in production", "4 times in 4 sessions")
 
 
 def test_a_line_that_asks_for_it_already_is_shown_and_judged_from_its_day(retro):
@@ -110,7 +113,7 @@ def test_a_line_that_asks_for_it_already_is_shown_and_judged_from_its_day(retro)
     retro.only(TIDY_KEY).says(
         "- `CLAUDE.md:7`, since 2026-11-04: `Delete the old branches after a merge.`",
         "you had to ask 3 times after that came in",
-        "**Change:** Reword that line as an order",
+        "**Change:** Say there when the agent must do this",
     )
 
 
@@ -139,7 +142,7 @@ def test_a_correction_that_no_line_covers(retro):
         *(f"You keep correcting the agent: “{PNPM}”", "3 prompts in 3 sessions", "**Cost:** 3 prompts."),
         *("No line of the instructions has these words.", "**Change:** Add it to `CLAUDE.md` as one line"),
     )
-    assert finding.ids == said
+    assert finding.ids == said[::-1]
 
 
 @pytest.mark.parametrize(
@@ -174,6 +177,13 @@ def test_reports_of_one_broken_part_are_no_rule_for_the_agent_and_take_four(retr
     assert retro.findings() == {}
     in_each(sessions[3:], "no, the basket icon is wrong again")
     retro.only("repeated-correction/basket-icon").says("One thing keeps going wrong: “basket icon”", "add a test")
+
+
+def test_a_request_in_new_words_has_not_stopped(retro):
+    in_each(retro.sessions(6, "10-01"), TIDY)
+    retro.first()
+    in_each(retro.sessions(6), "please prune the merged branches")
+    assert retro.verdicts() == {TIDY_KEY: ("no-clear-change", 6, 6)}
 
 
 def test_a_request_and_a_correction_that_stopped_are_judged_at_the_next_retro(retro):

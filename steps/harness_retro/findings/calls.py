@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 from harness_retro.core import paths
-from harness_retro.core.text import shorten
-from harness_retro.findings.causes import SHELLS
+from harness_retro.core.text import places, shorten
 from harness_retro.findings.cost import Cost, minutes_of
 from harness_retro.findings.finding import Call, Case, Line
 from harness_retro.findings.grouping import QUOTE_LENGTH
@@ -13,6 +13,7 @@ from harness_retro.findings.guidance import Guidance
 from harness_retro.harness.contents import Permission
 from harness_retro.harness.permission_rules import PermissionRule, Places
 from harness_retro.shell import parser
+from harness_retro.transcripts.causes import SHELLS
 from harness_retro.transcripts.events import Action
 from harness_retro.transcripts.highlights import Mishap
 
@@ -21,15 +22,17 @@ _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _WORD = re.compile(r"[\w.-]*[^\W\d][\w.-]*")
 # `gh pr diff` needs both words to say what it does.
 _TWO_SUBCOMMANDS = ("gh", "gcloud", "aws", "az")
+# To force a call past what stopped it is no form to recommend.
+_FORCE = re.compile(r" (?:-[fD]|--force|--no-verify)\b|\bsudo ")
 # A longer call is no form that anyone would copy.
 _LONGEST_REMEDY = 200
-_LEAST_LIKENESS = 0.4
+_LEAST_LIKENESS, _REMEDIES_TRIED = 0.4, 20
 
 
 def part_with(word: str, line: str) -> str:
     """A shell line from the command that has the word on, else all of it."""
-    found = re.search(rf"(?<![\w-]){re.escape(word)}", line) if word else None
-    starts = [it.end() for it in _BETWEEN_COMMANDS.finditer(line, 0, found.start())] if found else []
+    at_a_word = (it for it in places(word, line) if not line[it - 1 : it].isalnum()) if word else iter(())
+    starts = [it.end() for it in _BETWEEN_COMMANDS.finditer(line, 0, next(at_a_word, 0))]
     return line[starts[-1] :].strip() if starts else line
 
 
@@ -53,7 +56,7 @@ def case_of(mishap: Mishap, quote: str, shown: str = "") -> Case:
 
 def cost_of(mishaps: Sequence[Mishap]) -> Cost:
     """Only a timeout's time is counted. Any other call's may be that of its other commands."""
-    waited = sum([it.milliseconds for it in mishaps if "Command timed out" in it.error])
+    waited = sum([it.milliseconds for it in mishaps if it.cause and it.cause.kind == "timeout"])
     return Cost(failed_calls=len(mishaps), minutes=minutes_of(waited))
 
 
@@ -63,8 +66,8 @@ def best_remedy(failures: Iterable[tuple[Mishap, str]]) -> str:
     Each failure comes with a word of its failing command.
     """
     choices = []
-    for mishap, culprit in failures:
-        if mishap.tool in SHELLS and mishap.remedy:
+    for mishap, culprit in islice((it for it in failures if it[0].remedy), _REMEDIES_TRIED):
+        if mishap.tool in SHELLS and (_FORCE.search(mishap.subject) or not _FORCE.search(mishap.remedy)):
             failed = _words(_BETWEEN_COMMANDS.split(part_with(culprit, mishap.subject))[0])
             for part in map(str.strip, _BETWEEN_COMMANDS.split(mishap.remedy)):
                 # With the failing command unchanged, the remedy lies in what stands before it.
@@ -79,6 +82,9 @@ def best_remedy(failures: Iterable[tuple[Mishap, str]]) -> str:
 
 def destructive_form(line: str, beginnings: Iterable[str]) -> str | None:
     """The first of the beginnings that a command of the line has. An option counts wherever it stands."""
+    beginnings = [it for it in beginnings if all(word in line for word in it.split())]
+    if not beginnings:
+        return None
     commands = [text.split() for text in parser.spellings_in(line, re.compile(""), as_typed=False)]
     for beginning in beginnings:
         words = beginning.split()
@@ -91,9 +97,9 @@ def destructive_form(line: str, beginnings: Iterable[str]) -> str | None:
 def rules_for(mishap: Mishap, permissions: Iterable[Permission]) -> list[Permission]:
     """Those that cover the call, as the client would match them."""
     arguments = dict.fromkeys(("command", "file_path", "url"), mishap.subject)
-    places = Places(mishap.cwd, mishap.cwd, paths.home_of(mishap.cwd) or "/")
+    folders = Places(mishap.cwd, mishap.cwd, paths.home_of(mishap.cwd) or "/")
     rules = ((it, PermissionRule.parse(it.rule)) for it in permissions)
-    return [it for it, rule in rules if rule and rule.surely_matches(mishap.tool, arguments, places)]
+    return [it for it, rule in rules if rule and rule.surely_matches(mishap.tool, arguments, folders)]
 
 
 def line_that_teaches(command: str, guidance: Guidance) -> Line | None:

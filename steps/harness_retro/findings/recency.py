@@ -7,6 +7,7 @@ from math import prod
 from msgspec import Struct
 
 from harness_retro.findings.finding import Case
+from harness_retro.transcripts.highlights import Mishap
 
 _QUIET = 2
 
@@ -28,7 +29,7 @@ class Recency:
         """Whether the harness was changed after the last case, and some sessions have been spared since."""
         return change is not None and change > last_case and self.sessions_since(change) >= _QUIET
 
-    def has_stopped(self, cases: Sequence[Case]) -> bool:
+    def has_stopped(self, cases: Sequence[Case] | Sequence[Mishap]) -> bool:
         """Whether so many sessions in a row would seldom be spared, if each were as likely to meet it as any other."""
         if not (hit := sorted({self._starts[it.session] for it in cases if it.session in self._starts})):
             return False

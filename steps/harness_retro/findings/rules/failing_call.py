@@ -8,23 +8,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
+from harness_retro.core import paths
 from harness_retro.findings import calls
-from harness_retro.findings.causes import Cause
 from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.shell.parser import without_setup
-from harness_retro.transcripts.highlights import Mishap
+from harness_retro.transcripts.highlights import Cause, Mishap
 
 # What differs from one time to the next in a complaint: quoted names and paths.
 _VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
-_MOVES = re.compile(r"(?:^|[\s`(])cd (?!\.\.)")
 _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
 _AFTER_A_COMMAND = re.compile(r" \d?>|[|;&\n]")
 _WARNS = re.compile(r"\b(?:never|not|no|avoid|instead of|никогда|нельзя|не|нет)\b|n['’]t\b", re.IGNORECASE)
 _PRESCRIBABLE = ("bad-option", "missing-program", "missing-task", "missing-file", "complaint", "python")
-_NAME_SHOWN = 70
+_NAME_SHOWN, _ERROR_OPENING = 70, 16
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
@@ -32,19 +33,24 @@ def find(observed: Observed) -> Iterator[Proposal]:
     groups = defaultdict[tuple[str, str], list[tuple[Mishap, Cause]]](list)
     for mishap, cause in observed.failures:
         if cause.kind != "replaced":
-            cause = cause._replace(name=_full_name(cause, mishap, with_subcommands))
+            cause = replace(cause, name=_full_name(cause, mishap, with_subcommands))
             identity = _VARYING.sub("", cause.name) if cause.kind in ("complaint", "tool") else cause.name
             groups[cause.kind, subject_of(identity)].append((mishap, cause))
     numbered = observed.subjects_of("failing-call")
-    for (kind, name), group in groups.items():
+    room = observed.settings.get("findings.most", int)
+    for (kind, name), group in sorted(groups.items(), key=lambda it: -len(it[1])):
         subject = name if kind in ("complaint", "tool") else f"{kind}-{name}".rstrip("-")
-        # Most groups are of one call, and looking for their lines in the harness would be wasted.
-        if subject and (subject in numbered or (len(group) > 1 and not _was_written_down(group, observed))):
+        # Most groups have no chance, and looking for their remedies and their lines in the harness would be wasted.
+        has_a_chance = room > 0 and subject and group[0][0].session != group[-1][0].session
+        if subject in numbered or (has_a_chance and not _is_over(group, observed)):
+            room -= 1
             yield _proposal(subject, group[::-1], observed.guidance)
 
 
-def _was_written_down(group: list[tuple[Mishap, Cause]], observed: Observed) -> bool:
-    """Whether the instructions got a line that names what failed, and it has not failed since."""
+def _is_over(group: list[tuple[Mishap, Cause]], observed: Observed) -> bool:
+    """Whether it has stopped, or the instructions got a line that names what failed and it has not failed since."""
+    if observed.recency.has_stopped([it for it, _ in group]):
+        return True
     last, (_, cause) = max(mishap.at for mishap, _ in group), group[-1]
     if not cause.name or not observed.recency.sessions_since(last):
         return False
@@ -66,14 +72,14 @@ def _full_name(cause: Cause, mishap: Mishap, with_subcommands: list[str]) -> str
 
 def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidance) -> Proposal:
     """`group` has the latest first. The examples are those with the commonest error."""
-    errors = Counter(subject_of(_VARYING.sub("", it.line)) for _, it in group)
-    group = sorted(group, key=lambda it: -errors[subject_of(_VARYING.sub("", it[1].line))])
+    errors = Counter(it.line[:_ERROR_OPENING] for _, it in group)
+    group = sorted(group, key=lambda it: -errors[it[1].line[:_ERROR_OPENING]])
     mishaps, (_, cause) = [mishap for mishap, _ in group], group[0]
     cases = [calls.case_of(mishap, it.line, calls.part_with(it.culprit, mishap.subject)) for mishap, it in group]
     hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(group, cause))
     if cause.kind == "python" and remedy and not _PYTHON_SETUP.search(remedy):
         # `python3` worked where `python` did not, so no environment was lacking.
-        cause = cause._replace(kind="missing-program", name=cause.culprit)
+        cause = replace(cause, kind="missing-program", name=cause.culprit)
     skill, in_skill = Counter(it.skill for it in mishaps).most_common(1)[0]
     skill = skill if 2 * in_skill >= len(mishaps) and guidance.named(skill) else ""
     lines = _lines_behind(cause, mishaps, skill, guidance)
@@ -135,10 +141,13 @@ def _lines_behind(cause: Cause, mishaps: list[Mishap], skill: str, guidance: Gui
     """What the harness says that leads to the failure, or that should have prevented it."""
     read = [it for it in guidance.documents if it.name == skill] if skill else []
     read += [it for it in guidance.documents if it.kind == "instructions"]
-    known = {"wrong-folder": _MOVES, "python": _PYTHON_SETUP, "zsh": re.compile(r"\bzsh\b.*(?:glob|quot)")}
+    known = {"python": _PYTHON_SETUP, "zsh": re.compile(r"\bzsh\b.*(?:glob|quot)")}
     if cause.kind == "missing-program":
         # As a command, and not as a word of a sentence.
         pattern: re.Pattern[str] | None = re.compile(rf"(?:^\s*|`|&& ){re.escape(cause.name)} [\w./-]")
+    elif cause.kind == "wrong-folder":
+        folder = Counter(paths.file_name(it.cwd) for it in mishaps).most_common(1)[0][0]
+        pattern = re.compile(rf"(?:^|[\s`])cd (?:\S*/)?{re.escape(folder)}/?(?![\w./-])")
     elif cause.kind == "complaint":
         pattern = None
     else:
@@ -160,7 +169,7 @@ RULE = Rule(
     phrases={
         "title": "Calls keep failing with {name}",
         "counts": "It happened {count:time} in {sessions:session}, so each session finds it out anew.{unseen}{during}",
-        "unseen": " In {hidden} of them the client saw no error, since a pipe or a later command hid it.",
+        "unseen": " In {hidden} of them a pipe or a later command hid the exit code.",
         "during": " {in_skill} of them came while {skill} was at work.",
         "example": "{when}, {call}",
         "note/remedy": "What worked next: {remedy}",
@@ -207,7 +216,8 @@ RULE = Rule(
         "title/wrong-folder": "The agent loses track of its working directory",
         "change/wrong-folder": (
             "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under "
-            "`env` in `.claude/settings.json`, so that every call starts at the project's root."
+            "`env` in `.claude/settings.json`, so that every call starts at the project's root. Say in {file} "
+            "which commands must run in a subfolder."
         ),
         "action/wrong-folder": "Make every shell call start at the project's root",
     },

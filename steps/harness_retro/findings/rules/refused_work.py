@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from harness_retro.findings import calls
-from harness_retro.findings.causes import SHELLS
 from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.transcripts.causes import SHELLS
 from harness_retro.transcripts.highlights import Mishap
 
 _SECRETS = re.compile(r"(?<![\w.-])(?:\.env\b(?!\.example)|\.ssh/|\.aws/|secrets?[/.]|credentials\b)|\.(?:pem|key)\b")
@@ -108,9 +108,10 @@ RULE = Rule(
             "Narrow the hook to the cases that it is meant to stop, and have it give its reason and the alternative in "
             "`permissionDecisionReason`."
         ),
-        "title/replaced": "A hook keeps swapping {name} for a message",
+        "title/replaced": "A hook keeps blocking {name}, and the client does not notice",
         "counts/replaced": (
-            "It happened {count:time}, in {sessions:session}. The command did not run, yet the client saw a success."
+            "It happened {count:time}, in {sessions:session}. The hook prints its message in the command's place, so"
+            " the call counts as a success."
         ),
         "change/replaced": "Let the hook pass the calls that are wanted, or name the alternative in {file}.",
         "change/taught": (

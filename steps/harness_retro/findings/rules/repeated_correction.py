@@ -18,6 +18,8 @@ from harness_retro.measures.candidates import Candidate
 
 # From this mean probability on, a theme's corrections are about how the agent works.
 _ABOUT_PROCESS = 0.25
+# The model reads only English, and is shy of short prompts, so these signals in most of them show it too.
+_SIGNS_OF_A_RULE = {"cites-instruction", "forbids", "redirects", "blames"}
 # This share of a word's use must fall to the corrections: of a word alone, and of the rarer of two.
 _BOUND_ALONE, _BOUND_IN_A_PAIR = 0.75, 0.5
 # Trouble with a part of the project takes one report more to tell from chance.
@@ -40,28 +42,26 @@ class _Corrections:
     def __init__(self, observed: Observed, candidates: list[Candidate]) -> None:
         languages = observed.settings.get("findings.words.vague", dict[str, list[str]]).values()
         self._vague = {observed.vocabulary.term_of(word) for words in languages for word in words}
-        self._process = {name: it.process for it in candidates for name in it.ids}
+        self._candidates = {name: it for it in candidates for name in it.ids}
         known = {name for it in observed.labelled.corrections.all for name in it.ids}
-        clauses = (
-            it
-            for it in observed.speech.clauses
-            if it.prompt.id in self._process
-            or (len(it.prompt.text) <= _SHOWN and it.prompt.id not in known and _is_a_rule(it.prompt.text))
-        )
-        self.themes = Themes(observed.speech, clauses, self._marks)
+        short = (it.prompt for it in observed.speech.clauses if len(it.prompt.text) <= _SHOWN)
+        rules = {it.id for it in short if it.id not in known and _is_a_rule(it.text)}
+        self.themes = Themes(observed.speech, self._marks, rules.union(self._candidates))
 
-    def _marks(self, terms: list[str]) -> Iterator[Mark]:
+    def _marks(self, terms: list[str]) -> list[Mark]:
         telling = [term for term in terms if term not in self._vague]
-        yield from ((term,) for term in telling)
-        yield from near_pairs(telling, _REACH)
+        return [*zip(telling), *near_pairs(telling, _REACH)]
 
     def is_about_process(self, theme: Theme) -> bool:
-        rules = sum(_is_a_rule(it.text) for it in theme.clauses)
-        probability = fmean(self._process.get(it, 0) for it in sorted(theme.ids))
-        return probability >= _ABOUT_PROCESS or 2 * rules > len(theme.clauses)
+        candidates = [self._candidates.get(it.prompt.id) for it in theme.clauses]
+        worded_so = fmean(
+            it is None or _is_a_rule(clause.text) or not _SIGNS_OF_A_RULE.isdisjoint(it.signals)
+            for it, clause in zip(candidates, theme.clauses, strict=True)
+        )
+        return fmean(it.process if it else 0 for it in candidates) >= _ABOUT_PROCESS or worded_so > 0.5
 
     def line_about(self, theme: Theme, guidance: Guidance) -> Line | None:
-        """ "Use pnpm" in the instructions speaks of "use pnpm, not npm", though it has only one of the two names."""
+        """A line that says to use pnpm speaks of "use pnpm, not npm", though it has only one of the two names."""
         line = guidance.line_about(theme.mark, [it for it in theme.common_terms if it not in self._vague])
         used = (term for it in theme.by_typicality for verb, term in pairwise(it.terms) if verb == "use")
         lines = (guidance.line_about([term]) for term in dict.fromkeys(used) if term in theme.mark)
@@ -69,6 +69,8 @@ class _Corrections:
 
     def is_telling(self, theme: Theme) -> bool:
         """One word in common may be chance, so that counts only in short clauses about how the agent works."""
+        if all(_A_RELEASE.search(it.text) for it in theme.clauses):
+            return False
         bound = max(self.themes.share_of(term, theme) for term in theme.mark)
         if len(theme.mark) == 1:
             is_short = fmean(len(set(it.terms) - self._vague) for it in theme.clauses) <= _SHORT
@@ -78,11 +80,12 @@ class _Corrections:
 
 
 def _is_a_rule(text: str) -> bool:
-    return _A_RULE.match(text) is not None and not _A_RELEASE.search(text)
+    return _A_RULE.match(text) is not None
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
-    corrections, guidance = _Corrections(observed, observed.labelled.corrections.unlabelled), observed.guidance
+    corrections = _Corrections(observed, observed.labelled.corrections.unlabelled)
+    guidance = observed.guidance
     for subject, theme in corrections.themes.by_subject(corrections.is_telling, observed.subjects_of(_NAME)):
         if subject not in observed.subjects_of(_NAME) and observed.was_dealt_with(theme):
             continue

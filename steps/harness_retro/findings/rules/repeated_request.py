@@ -14,13 +14,9 @@ from msgspec import Struct
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Line, Listed, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
-from harness_retro.findings.speech import Clause
-from harness_retro.findings.themes import Mark, Theme, Themes, near_pairs
-from harness_retro.harness.contents import Document
+from harness_retro.findings.themes import LONG_CLAUSE, Mark, Theme, Themes, near_pairs
 from harness_retro.measures import catalogue
 
-# A clause with so many terms is never typed twice by chance.
-_LONG_CLAUSE = 7
 # Two terms belong together up to this far apart.
 _REACH = 2
 # Of the terms of a request's clauses, this share are steps or recur. In talk about the project fewer are.
@@ -30,9 +26,13 @@ _STEPS_BESIDE_A_WORD = 0.35
 # This share of such a word's whole use must fall to the request: beside a step, and beside another word.
 _BOUND_TO_A_STEP, _BOUND_TO_A_WORD = 0.3, 0.6
 _SESSIONS_WITHOUT_AN_ORDER = 4
+# Fewer prompts must have this share of their terms in common.
+_PROMPTS_IN_ANY_WORDS, _NEARLY_THE_SAME = 4, 0.7
 # Characters of a prompt in which a pasted request begins.
 _OPENING = 200
 _REVIEW_COMMENTS = ("comment", "review")
+# Each of these steps is routine, but the chain of them is worth a command.
+_SHIPPING, _SESSIONS_OF_SHIPPING = ("commit", "pr"), 5
 _CHECKS = {"build", "ci", "deploy", "e2e", "lint", "test"}
 # Such work is done once. If it is asked for again, that is a new try and no routine.
 _A_TASK = re.compile(r"(?:please )?(?:add|fix|implement|make|work|добавь|исправь|сделай)\b", re.IGNORECASE)
@@ -57,33 +57,30 @@ class _Requests:
             for languages in (words.alone, words.open, words.routine, words.manners)
         )
         self._verbs = self._open | {"create", "fix"}
-        self.themes = Themes(observed.speech, observed.speech.clauses, self._marks)
-        corrections = {name for it in observed.labelled.corrections.all for name in it.ids}
-        whole = (it for it in observed.speech.clauses if _is_a_whole_order(it) and it.prompt.id not in corrections)
-        self._verbatim = Themes(observed.speech, whole, self._whole_mark)
+        self.themes = Themes(observed.speech, self._marks)
 
-    def _whole_mark(self, terms: list[str]) -> Iterator[Mark]:
-        """It takes three words that say more than when the work goes on, or two of which one is a step."""
-        telling = set(terms) - self.routine
-        if len(terms) < _LONG_CLAUSE and len(telling) + bool(telling & self._steps) >= 3:
-            yield tuple(sorted(set(terms)))
-
-    def _marks(self, terms: list[str]) -> Iterator[Mark]:
-        if len(terms) >= _LONG_CLAUSE:
-            yield tuple(sorted(set(terms[:_LONG_CLAUSE])))
+    def _marks(self, terms: list[str]) -> list[Mark]:
+        opening = set(terms[:LONG_CLAUSE])
+        marks: list[Mark] = [tuple(sorted(opening))] if len(opening) > 2 and not opening <= self.routine else []
         if not (steps := self._steps.intersection(terms)):
-            return
-        yield from ((step,) for step in steps & self._alone)
+            return marks
+        marks += [(step,) for step in steps & self._alone]
         if "fail" in steps:
-            yield from (tuple(sorted((check, "fail"))) for check in steps & _CHECKS)
+            marks += [tuple(sorted((check, "fail"))) for check in steps & _CHECKS]
+        if "pr" in steps and not steps.isdisjoint(("commit", "push")):
+            marks.append(_SHIPPING)
         if "comment" in steps and not steps.isdisjoint(("review", "fix", "check")):
-            yield _REVIEW_COMMENTS
-        yield from (pair for pair in near_pairs(terms, _REACH) if self._is_a_request(set(pair)))
-        yield from (pair for pair in near_pairs(terms, 1) if steps.isdisjoint(pair))
+            marks.append(_REVIEW_COMMENTS)
+        marks += near_pairs(["" if term in steps else term for term in terms], 1)
+        if not steps.isdisjoint(self._verbs):
+            marks += [pair for pair in near_pairs(terms, _REACH) if self._is_a_request(*pair)]
+        return marks
 
-    def _is_a_request(self, pair: set[str]) -> bool:
-        if pair <= self._steps:
-            return bool(pair & self._verbs) and not pair <= self.routine and pair.isdisjoint(("fail", "comment"))
+    def _is_a_request(self, first: str, second: str) -> bool:
+        if first not in self._verbs and second not in self._verbs:
+            return False
+        if (pair := {first, second}) <= self._steps:
+            return not pair <= self.routine and pair.isdisjoint(("fail", "comment"))
         return not pair.isdisjoint(self._open)
 
     def is_telling(self, theme: Theme) -> bool:
@@ -91,8 +88,14 @@ class _Requests:
             return fmean(sum(map(terms.__contains__, it.terms)) / len(it.terms) for it in theme.clauses)
 
         if len(theme.mark) > 2:
+            if not (theme.is_long or self._needs_all_its_words(theme)):
+                return False
             # Text that is pasted as material, such as a log or a letter, comes after the owner's own words.
             return all(it.text[:30] in it.prompt.text[:_OPENING] for it in theme.clauses)
+        if theme.mark == _SHIPPING and theme.sessions < _SESSIONS_OF_SHIPPING:
+            return False
+        if len(theme.clauses) < _PROMPTS_IN_ANY_WORDS and share_of(set(theme.common_terms)) < _NEARLY_THE_SAME:
+            return False
         words, is_an_order = set(theme.mark) - self._steps, self._is_an_order(theme)
         bound = max((self.themes.share_of(word, theme) for word in words), default=1)
         if bound < (_BOUND_TO_A_WORD if len(words) > 1 else _BOUND_TO_A_STEP):
@@ -102,6 +105,15 @@ class _Requests:
         if words:
             return share_of(self._steps) >= (_STEPS_BESIDE_A_WORD if len(words) == 1 else _TO_THE_POINT)
         return share_of(self._steps.union(theme.common_terms)) >= _TO_THE_POINT
+
+    def _needs_all_its_words(self, theme: Theme) -> bool:
+        """For a short clause that recurs whole. A request of fewer words is better: it covers other wordings too."""
+        terms = theme.clauses[0].terms
+        is_a_report = "fail" in terms and terms[0] not in self._open
+        if is_a_report or all(_A_TASK.match(it.text) for it in theme.clauses):
+            return False
+        fewer = (self.themes.of_subject("-".join(mark)) for mark in self._marks(terms) if len(mark) <= 2)
+        return not any(it.ids == theme.ids and self.is_telling(it) for it in fewer)
 
     def _is_an_order(self, theme: Theme) -> bool:
         """Whether most of its clauses begin with it, verb first: "use the staging database"."""
@@ -115,33 +127,16 @@ class _Requests:
             return any(not self._steps.isdisjoint(it.terms) for it in theme.clauses)
         return not self.manners.isdisjoint(theme.mark) and "delete" not in theme.mark
 
-    def by_subject(self, numbered: list[str]) -> dict[str, Theme]:
-        found = dict(self.themes.by_subject(self.is_telling, numbered))
-        taken = {it for theme in found.values() for it in theme.ids}
-
-        def is_telling(theme: Theme) -> bool:
-            return theme.sessions >= _SESSIONS_WITHOUT_AN_ORDER and theme.ids.isdisjoint(taken)
-
-        for subject, theme in self._verbatim.by_subject(is_telling, numbered):
-            found.setdefault(subject, theme)
-        return found
-
-
-def _is_a_whole_order(clause: Clause) -> bool:
-    prompt = clause.prompt
-    return prompt.kind == "prompt" and prompt.text.rstrip(".! \n") == clause.text and not _A_TASK.match(clause.text)
-
 
 def find(observed: Observed) -> Iterator[Proposal]:
     requests, numbered = _Requests(observed), observed.subjects_of("repeated-request")
-    for subject, theme in requests.by_subject(numbered).items():
+    for subject, theme in requests.themes.by_subject(requests.is_telling, numbered):
         if subject in numbered or not observed.was_dealt_with(theme):
             yield _proposal(subject, theme, requests, observed)
 
 
 def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observed) -> Proposal:
-    guidance, typical = observed.guidance, theme.by_typicality[0]
-    is_pasted = len(theme.mark) > 2 and len(typical.terms) >= _LONG_CLAUSE
+    guidance, is_pasted, typical = observed.guidance, theme.is_long, theme.by_typicality[0]
     cases = [it.case(from_the_start=is_pasted) for it in theme.by_typicality]
     naming = observed.vocabulary.terms(typical.prompt.text) if is_pasted else [*theme.mark, *theme.common_terms]
     name = requests.themes.words_for(list(dict.fromkeys(naming))[:2], typical)
@@ -149,15 +144,19 @@ def _proposal(subject: str, theme: Theme, requests: _Requests, observed: Observe
         "request": Text(shorten(typical.prompt.text if is_pasted else requests.themes.gist(theme), _SHOWN)),
         "file": Code(guidance.main_file),
         "new_command": Code(f".claude/commands/{'-'.join(name)}.md"),
-        "models": Listed("model", [{"name": Code(it), "times": times} for it, times in _models(theme, observed)]),
     }
-    if is_pasted or "fail" in theme.mark:
+    if is_pasted or ("fail" in theme.mark and len(theme.mark) == 2):
         return Proposal(cases, subject, values, "pasted" if is_pasted else "failure")
     if command := _command_for(theme, requests, observed):
         values |= {"command": Code(f"/{command}"), "uses": _uses(command, cases, observed)}
         document = guidance.named(command)
         return Proposal(cases, subject, values, "command", lines=[Line(document.place)] if document else [])
-    variants = ["models"] if theme.mark == (_MODEL,) else []
+    variants = []
+    if theme.mark == (_MODEL,):
+        variants.append("models")
+        values["models"] = Listed(
+            "findings.times", [{"name": Code(it), "times": times} for it, times in _models(theme, observed)]
+        )
     if line := guidance.line_about(theme.mark, theme.common_terms):
         values["since"] = sum(case.at > (line.place.since or "") for case in cases)
         written = "written" if values["since"] else "written-since"
@@ -177,29 +176,24 @@ def _command_for(theme: Theme, requests: _Requests, observed: Observed) -> str:
     """One that the owner often names in asking, else the harness's own, else one that sessions were offered."""
     own = [it.name for it in observed.guidance.documents if it.kind in ("skill", "command") and "-" in it.name]
     named = Counter(name for it in theme.clauses for name in own if name in it.prompt.text).most_common(1)
-    if named and 4 * named[0][1] >= len(theme.clauses):
+    if named and named[0][1] >= max(2, len(theme.clauses) / 6):
         return named[0][0]
-    if document := observed.guidance.command_for(theme.mark) or _described_alike(theme, observed):
-        return document.name
+    if command := observed.guidance.command_for(theme.mark, theme.common_terms, requests.routine):
+        return command
     wanted, terms = set(theme.mark) - requests.routine, observed.vocabulary.terms
-    return next((it for it in observed.offered_skills if set(terms(it.rpartition(":")[2])) == wanted), "")
-
-
-def _described_alike(theme: Theme, observed: Observed) -> Document | None:
-    """Whatever its name, a command is for the request if its description says that and little else."""
-    wanted = {*theme.mark, *theme.common_terms}
-    for it in observed.guidance.documents:
-        if it.kind in ("skill", "command") and it.loading != "never":
-            terms = set(observed.vocabulary.terms(it.description.partition(". ")[0]))
-            if terms.issuperset(theme.mark) and 2 * len(terms & wanted) >= len(terms | wanted):
-                return it
-    return None
+    return next((it for it in observed.offered_skills if set(terms(_short(it))) == wanted), "")
 
 
 def _uses(command: str, cases: list[Case], observed: Observed) -> int:
     """In how many of the cases' sessions it ran."""
     asking = {case.session for case in cases}
-    return sum(session.id in asking and command in session.skills for session in observed.sessions)
+    used = (it.id for it in observed.sessions for name in it.skills if _short(name) == _short(command))
+    return len(asking.intersection(used))
+
+
+def _short(skill: str) -> str:
+    """A plugin's skill is called with or without the plugin's name."""
+    return skill.rpartition(":")[2]
 
 
 RULE = Rule(
@@ -211,18 +205,18 @@ RULE = Rule(
         "title": "You keep asking: “{request}”",
         "counts": "You typed this, in one wording or another, {count:time} in {sessions:session}.",
         "example": "{when}",
-        "note": "No line of the instructions has these words, and no command is named for it.",
+        "note": "None of the instructions and commands that could be read asks for it.",
         "change": (
             "Save your fullest wording of it as {new_command}, with the exact commands. If it is always due at one "
             "point, name that point in {file} too, and the agent will do it unasked."
         ),
         "action": "Make “{request}” a command",
-        "change/manner": "Make it the default. Add to {file}: “Without being asked: {request}”, and for which tasks.",
+        "change/manner": "Make it the default: say in {file} which tasks are to be done this way.",
         "action/manner": "Make “{request}” the default",
         "note/written": "The line below touches on it, yet you had to ask {since:time} after that came in.",
         "change/written": (
-            "Reword that line as an order with its moment: when the agent is to do this unasked, and with which "
-            "command. If it says so already, make it a step of the skill that ends a task."
+            "Say there when the agent must do this without being asked, such as “before you report that a "
+            "task is done” or “in every commit”."
         ),
         "action/written": "Have the agent do “{request}” unasked",
         "note/written-since": "The line below touches on it, and came in after you last asked.",
@@ -232,7 +226,6 @@ RULE = Rule(
         ),
         "title/models": "You keep saying which model is to do the work",
         "counts/models": "You named a model {count:time}, in {sessions:session}: {models}.",
-        "model": "{name} {times:time}",
         "change/models": (
             "Write into {file} which model plans, which implements and which reviews. Or define an agent for each in "
             "`.claude/agents/`, with its `model`."
@@ -240,8 +233,8 @@ RULE = Rule(
         "action/models": "Write down which model does which work",
         "note/command": "There is {command} for this. It ran in {uses} of these {sessions:session}.",
         "change/command": (
-            "Add a line to {file} that says when {command} is to be run unasked, and put into it whatever you still "
-            "add by hand."
+            "Add a line to {file} that says when the agent must run {command} without being asked. If your prompts "
+            "ask for more than it does, add that to it."
         ),
         "action/command": "Have {command} run unasked",
         "title/pasted": "You keep pasting one prompt: “{request}”",

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harness_retro.findings import calls
-from harness_retro.findings.causes import missing_name
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Codes, Day, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of_file
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.harness.contents import DeadReference, Document
+from harness_retro.transcripts.causes import missing_name
 
 _SHOWN = 4
 
@@ -69,8 +69,8 @@ RULE = Rule(
     per=None,
     phrases={
         "title": "{file} is out of date: it names {names}",
-        "counts": "The repository has no such thing.{removed}",
-        "removed": " That has been so since {day}.",
+        "counts": "The agent is sent to what the repository does not have.{removed}",
+        "removed": " It was removed on {day}.",
         "example": "{when}, {call}",
         "change": "Correct or delete these lines.{hint}",
         "hint": " {old} seems to be {new} now.",
