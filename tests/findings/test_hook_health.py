@@ -221,3 +221,16 @@ def test_a_dead_hook_has_improved_only_once_it_is_mended_or_seen_to_run(retro, s
         hook_run(session, stop_hook, "Stop")
     verdicts = {key: it[0] for key, it in retro.verdicts().items()}
     assert verdicts == {"dead-hook/never-matches": "improved", "dead-hook/plugin-unseen": verdict}
+
+
+def test_a_hook_that_has_run_well_for_as_long_as_it_failed_is_mended(retro):
+    retro.commit(registered("./guard.sh"))
+    sessions = retro.sessions(6)
+    for session in sessions[:3]:
+        crash(session, "./guard.sh", "PreToolUse", "jq: command not found")
+    for session in sessions[3:5]:
+        hook_run(session, "./guard.sh", "PreToolUse")
+    retro.only("failing-hook/guard.sh")
+    retro.forget()
+    hook_run(sessions[5], "./guard.sh", "PreToolUse")
+    assert retro.findings() == {}

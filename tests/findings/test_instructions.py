@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.advice import fail, instructions
+from tests.support.advice import fail, instructions, say
 from tests.support.harness_rig import described
 from tests.support.world import section
 
@@ -186,3 +186,14 @@ def test_subagents_may_take_the_sessions_model_where_the_instructions_do_not_ask
     assert retro.findings() == {}
     retro.commit({"CLAUDE.md": None}, "09-02")
     retro.only("unnamed-subagents").says("4 of 4 launches", "If you want the session's model, nothing needs to change.")
+
+
+@pytest.mark.parametrize(("version", "found"), [("2.0.10", 1), ("9.0.0", 0)])
+def test_an_agents_file_alone_is_loaded_only_by_a_client_that_is_new_enough(retro, world, version, found):
+    retro.commit({"AGENTS.md": instructions()["CLAUDE.md"]})
+    for day in range(2, 5):
+        session = world.session(f"s{day}", start=f"2026-11-0{day}T10:00")
+        session.common = {"version": version}
+        say(session, "hello")
+    shown = [it.says("`AGENTS.md`", version, "`@AGENTS.md`") for it in retro.findings().values()]
+    assert len(shown) == found
