@@ -69,6 +69,17 @@ def test_instructions_that_have_grown_too_long_are_shown_with_their_longest_sect
     finding.says("- `CLAUDE.md:9`, since 2026-09-01: `## Endpoints`\n- `CLAUDE.md:7`, since 2026-09-01: `## Style`")
 
 
+def test_a_long_file_that_made_the_context_grow_is_one_finding(retro, world):
+    retro.commit(instructions("@docs/api.md") | {"docs/api.md": REFERENCE["docs/api.md"] * 2}, "11-06")
+    for day in range(6, 10):
+        start(world, f"11-0{day}", 40_000)
+    retro.only("long-instructions/docs_api.md").says("- `docs/api.md`, since 2026-11-06")
+    retro.forget()
+    for day in range(2, 6):
+        start(world, f"11-0{day}", 20_000)
+    retro.only("start-context").says("Trim `docs/api.md`")
+
+
 def test_a_command_whose_shell_lines_print_too_much(retro):
     retro.commit(instructions() | {".claude/commands/overview.md": "Look around.\n\n!`find . -type f`\n"})
     typed = []

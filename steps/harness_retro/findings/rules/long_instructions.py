@@ -9,6 +9,7 @@ from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Line, Proposal, Values
 from harness_retro.findings.grouping import subject_of_file
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.findings.rules import start_context
 from harness_retro.harness.contents import Document
 from harness_retro.measures import catalogue
 
@@ -20,7 +21,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
     starts, contexts = observed.details.starts, observed.details.start_contexts
     sessions = sorted(contexts, key=starts.__getitem__, reverse=True)
     for document in observed.guidance.at_start:
-        if sessions and (characters := _size(document.lines)) > most:
+        if sessions and (characters := _size(document.lines)) > most and not _is_blamed_for_growth(document, observed):
             latest, dated = sessions[:_LATEST_SESSIONS], list(zip(document.lines, document.dates, strict=True))
             # Each session paid only for the lines that were there by then.
             then = {it: _size([text for text, date in dated if (date or "") <= starts[it]]) for it in latest}
@@ -39,12 +40,21 @@ def find(observed: Observed) -> Iterator[Proposal]:
             )
 
 
+def _is_blamed_for_growth(document: Document, observed: Observed) -> bool:
+    """`start-context` then says already that this file should be trimmed."""
+    if subject_of_file(document.place.file) in observed.subjects_of("long-instructions"):
+        return False
+    return any(line.place.file == document.place.file for it in start_context.find(observed) for line in it.lines)
+
+
 def _size(lines: list[str]) -> int:
     return sum(map(len, lines)) + len(lines)
 
 
 def _longest_sections(document: Document) -> list[Line]:
     headings = [number for number, text in enumerate(document.lines) if text.startswith("## ")]
+    if not headings:
+        return [Line(document.place)]
     sections = sorted(pairwise([*headings, len(document.lines)]), key=lambda it: -_size(document.lines[it[0] : it[1]]))
     return [Line(document.place_of(start + 1), document.lines[start]) for start, _ in sections[:_SECTIONS_SHOWN]]
 
