@@ -59,11 +59,11 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     kept = like(world.kept(), then)
     recounted = {key for key, it in kept.pop("counting").items() if it != then["counting"][key]}
     assert recounted == {"codegraph.code_reads", "codegraph.explore_share", "corrections", "memory", "skills"} | {
-        f"repeats.{rule}" for rule in ("owner-denials", "classifier-denials", "similar-corrections")
+        f"repeats.{rule}" for rule in ("owner-denials", "classifier-denials")
     }
     del then["counting"]
     for verdict in then["verdicts"]:
-        if verdict["watch"].endswith(("owner-denials/bash-npm-install", "similar-corrections/pnpm")):
+        if verdict["watch"].endswith("owner-denials/bash-npm-install"):
             verdict |= {"verdict": "too-little-data", "reason": "counted-differently"}
     assert kept == then
     assert {it["verdict"] for it in kept["verdicts"]} == {"improved", "no-clear-change", "too-little-data"}

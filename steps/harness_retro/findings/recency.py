@@ -9,6 +9,7 @@ from msgspec import Struct
 from harness_retro.findings.finding import Case
 from harness_retro.transcripts.highlights import Mishap
 
+# Sessions without the trouble that, after a change to the harness, show that the change has held.
 _QUIET = 2
 
 

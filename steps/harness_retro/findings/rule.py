@@ -28,8 +28,6 @@ from harness_retro.transcripts.highlights import Cause, Highlights, Mishap
 
 # Followed by a finding's key, this is the path of the count of its cases.
 REPEATS = f"{catalogue.repeats.path}."
-# Sessions without the trouble that, after a change to the harness, show that the change has held.
-_QUIET = 2
 
 
 class Observed(Struct, frozen=True, dict=True):
@@ -89,8 +87,7 @@ class Observed(Struct, frozen=True, dict=True):
     def was_dealt_with(self, theme: Theme) -> bool:
         """Whether the harness got a line about it after the owner last said it, and some sessions have passed since."""
         last = max(it.prompt.at for it in theme.clauses)
-        since = self.guidance.taken_up(theme.mark, last) if self.recency.sessions_since(last) >= _QUIET else None
-        return since is not None and self.recency.sessions_since(since) >= _QUIET
+        return self.recency.has_held(self.guidance.taken_up(theme.mark, last), last)
 
     def subjects_of(self, rule: str) -> list[str]:
         """Of the rule's findings that have a number."""

@@ -85,6 +85,9 @@ class Themes:
     def of_subject(self, subject: str) -> Theme:
         return self._whole(tuple(sorted(map(self._vocabulary.term_of, subject.split("-")))))
 
+    def recent(self, mark: Mark) -> Theme:
+        return _theme(mark, self._recent.get(mark, []))
+
     def _whole(self, mark: Mark) -> Theme:
         """A clause may have a mark by way of other steps, but it has at least one of the mark's terms."""
         first, last = mark[0], mark[-1]
@@ -100,7 +103,7 @@ class Themes:
         sessions = {mark: len({it.prompt.session for it in found}) for mark, found in often}
         marks = [mark for mark, count in sessions.items() if count >= _LEAST_SESSIONS]
         marks.sort(key=lambda it: (len(it) < LONG_CLAUSE - 1, -sessions[it], -len(self._recent[it]), -len(it), it))
-        wide = (_theme(mark, self._recent[mark]) for mark in marks)
+        wide = map(self.recent, marks)
         taken, by_term = set[str](), defaultdict[str, set[str]](set)
 
         def is_new(theme: Theme) -> bool:

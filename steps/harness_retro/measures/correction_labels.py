@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,6 +24,8 @@ class LabelledCorrections(Struct):
     by_kind: dict[str, list[Candidate]] = {}
     unlabelled: list[Candidate] = []
     skipped: list[Candidate] = []
+    # What only the rules of release 0.1.0 would list, and has no label.
+    set_aside: list[Candidate] = []
     # Ids of labels that name no candidate, or have neither a kind nor a skip.
     unused: list[str] = []
 
@@ -58,7 +60,7 @@ def _label(written: object) -> CorrectionLabel:
 
 
 def label_corrections(
-    candidates: Iterable[Candidate], set_aside: Iterable[Candidate], labels: Mapping[str, CorrectionLabel]
+    candidates: Iterable[Candidate], set_aside: Sequence[Candidate], labels: Mapping[str, CorrectionLabel]
 ) -> LabelledCorrections:
     """A stop and its prompt may each have a label. A kind then outweighs a skip, and two kinds both count."""
     usable = {name: label for name, label in labels.items() if label.kind or label.is_skipped}
@@ -72,6 +74,7 @@ def label_corrections(
         if not kinds:
             (result.skipped if own else result.unlabelled).append(candidate)
     result.by_kind = dict(sorted(result.by_kind.items(), key=lambda item: (-len(item[1]), item[0])))
+    result.set_aside = [it for it in set_aside if it.id not in usable]
     result.unused = [name for name in labels if name not in used]
     return result
 

@@ -60,7 +60,6 @@ class Details(Struct, frozen=True):
     tokens: dict[str, Tokens]
     days: dict[str, Day]
     rereads: list[Sighting]
-    unnamed_subagents: list[Sighting]
     stalls: list[Sighting]
     has_codegraph: bool
 

@@ -23,7 +23,7 @@ from harness_retro.measures.signals import (
 from harness_retro.transcripts.events import OwnerInput
 
 # The signal of a prompt that the rules alone would have passed over.
-_LEARNED = "learned"
+LEARNED = "learned"
 _CYRILLIC = re.compile("[а-я]")
 
 
@@ -69,7 +69,7 @@ class Detector:
         signals = [*reading.signals, AFTER_A_STOP] if event.kind == "denial" and event.text else reading.signals
         return Score(
             points,
-            reading.signals if is_certain or reading.points >= threshold else [*reading.signals, _LEARNED],
+            reading.signals if is_certain or reading.points >= threshold else [*reading.signals, LEARNED],
             round(model.probability_of_process(wording, signals, reading.points + learned), 3),
             is_set_aside=not is_certain and points < threshold,
         )

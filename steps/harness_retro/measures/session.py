@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from harness_retro.core.period import moment_of
 from harness_retro.core.settings import Settings
 from harness_retro.core.text import shorten
 from harness_retro.language.word_list import WordList, stand_near
@@ -57,7 +56,6 @@ class SessionCounts(Struct, array_like=True, gc=False):
     scores: Scores
     days: dict[str, Day]
     rereads: list[Sighting]
-    unnamed_subagents: list[Sighting]
     hooks: list[HookSum]
     lacks_log: bool
 
@@ -86,11 +84,6 @@ class SessionCounter:
             scores=session.scores,
             days=self._days(session),
             rereads=[Sighting(events.id, it.at, shorten(it.text, _TEXT_KEPT), id=it.id) for it in session.rereads],
-            unnamed_subagents=[
-                Sighting(events.id, moment_of(it.first), count=unnamed)
-                for it in session.launches
-                if (unnamed := it.count - len(it.models))
-            ],
             hooks=events.hooks,
             lacks_log=events.lacks_log,
         )

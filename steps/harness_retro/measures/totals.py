@@ -59,7 +59,6 @@ class Totals:
             tokens=self._tokens_by_model(),
             days=self._days(),
             rereads=[it for session in self._sessions for it in session.rereads],
-            unnamed_subagents=[it for session in self._sessions for it in session.unnamed_subagents],
             stalls=[Sighting(stall.session, stall.at, stall.detail) for stall in stalls],
             has_codegraph=layout.has_codegraph,
         )

@@ -10,9 +10,9 @@ from harness_retro.core.period import moment_of
 from harness_retro.core.text import shorten
 from harness_retro.transcripts.causes import cause_of
 from harness_retro.transcripts.highlights import Highlights, HookIncident, Launched, Loaded, Mishap, RedCheck
-from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Launch, Log, LoggedCall
+from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Log, LoggedCall
 from harness_retro.transcripts.logged_calls import calls_in
-from harness_retro.transcripts.notes import Id, Message, Notes, SkillUse
+from harness_retro.transcripts.notes import Message, Notes, SkillUse
 from harness_retro.transcripts.reader import reader
 
 # A hook that takes less is not worth a finding however often it runs.
@@ -37,7 +37,7 @@ def pick_highlights(notes: Notes, log: Log, runs: Sequence[HookRun]) -> Highligh
         list(_mishaps(calls, skills)),
         [_incident(run) for run in runs if run.ending in _INCIDENTS or (run.milliseconds or 0) >= SLOW_MILLISECONDS],
         list(_loads(notes, log, skills)),
-        list(_launches(notes, calls)),
+        list(_launches(calls)),
         [
             RedCheck(it.call.id, moment_of(it.call.at), "", *check.split("\t", 1))
             for it in calls
@@ -119,14 +119,8 @@ def _loads(notes: Notes, log: Log, skills: _SkillsInUse) -> Iterator[Loaded]:
             yield Loaded("", moment_of(it.at), "", it.kind, "\n".join(it.names), it.characters, is_at_start)
 
 
-def _launches(notes: Notes, calls: Sequence[LoggedCall]) -> Iterator[Launched]:
-    """A call that names no type, and whose result tells nothing of the subagent, has launched one all the same."""
-    launching = (it for it in calls if it.call.tool in _LAUNCHING_TOOLS and it.ending < Ending.ERROR)
-    if not (unnamed := [it for it in launching if "model" not in it.call.input]):
-        return
-    by_agent = {it.agent: it.model for it in notes.turns}
-    for it in unnamed:
-        launch = it.launch or Launch(Id(""), str(it.call.input.get("subagent_type") or ""), "")
-        model = launch.model or (by_agent.get(launch.agent, "") if launch.agent else "")
-        parent = by_agent.get(it.call.agent_id, "")
-        yield Launched(it.call.id, moment_of(it.call.at), "", launch.type, model, parent)
+def _launches(calls: Sequence[LoggedCall]) -> Iterator[Launched]:
+    for it in calls:
+        if it.call.tool in _LAUNCHING_TOOLS and it.ending < Ending.ERROR and "model" not in it.call.input:
+            kind = it.launch.type if it.launch else str(it.call.input.get("subagent_type") or "")
+            yield Launched(it.call.id, moment_of(it.call.at), "", kind)

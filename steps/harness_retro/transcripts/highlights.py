@@ -92,9 +92,6 @@ class Launched(Highlight, gc=False):
     """A subagent whose launch named no model."""
 
     type: str
-    # What it ran on, if that is known, and what the agent that launched it last ran on.
-    model: str
-    parent_model: str
 
 
 class RedCheck(Highlight, gc=False):

@@ -6,7 +6,7 @@ from statistics import median
 
 from harness_retro.findings import context
 from harness_retro.findings.cost import Cost
-from harness_retro.findings.finding import Case, Code, Line, Proposal, Values
+from harness_retro.findings.finding import Case, Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of_file
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.findings.rules import start_context
@@ -26,17 +26,19 @@ def find(observed: Observed) -> Iterator[Proposal]:
             # Each session paid only for the lines that were there by then.
             then = {it: _size([text for text, date in dated if (date or "") <= starts[it]]) for it in latest}
             now = round(median(map(contexts.__getitem__, latest)))
+            sections = _longest_sections(document)
             values: Values = {
                 "file": Code(document.place.file),
                 "tokens": context.tokens_of(characters),
                 "lines": len(document.lines),
                 "now": now,
+                "sections": Phrase("sections") if sections else Text(""),
                 "parts": context.listed(context.parts_of(observed, "", latest, latest), now),
             }
             cases = [Case(it, starts[it], values={"tokens": contexts[it]}) for it in latest]
             cost = Cost(dollars=sum(context.dollars_of(context.tokens_of(then[it]), [it], observed) for it in latest))
             yield Proposal(
-                cases, subject_of_file(document.place.file), values, cost=cost, lines=_longest_sections(document)
+                cases, subject_of_file(document.place.file), values, cost=cost, lines=sections or [Line(document.place)]
             )
 
 
@@ -53,8 +55,6 @@ def _size(lines: list[str]) -> int:
 
 def _longest_sections(document: Document) -> list[Line]:
     headings = [number for number, text in enumerate(document.lines) if text.startswith("## ")]
-    if not headings:
-        return [Line(document.place)]
     sections = sorted(pairwise([*headings, len(document.lines)]), key=lambda it: -_size(document.lines[it[0] : it[1]]))
     return [Line(document.place_of(start + 1), document.lines[start]) for start, _ in sections[:_SECTIONS_SHOWN]]
 
@@ -67,7 +67,8 @@ RULE = Rule(
         "title": "{file} is too long: every session starts with about {tokens:token} of it",
         "counts": "It has {lines:line}. The last {sessions:session} started with a median of {now:token} in all.",
         "example": "{when}: {tokens:token}",
-        "note": "In tokens, at four characters each, that is made of: {parts}. The file's longest sections are below.",
+        "note": "In tokens, at four characters each, that is made of: {parts}.{sections}",
+        "sections": " The file's longest sections are below.",
         "change": (
             "Move what only some tasks need into files of `.claude/rules/` with `paths`, or into skills. Both are "
             "loaded only when they are needed."

@@ -16,6 +16,7 @@ from harness_retro.language.own_words import own_words
 from harness_retro.language.word_list import fold
 from harness_retro.measures import catalogue
 from harness_retro.measures.candidates import Candidate, strongest
+from harness_retro.measures.detector import LEARNED
 from harness_retro.redaction.redactor import REDACTED
 
 _WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,30}(?![\w'])")
@@ -54,7 +55,9 @@ class _Pool:
     def __init__(self, observed: Observed, candidates: list[Candidate]) -> None:
         self._settings = observed.settings.get("findings.similar", SimilarSettings)
         self._common = {_stem(fold(word)) for words in self._settings.common_words.values() for word in words}
-        self._folded = [(fold(it.owner_words), it) for it in candidates]
+        # As they were listed before the model came, so that a verdict compares like with like.
+        listed = [it for it in candidates if LEARNED not in it.signals] + observed.labelled.corrections.set_aside
+        self._folded = [(fold(it.owner_words), it) for it in listed]
 
     def members(self, subject: str) -> list[Candidate]:
         stems, texts = set(map(_stem, subject.split("-"))), self._folded
@@ -85,7 +88,7 @@ RULE = Rule(
     is_retired=True,
     all_cases=_with_confirmed,
     per="prompt",
-    shaped_by=(catalogue.candidates, "findings.similar"),
+    shaped_by=(catalogue.confirmed_corrections, "findings.similar"),
     phrases={
         "title": "A correction seems to repeat (unconfirmed): {subject}",
         "counts": (

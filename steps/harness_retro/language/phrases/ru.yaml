@@ -270,6 +270,7 @@ rule-similar-corrections:
   action: "Подтвердить поправки про «{subject}» и превратить их в инструкцию"
 
 rule-repeated-request:
+  note/written-since: "Строка ниже этого касается и появилась после вашей последней просьбы."
   title: "Вы раз за разом просите: «{request}»"
   counts: "Вы писали это, теми или иными словами, {count:time} в {sessions:session_in}."
   example: "{when}"
@@ -302,6 +303,8 @@ rule-repeated-request:
   action/failure: "Добиться, чтобы агент сам запускал проверку перед сдачей работы"
 
 rule-repeated-correction:
+  note/written-since: "Строка ниже появилась после того, как вы сказали это в последний раз."
+  change/written-since: "Проверьте, что в этой строке сказано то, что вы повторяли. Следующее ретро покажет, помогло ли это."
   title: "Вы раз за разом поправляете агента: «{correction}»"
   counts: "Похоже, это одна и та же поправка: {count:prompt} в {sessions:session_in}. Разметки у неё пока нет."
   example: "{when}"
@@ -404,6 +407,7 @@ rule-thin-instructions:
   action: "Описать в {file} устройство проекта и его команды"
 
 rule-slow-hook:
+  counts/frequent: "Вы ждали его {count:time} в {sessions:session_in}, в среднем по {mean} с."
   title: "Хук {hook} на {event} работает медленно"
   counts: "Вы ждали его {count:time} в {sessions:session_in}. На {event} он работал две секунды и дольше в {slow} из {runs:launch_of}, медиана — {median} с.{timed_out}"
   timed_out: " С {first_timeout} он не уложился в таймаут {timeouts:time}, в последний раз на {timeout_event}."
@@ -517,7 +521,8 @@ rule-long-instructions:
   title: "{file} слишком длинный: каждая сессия тратит на него примерно {tokens:token}"
   counts: "Строк в нём: {lines}. Медиана стартового контекста последних сессий ({sessions}) — {now:token}."
   example: "{when}: {tokens:token}"
-  note: "Его состав в токенах, считая по четыре символа на токен: {parts}. Самые длинные разделы файла перечислены ниже."
+  note: "Его состав в токенах, считая по четыре символа на токен: {parts}.{sections}"
+  sections: " Самые длинные разделы файла перечислены ниже."
   change: "Перенесите то, что нужно лишь некоторым задачам, в файлы `.claude/rules/` с `paths` или в skills. И те и другие загружаются только по мере надобности."
   action: "Разбить {file} на части"
 
