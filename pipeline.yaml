@@ -395,7 +395,8 @@ rules:
       failing-call:        {count: 3, sessions: 3, weight: 5}
       late-check:          {count: 3, sessions: 3, weight: 5}
       stale-instruction:   {count: 1, sessions: 1, weight: 5}
-      unloaded:            {count: 1, sessions: 1, weight: 9}
+      # Instructions that never load are the cause of other findings.
+      unloaded:            {count: 1, sessions: 1, weight: 20}
       unread-document:     {count: 3, sessions: 3, weight: 5}
       thin-instructions:   {count: 5, sessions: 3, weight: 5}
       slow-hook:           {count: 3, sessions: 2, weight: 5}

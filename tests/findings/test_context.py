@@ -66,7 +66,7 @@ def test_instructions_that_have_grown_too_long_are_shown_with_their_longest_sect
     assert retro.findings() == {}
     retro.commit(of_length(1000), "09-02")
     finding = retro.only("long-instructions/CLAUDE.md").says("10,030 tokens", "**Cost:** $", "**Change:** ")
-    finding.says("- `CLAUDE.md:9`, since 2026-09-01: `## Endpoints`\n- `CLAUDE.md:7`, since 2026-09-01: `## Style`")
+    finding.says("- `CLAUDE.md:9`, since 2026-09-01: `## Endpoints`\n\n**Change:**")
 
 
 def test_a_long_file_that_made_the_context_grow_is_one_finding(retro, world):

@@ -95,7 +95,11 @@ def test_an_option_that_does_not_exist_flagged_or_not_with_the_form_that_worked_
         shell(session, f"gh pr diff {number} --name-only")
     fail(session, "gh pr diff --stat", "unknown flag: --stat")
     finding = retro.only(STAT).says(
-        *("keeps trying `gh pr diff --stat`", "4 times in 3 sessions", "In 1 of them a pipe or a later command hid"),
+        *(
+            "keeps trying `gh pr diff --stat`",
+            "4 times in 3 sessions",
+            "In 1 of these calls a pipe or a later command hid",
+        ),
         *("**Cost:** 4 failed calls.", "> unknown flag: --stat", "What worked next: `gh pr diff 2 --name-only`"),
         "**Change:** Add to `CLAUDE.md` that `gh pr diff --stat` does not exist here",
     )
@@ -205,7 +209,7 @@ def test_a_failure_while_a_skill_is_at_work_leads_to_the_skills_line(retro):
     for session in retro.sessions(3):
         session.typed_skill("look", "7")
         fail(session, "gh pr diff 7 --stat", "unknown flag: --stat")
-    retro.only(STAT).says("3 of them came while `/look` was at work", "`.claude/commands/look.md:3`", "prescribes")
+    retro.only(STAT).says("3 of the calls came while `/look` was at work", "`.claude/commands/look.md:3`", "prescribes")
 
 
 def test_a_quick_check_that_keeps_failing_in_ci_is_a_finding_and_a_test_is_not(retro):
@@ -240,3 +244,9 @@ def test_a_failure_that_was_mended_is_judged_at_the_next_retro_and_one_that_goes
     missing = "failing-call/missing-program-rg"
     assert retro.verdicts() == {STAT: ("improved", 16, 0), missing: ("no-clear-change", 16, 16)}
     assert [(it["id"], it["key"]) for it in world.kept()["findings"]] == [(numbers[missing], missing)]
+
+
+def test_a_cd_that_failed_is_shown_with_the_folder_that_the_shell_was_in(retro):
+    for session in retro.sessions(3):
+        fail(session, "cd web && ls", "bash: cd: web: No such file or directory")
+    retro.only("failing-call/wrong-folder").says(", in `repo/`: `cd web && ls`")

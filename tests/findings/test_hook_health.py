@@ -20,7 +20,12 @@ def crash(session, command, event, error):
 
 
 @pytest.mark.parametrize(
-    ("event", "change"), [("PostToolUse", '`"async": true`'), ("PreToolUse", "its matcher or an `if`")]
+    ("event", "change"),
+    [
+        ("PostToolUse", "Move it to the event `Stop`"),
+        ("Stop", 'add `"async": true`'),
+        ("PreToolUse", "its matcher or an `if`"),
+    ],
 )
 def test_a_hook_that_takes_eight_seconds_a_run(retro, event, change):
     retro.commit(registered("./format.sh", event=event))

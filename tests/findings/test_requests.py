@@ -31,7 +31,7 @@ def test_a_request_in_several_wordings_is_one_finding_that_proposes_a_command(re
     finding = retro.only(TIDY_KEY).says(
         *("You keep asking", f"> {TIDY}", "5 times in 5 sessions", "**Cost:** 5 prompts."),
         *(
-            "None of the instructions and commands that could be read",
+            "No instruction or command was found",
             "**Change:** Save your fullest wording of it as `.claude/commands/delete-",
         ),
     )
@@ -112,8 +112,8 @@ def test_a_line_that_asks_for_it_already_is_shown_and_judged_from_its_day(retro)
     in_each(retro.sessions(5), TIDY)
     retro.only(TIDY_KEY).says(
         "- `CLAUDE.md:7`, since 2026-11-04: `Delete the old branches after a merge.`",
-        "you had to ask 3 times after that came in",
-        "**Change:** Say there when the agent must do this",
+        "you have asked 3 times since that was written",
+        "**Change:** Rewrite that line so that it says when the agent must do this",
     )
 
 
@@ -228,3 +228,36 @@ def test_a_polite_opening_is_dropped_unless_it_is_all(vocabulary, text, rest):
 
 def test_a_clause_does_not_end_inside_a_name():
     assert clauses("Run start.sh. Then use tools:ship!\nWhy?") == ["Run start.sh", "Then use tools:ship", "Why"]
+
+
+def test_a_command_that_the_agent_may_not_call_is_for_the_owner_to_type(retro):
+    retro.commit({".claude/commands/sync.md": f"---\ndescription: {TIDY}\ndisable-model-invocation: true\n---\nDo.\n"})
+    in_each(retro.sessions(4), TIDY)
+    retro.only(TIDY_KEY).says("**Change:** Type `/sync` in its place.")
+
+
+def test_the_chain_up_to_a_pull_request_takes_five_sessions_and_only_a_command_named_for_it(retro):
+    described = "---\ndescription: Review an open PR, then commit and push the fixes\n---\nReview.\n"
+    retro.commit({".claude/commands/inspect.md": described})
+    sessions, request = retro.sessions(5), "commit, push and open a PR"
+    in_each(sessions[:4], request)
+    sessions[0].typed_skill("tools:help")
+    assert retro.findings() == {}
+    in_each(sessions[4:], request)
+    retro.only("repeated-request/commit-pr").says("No instruction or command was found")
+    sessions[1].typed_skill("tools:commit-push-pr")
+    retro.only("repeated-request/commit-pr").says("There is `/tools:commit-push-pr` for this. It ran in 1 of these 5")
+
+
+@pytest.mark.parametrize(("minutes", "is_found"), [(1, False), (20, True)])
+def test_a_long_prompt_that_opens_a_new_try_at_once_is_one_request(retro, world, minutes, is_found):
+    request = "Translate every changed page into German, French and Spanish, and keep product names. " * 2
+    for number in range(3):
+        say(world.session(f"s{number}", start=f"2026-11-02T10:{number * minutes:02}"), request)
+    assert bool(retro.findings()) == is_found
+
+
+def test_half_a_word_at_the_cut_of_a_long_prompt_is_no_request(retro):
+    for number, session in enumerate(retro.sessions(4)):
+        say(session, f"{'a ' * 122}{number} folder {'so it goes ' * 200}")
+    assert retro.findings() == {}

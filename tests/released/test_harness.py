@@ -79,7 +79,7 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
         "In tokens, at four cha",
         "**Change:** Run `/cont",
     ]
-    assert len([line for line in old if line not in new]) == len(changed) - 2 == 11
+    assert len([line for line in old if line not in new]) == len(changed) - 2 == 10
 
 
 def test_a_released_finding_about_labelled_corrections_gets_its_verdict(world):

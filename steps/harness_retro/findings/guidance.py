@@ -9,6 +9,8 @@ from harness_retro.harness.contents import Document, Harness, Place
 from harness_retro.language.terms import Vocabulary
 
 _LOADINGS = ("at-start", "on-path", "on-call", "never")
+# A line with more has any few terms by chance.
+_TERMS_OF_ONE_THOUGHT = 30
 _AN_ORDER = re.compile(r"\b(?:always|never|must|do not|don't|before|after|only|всегда|никогда|нельзя|перед)\b", re.I)
 _A_PROHIBITION = r"\b(?:never|do not|don't|must not|avoid|instead of|forbidden|никогда|нельзя|не)\b"
 
@@ -52,11 +54,15 @@ class Guidance:
     def line_about(self, terms: Collection[str], further: Collection[str] = ()) -> Line | None:
         """The line of the instructions that has all of `terms` and most of `further`. An order beats a mere mention.
 
-        One term alone says little, so the line must then have one of the further ones too, if there are any.
+        One term alone says little, so the line must then have one of the further ones too, if there are any. It must
+        have half of all the terms in any case.
         """
         others, best = set(further) - set(terms), list[tuple[tuple[int, bool], Line]]()
         for document, number, own in self._instructions:
-            if own.issuperset(terms) and (len(terms) > 1 or not others or not own.isdisjoint(others)):
+            if not own.issuperset(terms) or len(own) > _TERMS_OF_ONE_THOUGHT:
+                continue
+            shared = len(terms) + len(own & others)
+            if 2 * shared >= len(terms) + len(others) and (shared > 1 or not others):
                 text = document.lines[number - 1].strip()
                 best.append(((len(own & others), bool(_AN_ORDER.search(text))), Line(document.place_of(number), text)))
         return max(best, key=lambda it: it[0])[1] if best else None
@@ -75,11 +81,14 @@ class Guidance:
         wanted = {*terms, *further}
         for document in self.documents:
             if document.kind in ("skill", "command") and document.loading != "never":
-                name = set(self._vocabulary.terms(document.name)).difference(routine)
-                described = name.union(self._vocabulary.terms(document.description.partition(". ")[0]))
+                whole_name = set(self._vocabulary.terms(document.name))
+                name = whole_name.difference(routine)
+                described = whole_name.union(self._vocabulary.terms(document.description.partition(". ")[0]))
                 is_named = name <= wanted and not name.isdisjoint(terms)
-                is_described = len(wanted) > 2 and 3 * len(described & wanted) > 2 * len(wanted)
-                if (is_named or is_described) and described.issuperset(set(terms).difference(routine)):
+                # Many a description has the routine steps, so for those the name must have one too.
+                may_be = bool(whole_name & wanted) or not set(terms).issubset(routine)
+                is_described = may_be and len(wanted) > 2 and 3 * len(described & wanted) > 2 * len(wanted)
+                if (is_named or is_described) and described.issuperset(set(terms).difference(routine) or terms):
                     return document.name
         return ""
 

@@ -118,4 +118,6 @@ class Requests:
         """To work on a branch is a manner, and to delete old ones is a chore."""
         if self._steps.isdisjoint(theme.mark):
             return any(not self._steps.isdisjoint(it.terms) for it in theme.clauses)
+        if "agent" in theme.common_terms:
+            return True
         return not self.manners.isdisjoint(theme.mark) and "delete" not in theme.mark

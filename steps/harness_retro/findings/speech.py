@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import chain
 
@@ -20,12 +21,13 @@ from harness_retro.transcripts.events import Prompt, SessionDigest
 _REVIEW_LINK = re.compile(r"https?://[^\s#]{1,300}+#(?:pullrequestreview|discussion_r)\S*+")
 # The folders of a path, a command's name and a mention of an agent: what these name is no wording of the owner's.
 _NAMES = re.compile(
-    r"""@"[^"]*+"|(?<!\S)(?:/|[\w-]++:)[\w:-]++(?!/)|(?<!\S)[^\s/]*+/(?:[^\s/]*+/)++""",
+    r"""@"[^"]*+"|(?<!\S)(?:/|[\w-]++:)[\w:-]++(?!/)|(?<!\S)[^\s/]*+/(?>[^\s/]*+/)++""",
 )
 # A few words in backticks name a command or a file. More are pasted.
 _SHORT_CODE = re.compile(r"(?<!`)`([^`\n]{1,40})`(?!`)")
 # Characters. A longer prompt is a report or a specification, with the owner's own words at its ends.
-_MOSTLY_PASTED, _OWN_AT_AN_END = 1200, 250
+_MOSTLY_PASTED, _OWN_AT_AN_END = 900, 250
+_TOO_LONG_TO_RETYPE, _AT_ONCE = 150, timedelta(minutes=3)
 # About a thousand prompts.
 _RECENT_CLAUSES = 2000
 
@@ -50,12 +52,12 @@ class Speech:
     def __init__(
         self, sessions: Iterable[SessionDigest], vocabulary: Vocabulary, earlier: Mapping[bytes, Parsed]
     ) -> None:
-        """`earlier` is `parsed` of the last run. The same text counts once a session, since it was only sent again."""
+        """`earlier` is `parsed` of the last run."""
         typed = (it for session in sessions for it in session.inputs if it.kind != "interruption" and it.text)
         self.vocabulary, self.parsed = vocabulary, dict[bytes, Parsed]()
         # Oldest first.
         self.clauses: list[Clause] = []
-        for prompt in sorted({(it.session, it.text): it for it in typed}.values(), key=lambda it: it.at):
+        for prompt in _without_resent(sorted(typed, key=lambda it: it.at)):
             key = key_of(f"{prompt.id} {prompt.text}".encode(errors="replace"))
             parsed = self.parsed[key] = earlier[key] if key in earlier else self._parse(prompt.text)
             self.clauses += [Clause(prompt, text, terms.split()) for text, terms in parsed]
@@ -75,11 +77,25 @@ class Speech:
         return [(text, " ".join(terms)) for text, terms in termed if terms]
 
 
+def _without_resent(prompts: list[Prompt]) -> Iterator[Prompt]:
+    """The same text was only sent again if it is in the same session, or is long and opens a new try at once."""
+    seen, last = set[tuple[str, str]](), dict[str, str]()
+    for it in prompts:
+        before = last.get(it.text) if len(it.text) > _TOO_LONG_TO_RETYPE else None
+        pause = datetime.fromisoformat(it.at) - datetime.fromisoformat(before) if before else None
+        if (it.session, it.text) not in seen and not (pause and pause < _AT_ONCE):
+            yield it
+        seen.add((it.session, it.text))
+        last[it.text] = it.at
+
+
 def _own_text(prompt: str) -> str:
-    if len(prompt) > _MOSTLY_PASTED and "```" not in prompt:
-        prompt = f"{prompt[:_OWN_AT_AN_END]}\n{prompt[-_OWN_AT_AN_END:]}"
     text = _REVIEW_LINK.sub("review comments", prompt) if "#" in prompt else prompt
-    return own_words((_SHORT_CODE.sub(r"\1", text) if "`" in text else text).replace(REDACTED, " "))
+    own = own_words((_SHORT_CODE.sub(r"\1", text) if "`" in text else text).replace(REDACTED, " "))
+    if len(own) <= _MOSTLY_PASTED:
+        return own
+    # The words at the cuts are dropped, since half a word may be another.
+    return f"{own[:_OWN_AT_AN_END].rpartition(' ')[0]}\n{own[-_OWN_AT_AN_END:].partition(' ')[2]}"
 
 
 def without_names(text: str) -> str:

@@ -13,7 +13,7 @@ from harness_retro.core.files import json_fault
 from harness_retro.harness.contents import Scope, Unread
 from harness_retro.harness.files import Files, Text
 
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]]|[^\s,:"{}\[\]]+')
+_JSON_TOKEN = re.compile(r'"(?>[^"\\]|\\.)*+"|[{}\[\]]|[^\s,:"{}\[\]]+')
 _FIELD = re.compile(r"""["']?([\w-]+)["']?\s*:(?:\s+(.*))?""")
 # The fields that the client needs as lists or objects.
 _STRUCTURED = ("hooks", "paths")

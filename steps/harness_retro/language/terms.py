@@ -39,7 +39,7 @@ class Vocabulary:
         self._by_stem = {_stem(word): "" for word in _of_all(words.filler)}
         self._by_stem |= {_stem(wording): step for wording, step in wordings.items() if " " not in wording}
         self._opening = re.compile(
-            rf"(?:[\s,*-]|(?:{'|'.join(map(re.escape, _of_all(words.openings)))})(?![\w']))*+", re.I
+            rf"(?>[\s,*-]|(?:{'|'.join(map(re.escape, _of_all(words.openings)))})(?![\w']))*+", re.I
         )
         self._by_word: dict[str, str] = {}
 

@@ -22,6 +22,7 @@ _ID = rf"{_UUID}|(?:toolu|srvtoolu|call)_[\w-]{{1,60}}|(?:agent-)?[\da-f]{{7,17}
 # They are passed over only where the retro writes them, so the same UUID in a quotation is still refused.
 _ID_KEYS = ("session", "tool_use_id", "agent_id")
 _CANDIDATE_MARK = rf"<!-- id: (?:{_ID}) -->"
+_EXAMPLE_ID = rf"(?m)^(- \d{{4}}-\d\d-\d\d \d\d:\d\d) \(`(?:{_ID})(?:/\d+)?`\)"
 # The client names a transcript after its session, and the retro names those that it could not read.
 _TRANSCRIPT_NAME = rf"{_UUID}(?=\.jsonl\b|[\\/]subagents\b)"
 
@@ -63,7 +64,7 @@ def _passages(name: str, text: str, invented_inputs: list[Any]) -> Iterator[_Pas
 
 
 def _markdown(text: str) -> Iterator[_Passage]:
-    document = parse(re.sub(_CANDIDATE_MARK, "<!-- id -->", text))
+    document = parse(re.sub(_EXAMPLE_ID, r"\1", re.sub(_CANDIDATE_MARK, "<!-- id -->", text)))
     own_lines = [re.sub(r"<!--\s*key:", "<!--", line) for line in document.lines]
     for number in (number for _, span in document.blocks for number in range(span.start, span.end)):
         own_lines[number] = ""

@@ -80,10 +80,10 @@ def _mishaps(calls: Sequence[LoggedCall], skills: _SkillsInUse) -> Iterator[Mish
 
 
 def _telling_part(mishap: Mishap) -> str:
-    """Of a long script, from the line that failed."""
+    """Of a long script, from the command that failed."""
     place = mishap.subject.find(mishap.cause.culprit) if mishap.cause else 0
-    start = mishap.subject.rfind("\n", 0, place) + 1 if place > _SUBJECT // 2 else 0
-    return shorten(mishap.subject[start:], _SUBJECT)
+    start = max(mishap.subject.rfind(it, 0, place) for it in "\n;&") + 1 if place > _SUBJECT // 2 else 0
+    return shorten(mishap.subject[start:].lstrip(), _SUBJECT)
 
 
 def _remedy(failed: LoggedCall, later: Sequence[LoggedCall]) -> str:
@@ -102,7 +102,8 @@ def _remedy(failed: LoggedCall, later: Sequence[LoggedCall]) -> str:
 
 def _incident(run: HookRun) -> HookIncident:
     ending, error = _INCIDENTS.get(run.ending) or "slow", shorten(run.error, _ERROR)
-    return HookIncident(run.id, moment_of(run.at), "", run.event, run.command, ending, run.milliseconds or 0, error)
+    what = (run.event, run.command, ending, run.milliseconds or 0, error)
+    return HookIncident(run.id, moment_of(run.at), "", *what, run.original)
 
 
 def _loads(notes: Notes, log: Log, skills: _SkillsInUse) -> Iterator[Loaded]:

@@ -25,9 +25,9 @@ class Highlight(Struct, array_like=True, omit_defaults=True, gc=False):
     session: str
 
     @property
-    def identity(self) -> tuple[object, ...]:
-        """The same for its copy in another file. A call keeps its id there."""
-        return type(self), self.id, self.at
+    def identities(self) -> list[tuple[object, ...]]:
+        """Its copy in another file has one of these too. A call keeps its id there."""
+        return [(type(self), self.id, self.at)]
 
 
 class Cause(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -66,11 +66,12 @@ class HookIncident(Highlight, gc=False):
     ending: Literal["slow", "blocked", "failed", "timed-out"]
     milliseconds: int = 0
     error: str = ""
+    # A fork gives the copy of a record a new id, and names the old one.
+    original: str = ""
 
     @property
-    def identity(self) -> tuple[object, ...]:
-        """A fork gives the copy of a record a new id."""
-        return self.at, self.event, self.command
+    def identities(self) -> list[tuple[object, ...]]:
+        return [(it, self.command) for it in (self.id, self.original) if it]
 
 
 class Loaded(Highlight, gc=False):
@@ -84,8 +85,9 @@ class Loaded(Highlight, gc=False):
     is_at_start: bool = False
 
     @property
-    def identity(self) -> tuple[object, ...]:
-        return self.at, self.kind, self.characters
+    def identities(self) -> list[tuple[object, ...]]:
+        """What a fork was given with the copied records is in its own context too."""
+        return [(self.id or self.session, self.at, self.kind, self.characters)]
 
 
 class Launched(Highlight, gc=False):
@@ -102,8 +104,8 @@ class RedCheck(Highlight, gc=False):
     step: str = ""
 
     @property
-    def identity(self) -> tuple[object, ...]:
-        return self.id, self.at, self.job, self.step
+    def identities(self) -> list[tuple[object, ...]]:
+        return [(self.id, self.at, self.job, self.step)]
 
 
 class Highlights(Struct, array_like=True, omit_defaults=True):
@@ -132,10 +134,11 @@ class HighlightSifter:
         of_a_file.mishaps = [it for it in of_a_file.mishaps if it.cause or it.fate not in ("failed", "nobody")]
         for found, kept in zip(of_a_file.parts, to.parts, strict=True):
             for it in found:
-                if self._start <= it.at < self._end and (identity := it.identity) not in self._seen:
-                    self._seen.add(identity)
+                if self._start <= it.at < self._end:
                     it.session = session
-                    kept.append(it)
+                    if self._seen.isdisjoint(identities := it.identities):
+                        kept.append(it)
+                    self._seen.update(identities)
 
 
 def read_highlights(path: Path) -> Highlights:

@@ -129,7 +129,7 @@ def test_what_makes_the_replay_stale(world, rig):
         append(file, "\n")
         result = world.run().ok()
         # The hook's own script is a part of the harness's contents too, which the last steps read.
-        assert result.reran == ["hook_replay", *(["draft", "report"] if file == hook else [])]
+        assert result.reran == ["hook_replay", *(["findings", "draft", "report"] if file == hook else [])]
         assert file.name in result.line("hook_replay")
     write(world.harness / "README.md", "unrelated")
     assert world.run().ok().reran == []

@@ -25,7 +25,7 @@ _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
 _AFTER_A_COMMAND = re.compile(r" \d?>|[|;&\n]")
 _WARNS = re.compile(r"\b(?:never|not|no|avoid|instead of|никогда|нельзя|не|нет)\b|n['’]t\b", re.IGNORECASE)
 _PRESCRIBABLE = ("bad-option", "missing-program", "missing-task", "missing-file", "complaint", "python")
-_NAME_SHOWN, _ERROR_OPENING = 70, 16
+_NAME_SHOWN, _CALL_SHOWN, _ERROR_OPENING = 70, 90, 16
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
@@ -76,6 +76,10 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
     group = sorted(group, key=lambda it: -errors[it[1].line[:_ERROR_OPENING]])
     mishaps, (_, cause) = [mishap for mishap, _ in group], group[0]
     cases = [calls.case_of(mishap, it.line, calls.part_with(it.culprit, mishap.subject)) for mishap, it in group]
+    if cause.kind == "wrong-folder":
+        cases = [
+            replace(case, values=_with_folder(mishap, it)) for case, (mishap, it) in zip(cases, group, strict=True)
+        ]
     hidden, remedy = sum(it.fate == "hidden" for it in mishaps), calls.best_remedy(_mended(group, cause))
     if cause.kind == "python" and remedy and not _PYTHON_SETUP.search(remedy):
         # `python3` worked where `python` did not, so no environment was lacking.
@@ -101,6 +105,12 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
     kind = "complaint" if cause.kind == "tool" and not mishaps[0].tool.startswith("mcp__") else cause.kind
     variant = f"{'prescribed' if is_prescribed else ''} {kind} {'remedy' if remedy else ''}"
     return Proposal(cases, subject, values, variant, cost=calls.cost_of(mishaps), lines=lines)
+
+
+def _with_folder(mishap: Mishap, cause: Cause) -> Values:
+    """A call is usually shown without the `cd` that it opens with, but here that may be what failed."""
+    call = Code(calls.part_with(cause.culprit, mishap.subject), _CALL_SHOWN)
+    return {"folder": Code(f"{paths.file_name(mishap.cwd)}/"), "call": call}
 
 
 def _prescribes(line: Line, mishaps: list[Mishap]) -> bool:
@@ -169,8 +179,8 @@ RULE = Rule(
     phrases={
         "title": "Calls keep failing with {name}",
         "counts": "It happened {count:time} in {sessions:session}, so each session finds it out anew.{unseen}{during}",
-        "unseen": " In {hidden} of them a pipe or a later command hid the exit code.",
-        "during": " {in_skill} of them came while {skill} was at work.",
+        "unseen": " In {hidden} of these calls a pipe or a later command hid the exit code.",
+        "during": " {in_skill} of the calls came while {skill} was at work.",
         "example": "{when}, {call}",
         "note/remedy": "What worked next: {remedy}",
         "change": "Remove the cause, or add a line to {file} that names this error and the form that works.",
@@ -214,6 +224,7 @@ RULE = Rule(
         ),
         "action/zsh": "Tell the agent that the shell is zsh",
         "title/wrong-folder": "The agent loses track of its working directory",
+        "example/wrong-folder": "{when}, in {folder}: {call}",
         "change/wrong-folder": (
             "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under "
             "`env` in `.claude/settings.json`, so that every call starts at the project's root. Say in {file} "

@@ -56,7 +56,8 @@ def _size(lines: list[str]) -> int:
 def _longest_sections(document: Document) -> list[Line]:
     headings = [number for number, text in enumerate(document.lines) if text.startswith("## ")]
     sections = sorted(pairwise([*headings, len(document.lines)]), key=lambda it: -_size(document.lines[it[0] : it[1]]))
-    return [Line(document.place_of(start + 1), document.lines[start]) for start, _ in sections[:_SECTIONS_SHOWN]]
+    long = [it for it in sections if 10 * _size(document.lines[it[0] : it[1]]) >= _size(document.lines)]
+    return [Line(document.place_of(start + 1), document.lines[start]) for start, _ in long[:_SECTIONS_SHOWN]]
 
 
 RULE = Rule(

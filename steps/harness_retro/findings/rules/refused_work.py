@@ -81,7 +81,8 @@ def _proposal(subject: str, how: str, name: str, mishaps: list[Mishap], observed
         "then": Phrase("then") if remedy else Text(""),
     }
     cases = [calls.case_of(it, "" if how == "hook" else it.error, calls.part_with(name, it.subject)) for it in mishaps]
-    variant = f"{'taught' if taught else ''} {'unlisted' if how == 'rule' and not covering else ''} {how}"
+    variant = f"{'taught' if taught else ''} {'unlisted' if how == 'rule' and not covering else ''} "
+    variant += f"{'hookify' if how == 'hook' and rules else ''} {how}"
     return Proposal(cases, subject, values, variant, lines=[*rules[:1], *([taught] if taught else [])])
 
 
@@ -108,7 +109,11 @@ RULE = Rule(
             "Narrow the hook to the cases that it is meant to stop, and have it give its reason and the alternative in "
             "`permissionDecisionReason`."
         ),
-        "title/replaced": "A hook keeps blocking {name}, and the client does not notice",
+        "change/hookify": (
+            "Narrow that pattern to the cases that it is meant to stop. The rule's own message does not reach the "
+            "agent, so name the alternative in {file}."
+        ),
+        "title/replaced": "A hook keeps blocking {name}",
         "counts/replaced": (
             "It happened {count:time}, in {sessions:session}. The hook prints its message in the command's place, so"
             " the call counts as a success."

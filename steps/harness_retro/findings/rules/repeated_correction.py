@@ -22,8 +22,8 @@ _ABOUT_PROCESS = 0.25
 _SIGNS_OF_A_RULE = {"cites-instruction", "forbids", "redirects", "blames"}
 # This share of a word's use must fall to the corrections: of a word alone, and of the rarer of two.
 _BOUND_ALONE, _BOUND_IN_A_PAIR = 0.75, 0.5
-# Trouble with a part of the project takes one report more to tell from chance.
-_LEAST_REPORTS = 4
+# Trouble with a part of the project takes more sessions to tell from the bugs of a feature being built.
+_SESSIONS_OF_REPORTS = 4
 # These forms lay down a rule. A short prompt in one of them is a correction, whatever the detector makes of it.
 _A_RULE = re.compile(
     r"(?:(?:no|nope|again|wait|please|нет)\W+)?"
@@ -75,8 +75,8 @@ class _Corrections:
         if len(theme.mark) == 1:
             is_short = fmean(len(set(it.terms) - self._vague) for it in theme.clauses) <= _SHORT
             return bound >= _BOUND_ALONE and is_short and self.is_about_process(theme)
-        reports = sum(it.terms[0] not in _ERRANDS for it in theme.clauses)
-        return bound >= _BOUND_IN_A_PAIR and (self.is_about_process(theme) or reports >= _LEAST_REPORTS)
+        reporting = {it.prompt.session for it in theme.clauses if it.terms[0] not in _ERRANDS}
+        return bound >= _BOUND_IN_A_PAIR and (self.is_about_process(theme) or len(reporting) >= _SESSIONS_OF_REPORTS)
 
 
 def _is_a_rule(text: str) -> bool:

@@ -36,14 +36,18 @@ def _proposal(subject: str, theme: Theme, requests: Requests, observed: Observed
     if command := _command_for(theme, requests, observed):
         values |= {"command": Code(f"/{command}"), "uses": _uses(command, cases, observed)}
         document = guidance.named(command)
-        return Proposal(cases, subject, values, "command", lines=[Line(document.place)] if document else [])
+        variant = "command" if document is None or document.is_model_invocable else "typed command"
+        variant = f"manner {variant}" if requests.is_a_manner(theme) else variant
+        return Proposal(cases, subject, values, variant, lines=[Line(document.place)] if document else [])
     variants = []
     if theme.mark == (_MODEL,):
         variants.append("models")
         values["models"] = Listed(
             "findings.times", [{"name": Code(it), "times": times} for it, times in _models(theme, observed)]
         )
-    if line := guidance.line_about(theme.mark, theme.common_terms):
+    # Routine steps stand in many lines, so a line must have all of them.
+    needed = {*theme.mark, *theme.common_terms} if requests.routine.issuperset(theme.mark) else theme.mark
+    if line := guidance.line_about(needed, theme.common_terms):
         values["since"] = sum(case.at > (line.place.since or "") for case in cases)
         written = "written" if values["since"] else "written-since"
         variants.append(written if guidance.is_loaded(line) else "unloaded")
@@ -59,15 +63,18 @@ def _models(theme: Theme, observed: Observed) -> list[tuple[str, int]]:
 
 
 def _command_for(theme: Theme, requests: Requests, observed: Observed) -> str:
-    """One that the owner often names in asking, else the harness's own, else one that sessions were offered."""
-    own = [it.name for it in observed.guidance.documents if it.kind in ("skill", "command") and "-" in it.name]
-    named = Counter(name for it in theme.clauses for name in own if name in it.prompt.text).most_common(1)
-    if named and named[0][1] >= max(2, len(theme.clauses) / 6):
-        return named[0][0]
-    if command := observed.guidance.command_for(theme.mark, theme.common_terms, requests.routine):
+    """One that the owner names in asking, else the harness's own, else one that sessions were offered or used."""
+    guidance, gist = observed.guidance, requests.themes.gist(theme)
+    for name in (it.name for it in guidance.documents if it.kind in ("skill", "command") and "-" in it.name):
+        if name in gist or 3 * sum(name in it.prompt.text for it in theme.clauses) > len(theme.clauses):
+            return name
+    if command := guidance.command_for(theme.mark, theme.common_terms, requests.routine):
         return command
-    wanted, terms = set(theme.mark) - requests.routine, observed.vocabulary.terms
-    return next((it for it in observed.offered_skills if set(terms(_short(it))) == wanted), "")
+    needed, allowed = set(theme.mark) - requests.routine or set(theme.mark), {*theme.mark, *theme.common_terms}
+    known = dict.fromkeys([*observed.offered_skills, *(name for it in observed.sessions for name in it.skills)])
+    return next(
+        (it for it in known if needed <= set(observed.vocabulary.terms(_short(it))) <= allowed | requests.routine), ""
+    )
 
 
 def _uses(command: str, cases: list[Case], observed: Observed) -> int:
@@ -91,7 +98,7 @@ RULE = Rule(
         "title": "You keep asking: “{request}”",
         "counts": "You typed this, in one wording or another, {count:time} in {sessions:session}.",
         "example": "{when}",
-        "note": "None of the instructions and commands that could be read asks for it.",
+        "note": "No instruction or command was found that covers it.",
         "change": (
             "Save your fullest wording of it as {new_command}, with the exact commands. If it is always due at one "
             "point, name that point in {file} too, and the agent will do it unasked."
@@ -99,11 +106,8 @@ RULE = Rule(
         "action": "Make “{request}” a command",
         "change/manner": "Make it the default: say in {file} which tasks are to be done this way.",
         "action/manner": "Make “{request}” the default",
-        "note/written": "The line below touches on it, yet you had to ask {since:time} after that came in.",
-        "change/written": (
-            "Say there when the agent must do this without being asked, such as “before you report that a "
-            "task is done” or “in every commit”."
-        ),
+        "note/written": "The line below mentions it, but you have asked {since:time} since that was written.",
+        "change/written": "Rewrite that line so that it says when the agent must do this without being asked.",
         "action/written": "Have the agent do “{request}” unasked",
         "note/written-since": "The line below touches on it, and came in after you last asked.",
         "note/unloaded": "The line below speaks of it, but the client never loads that file.",
@@ -123,6 +127,8 @@ RULE = Rule(
             "ask for more than it does, add that to it."
         ),
         "action/command": "Have {command} run unasked",
+        "change/typed": "Type {command} in its place. If your prompts ask for more than it does, add that to it.",
+        "action/typed": "Use {command}",
         "title/pasted": "You keep pasting one prompt: “{request}”",
         "counts/pasted": "You sent nearly the same text {count:time}, in {sessions:session}.",
         "note/pasted": "",

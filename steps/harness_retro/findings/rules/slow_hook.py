@@ -14,6 +14,8 @@ from harness_retro.transcripts.notes import HookSum
 
 # The agent needs the answer of these hooks, so they cannot run in the background.
 _AWAITED = ("PreToolUse", "UserPromptSubmit", "SessionStart", "PermissionRequest")
+# A hook after a call often rewrites the file, and in the background it would race with the next edit.
+_VARIANTS = dict.fromkeys(_AWAITED, "awaited") | {"PostToolUse": "after-a-call"}
 _ON_EVERY_CALL = ("PreToolUse", "PostToolUse")
 _LEAST_TIMEOUTS = 3
 # Milliseconds of a run that are more than any script needs to start.
@@ -68,7 +70,7 @@ def _frequent(program: HookProgram, least: Slowness, observed: Observed) -> Prop
         )
         for session, it in sums
     ]
-    variant = f"frequent {'awaited' if event in _AWAITED else ''}"
+    variant = f"frequent {_VARIANTS.get(event, '')}"
     lines = hook_history.lines_of(observed.harness, [(event, command)])
     return Proposal(cases, program.subject, values, variant, cost=Cost(minutes=minutes), lines=lines)
 
@@ -98,7 +100,7 @@ def _proposal(
         "first_timeout": Day(timeouts[-1].at) if timeouts else Text(""),
         "where": hook_history.whereabouts(observed.harness, event, command),
     }
-    variant = "timeouts" if len(timeouts) >= _LEAST_TIMEOUTS else "awaited" if event in _AWAITED else ""
+    variant = "timeouts" if len(timeouts) >= _LEAST_TIMEOUTS else _VARIANTS.get(event, "")
     hooks = dict.fromkeys([(event, command), *((it.event, it.command) for it in timeouts)])
     return Proposal(
         list(map(hook_history.case_of, sorted(waits, key=lambda it: (it.ending == "slow", -it.milliseconds)))),
@@ -134,6 +136,10 @@ RULE = Rule(
         "change/awaited": (
             "The agent needs its answer, so it cannot run in the background. Time its command by hand to see what "
             "takes so long. A hook on a tool can be narrowed with its matcher or an `if`."
+        ),
+        "change/after-a-call": (
+            "Move it to the event `Stop`, so that it runs once a turn on all that changed, or narrow it with its "
+            'matcher or an `if`. If it changes no file and tells the agent nothing, `"async": true` will do.'
         ),
         "title/timeouts": "The hook {timeout_hook} times out",
         "change/timeouts": (

@@ -1,5 +1,6 @@
 """An instruction names a path, a task, a skill or an agent that no longer exists. One finding for each file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -45,7 +46,10 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     misled = later if document.loading == "at-start" else [it for it in later if document.name in it.skills]
     if not (failed or misled or document.loading == "at-start" or subject in observed.subjects_of("stale-instruction")):
         return None
-    moved, gone = next((it for it in dead if it.instead), None), max(it.gone or "" for it in dead)
+    text = "\n".join(document.lines)
+    # What the file names already has not taken the place of anything.
+    successors = (it for it in dead if it.instead and not re.search(rf"{re.escape(it.instead)}(?![\w./-])", text))
+    moved, gone = next(successors, None), max(it.gone or "" for it in dead)
     values: Values = {
         "file": Code(document.place.file),
         "names": Codes(list(map(_written, dead[:_SHOWN]))),

@@ -67,7 +67,9 @@ def _misplaced(observed: Observed) -> Iterator[Proposal]:
         }
         lines = [Line(it.place) for it in group[:_SHOWN]]
         lines += [observed.guidance.line_at(first.mentioned_at)] if first.mentioned_at else []
-        cost = Cost(sessions=observed.recency.sessions_since(since))
+        # A skill in another tool's folder, of which no instruction speaks, may be meant for that tool alone.
+        is_relied_on = why != "outside-skills-folder" or first.mentioned_at
+        cost = Cost(sessions=observed.recency.sessions_since(since) if is_relied_on else 0)
         yield Proposal([Case(count=len(group))], why, values, why, cost=cost, lines=lines)
 
 

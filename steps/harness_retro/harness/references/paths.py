@@ -12,7 +12,7 @@ from harness_retro.harness.contents import DeadReference
 from harness_retro.harness.files import Files
 from harness_retro.harness.references.passages import Passage
 
-_PATH = re.compile(r"((?:\.\.?/)*\.?\w[\w.@+-]*+(?:/[\w.@+-]++)*+/?)(?::\d+(?:-\d+)?|::?[A-Za-z_][\w:]*|#[\w-]*)?")
+_PATH = re.compile(r"((?:\.\.?/)*\.?\w[\w.@+-]*+(?>/[\w.@+-]++)*+/?)(?::\d+(?:-\d+)?|::?[A-Za-z_][\w:]*|#[\w-]*)?")
 _ENDING = re.compile(r"[^/]\.[a-z][a-z0-9]{0,5}$")
 _LINK = re.compile(r"\]\(([^)\s]+)\)")
 _PLACEHOLDER = re.compile(
