@@ -197,3 +197,25 @@ def test_an_agents_file_alone_is_loaded_only_by_a_client_that_is_new_enough(retr
         say(session, "hello")
     shown = [it.says("`AGENTS.md`", version, "`@AGENTS.md`") for it in retro.findings().values()]
     assert len(shown) == found
+
+
+def test_a_drawing_of_the_folders_that_shows_a_file_which_is_gone(retro):
+    drawing = instructions("```", "src/", "├── cart.py    # creates orders", "├── tax.py", "└── draft.py", "```")
+    retro.commit(drawing | {"src/cart.py": "", "src/tax.py": "# Tax.\n"})
+    retro.commit({"src/cart.py": None}, "10-20")
+    retro.sessions(2)
+    finding = retro.only("stale-instruction/CLAUDE.md").says("it names `cart.py`\n", "removed on 2026-10-20")
+    finding.says("`CLAUDE.md:9`")
+
+
+@pytest.mark.parametrize("file", [".claude/agents/shipper.md", "web/CLAUDE.md"])
+def test_a_stale_agent_or_a_subfolders_instructions_matter_once_a_session_was_given_them(retro, file):
+    retro.commit(DEPLOY | instructions() | {file: described("shipper") + "Run `scripts/deploy.sh`.\n"})
+    retro.commit({"scripts/deploy.sh": None}, "10-20")
+    session = retro.sessions(2)[0]
+    assert retro.findings() == {}
+    session.call("Agent", {"subagent_type": "shipper", "prompt": "Ship."}, "Shipped.")
+    loaded = {"type": "nested_memory", "path": "/p/repo/web/CLAUDE.md", "content": {"content": "Run."}}
+    session.record("attachment", attachment=loaded)
+    [finding] = retro.findings().values()
+    finding.says(f"`{file}` is out of date", "1 session with this fault")

@@ -42,8 +42,7 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
         if mishap.at > since and (name := missing_name(cause))
         if any(name.rstrip("/").endswith(it.name.rstrip("/")) for it in dead)
     ]
-    later = [it for it in observed.sessions if (it.at or "") > since]
-    misled = later if document.loading == "at-start" else [it for it in later if document.name in it.skills]
+    misled = _readers(document, observed) & {it.id for it in observed.sessions if (it.at or "") > since}
     if not (failed or misled or document.loading == "at-start" or subject in observed.subjects_of("stale-instruction")):
         return None
     text = "\n".join(document.lines)
@@ -65,6 +64,18 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     cases = [*(replace(it, count=0) for it in failed), Case(count=len(dead))]
     cost = Cost(failed_calls=len(failed), sessions=len(misled))
     return Proposal(cases, subject, values, cost=cost, lines=lines)
+
+
+def _readers(document: Document, observed: Observed) -> set[str]:
+    """The sessions that are known to have been given the document."""
+    if document.loading == "at-start":
+        return {it.id for it in observed.sessions}
+    if document.kind == "agent":
+        return {it.session for it in observed.highlights.launches if it.type == document.name}
+    if document.kind == "instructions":
+        loads = (it for it in observed.highlights.loads if it.kind == "instructions")
+        return {it.session for it in loads if it.names.replace("\\", "/").endswith(f"/{document.place.file}")}
+    return {it.id for it in observed.sessions if document.name in it.skills}
 
 
 RULE = Rule(

@@ -26,6 +26,7 @@ _MAKES = re.compile(
     re.IGNORECASE,
 )
 _WRITES = re.compile(r">|\b(?:mkdir|touch|cp|mv|rm|tee|ln|test|clone|checkout|switch|branch|push)\b|\[ | -o |--out")
+_BRANCH = re.compile(r"[├└]─|[|`]-- ")
 
 
 class _Named(Struct, frozen=True):
@@ -46,10 +47,17 @@ def dead_paths(files: Files, checkout: Checkout, passages: list[Passage]) -> Ite
 def _judged(checkout: Checkout, named: _Named) -> DeadReference | None:
     removed = checkout.removals.of_paths
     path = next((meaning for meaning in named.meanings if meaning in removed), named.meanings[0])
+    if path not in removed and _is_drawn(named.passage):
+        # A drawing of the folders gives only the end of each path.
+        path = next((it for it in removed if it.endswith(f"/{named.written.rstrip('/')}")), path)
     gone = removed.get(path)
     if named.passage.expects(gone) and (_is_meant_as_existing(named) if gone else _is_surely_wrong(checkout, named)):
         return DeadReference(named.passage.place, "path", named.written, "", gone, checkout.successor_of(path))
     return None
+
+
+def _is_drawn(passage: Passage) -> bool:
+    return passage.is_main_instruction and _BRANCH.search(passage.line.text) is not None
 
 
 def _paths_in(passage: Passage) -> Iterator[str]:
@@ -83,6 +91,8 @@ def _exists(files: Files, checkout: Checkout, named: _Named) -> bool:
 
 def _is_meant_as_existing(named: _Named) -> bool:
     """A skill may well tell the agent to write a file that was once committed, or to look for a common name."""
+    if _is_drawn(named.passage):
+        return True
     if named.passage.document.kind == "instructions":
         return "/" in named.written.rstrip("/") or not _MAKES.search(named.passage.prose)
     return "/" in named.written.rstrip("/") and not _MAKES.search(named.passage.prose)
