@@ -50,7 +50,7 @@ class Requests:
             for languages in (words.alone, words.open, words.routine, words.manners)
         )
         self._verbs = self._open | {"create", "fix"}
-        self.themes = Themes(observed.speech, self._marks)
+        self.themes = Themes(observed.speech, self._marks, implied={_SHIPPING: ("pr",), _REVIEW_COMMENTS: ("comment",)})
 
     def _marks(self, terms: list[str]) -> list[Mark]:
         opening = set(terms[:LONG_CLAUSE])

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -63,8 +63,18 @@ class Theme(Struct, frozen=True, dict=True):
 class Themes:
     """Themes are chosen among the recent clauses, and then counted over all."""
 
-    def __init__(self, speech: Speech, marker: Marker, prompt_ids: Container[str] | None = None) -> None:
-        """With `prompt_ids`, only those prompts count."""
+    def __init__(
+        self,
+        speech: Speech,
+        marker: Marker,
+        prompt_ids: Container[str] | None = None,
+        implied: Mapping[Mark, Mark] | None = None,
+    ) -> None:
+        """With `prompt_ids`, only those prompts count.
+
+        A clause has all the terms of its marks. For a mark in `implied`, it is sure to have only those given there.
+        """
+        self._implied = implied or {}
         self._speech, self._vocabulary, self._marker, self._prompt_ids = speech, speech.vocabulary, marker, prompt_ids
 
     def _own(self, clauses: list[Clause]) -> list[Clause]:
@@ -89,9 +99,9 @@ class Themes:
         return _theme(mark, self._recent.get(mark, []))
 
     def _whole(self, mark: Mark) -> Theme:
-        """A clause may have a mark by way of other steps, but it has at least one of the mark's terms."""
-        first, last = mark[0], mark[-1]
-        likely = [it for it in self._all if first in it.terms or last in it.terms]
+        likely = self._all
+        for term in self._implied.get(mark, mark):
+            likely = [it for it in likely if term in it.terms]
         return _theme(mark, [it for it in likely if mark in self._marker(it.terms)])
 
     def by_subject(self, is_telling: Callable[[Theme], bool], numbered: Iterable[str]) -> Iterator[tuple[str, Theme]]:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from pathspec import GitIgnoreSpec
-
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 # The client's own limit.
 _MOST_EXPANSIONS = 1000
@@ -20,6 +18,9 @@ def matches_any(globs: Iterable[str], paths: Iterable[str]) -> bool:
     """A glob that cannot be read matches nothing, as in the client."""
     specs = []
     for glob in expanded(globs):
+        # Imported only now, because it is slow to load and most harnesses have no glob.
+        from pathspec import GitIgnoreSpec
+
         try:
             specs.append(GitIgnoreSpec.from_lines([glob.removeprefix("./")]))
         except (ValueError, re.error):

@@ -39,12 +39,12 @@ def run(step: Step) -> str:
         files, note = hold.held_files(files), ", held as they were at the stop for labels"
     stored, lookalikes = with_store(step.paths["store"], lambda store: _ask_store(store, step, present + files))
     warn_of(lookalikes)
-    write_json(step.paths["lookalikes"], lookalikes)
+    write_json(step.paths["lookalikes"], lookalikes, is_durable=False)
     write_listing(step.paths["sessions"], files)
-    write_json(step.paths["stored"], stored)
-    write_json(step.paths["memory"], measure_memory(step.project, claude_dirs))
-    write_json(step.paths["layout"], survey(step.project))
-    write_json(step.paths["watched"], _watched(step))
+    write_json(step.paths["stored"], stored, is_durable=False)
+    write_json(step.paths["memory"], measure_memory(step.project, claude_dirs), is_durable=False)
+    write_json(step.paths["layout"], survey(step.project), is_durable=False)
+    write_json(step.paths["watched"], _watched(step), is_durable=False)
     more = f", {len(stored.gone):,} more in the store" if stored.gone else ""
     return counted(len(files), "transcript file") + more + note
 

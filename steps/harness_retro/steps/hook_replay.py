@@ -13,5 +13,5 @@ def run(step: Step) -> str:
     cases = read_corpus(step.paths["corpus"])
     hooks = read_hooks(step.harness, step.settings.get("hooks", HookSettings))
     results = replay(cases, hooks, Redactor(step.settings.secret_patterns)) if hooks else None
-    write_json(step.paths["replay"], results)
+    write_json(step.paths["replay"], results, is_durable=False)
     return "no hook settings" if results is None else tally(results) if results else "no cases"

@@ -20,7 +20,7 @@ def run(step: Step) -> str:
         warn_of_stray_labels(step.matches["exports"], step.matches["hook_labels"])
     require_labels(fixtures)
     labels = {call: BlockLabel(it.row.id, it.label.expected, it.label.why) for call, it in fixtures.labelled.items()}
-    write_json(step.paths["block_labels"], labels)
+    write_json(step.paths["block_labels"], labels, is_durable=False)
     return f"{counted(len(labels), 'block')} labelled" if labels else "nothing to label"
 
 

@@ -32,7 +32,7 @@ def run(step: Step) -> str:
     prices.save()
     scope, details = Scope(step.project.path, step.project_id, step.period), totals.details(layout)
     metrics = measure_period(scope, totals, details.exposure, metric_fingerprints(step.settings, layout.code_prefixes))
-    write_json(step.paths["metrics"], metrics.as_json())
+    write_json(step.paths["metrics"], metrics.as_json(), is_durable=False)
     lookalikes = read_record(step.paths["lookalikes"], list[Lookalike])
     write_record(step.paths["gaps"], totals.gaps(layout, step.settings.get("code", CodeSettings), lookalikes))
     write_record(step.paths["scores"], totals.scores)

@@ -1,8 +1,10 @@
 """A hook keeps the session waiting, or runs into its timeout. One finding for each program, over all its events."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.findings import hook_history
 from harness_retro.findings.cost import Cost, minutes_of
@@ -103,13 +105,21 @@ def _proposal(
     variant = "timeouts" if len(timeouts) >= _LEAST_TIMEOUTS else _VARIANTS.get(event, "")
     hooks = dict.fromkeys([(event, command), *((it.event, it.command) for it in timeouts)])
     return Proposal(
-        list(map(hook_history.case_of, sorted(waits, key=lambda it: (it.ending == "slow", -it.milliseconds)))),
+        _cases(waits),
         program.subject,
         values,
         variant,
         cost=Cost(minutes=minutes_of(_milliseconds(waits))),
         lines=hook_history.lines_of(observed.harness, hooks),
     )
+
+
+def _cases(waits: list[HookIncident]) -> list[Case]:
+    """One for each session, with its worst wait as the example. Timeouts come first."""
+    counts, worst = Counter(it.session for it in waits), dict[str, HookIncident]()
+    for it in sorted(waits, key=lambda it: (it.ending == "slow", -it.milliseconds)):
+        worst.setdefault(it.session, it)
+    return [replace(hook_history.case_of(it), count=counts[session]) for session, it in worst.items()]
 
 
 def _milliseconds(incidents: list[HookIncident]) -> int:
