@@ -22,7 +22,7 @@ def test_a_deny_rule_that_keeps_refusing_the_tests(retro, rule):
         shell(session, "npx test -- cart")
     finding = retro.only(REFUSED).says(
         *("A permission rule keeps refusing `npm test`", "3 times, in 3 sessions", "**Cost:** 3 failed calls."),
-        *(f"- `.claude/settings.json:5`, since 2026-10-20: `{rule}`", "The agent got round it with `npx test -- cart`"),
+        *(f"- `.claude/settings.json:5`, since 2026-10-20: `{rule}`", "What worked next: `npx test -- cart`"),
         "**Change:** If these calls are wanted, narrow the rule",
     )
     assert finding.ids == refused[::-1]

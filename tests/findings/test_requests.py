@@ -31,7 +31,7 @@ def test_a_request_in_several_wordings_is_one_finding_that_proposes_a_command(re
     finding = retro.only(TIDY_KEY).says(
         *("You keep asking", f"> {TIDY}", "5 times in 5 sessions", "**Cost:** 5 prompts."),
         *(
-            "No instruction or command was found",
+            "No line of the instructions asks for it",
             "**Change:** Save your fullest wording of it as `.claude/commands/delete-",
         ),
     )
@@ -244,9 +244,11 @@ def test_the_chain_up_to_a_pull_request_takes_five_sessions_and_only_a_command_n
     sessions[0].typed_skill("tools:help")
     assert retro.findings() == {}
     in_each(sessions[4:], request)
-    retro.only("repeated-request/commit-pr").says("No instruction or command was found")
+    retro.only("repeated-request/commit-pr").says("No line of the instructions asks for it", "when the work is ready")
     sessions[1].typed_skill("tools:commit-push-pr")
-    retro.only("repeated-request/commit-pr").says("There is `/tools:commit-push-pr` for this. It ran in 1 of these 5")
+    retro.only("repeated-request/commit-pr").says(
+        "There is `/tools:commit-push-pr` for this. It ran in 1 of these 5", "**Change:** Type"
+    )
 
 
 @pytest.mark.parametrize(("minutes", "is_found"), [(1, False), (20, True)])

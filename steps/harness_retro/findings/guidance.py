@@ -9,8 +9,8 @@ from harness_retro.harness.contents import Document, Harness, Place
 from harness_retro.language.terms import Vocabulary
 
 _LOADINGS = ("at-start", "on-path", "on-call", "never")
-# A line with more has any few terms by chance.
-_TERMS_OF_ONE_THOUGHT = 30
+# A line with more terms has any few by chance, and two that stand further apart have nothing to do with each other.
+_TERMS_OF_ONE_THOUGHT, _FARTHEST_APART = 30, 6
 _AN_ORDER = re.compile(r"\b(?:always|never|must|do not|don't|before|after|only|всегда|никогда|нельзя|перед)\b", re.I)
 _A_PROHIBITION = r"\b(?:never|do not|don't|must not|avoid|instead of|forbidden|никогда|нельзя|не)\b"
 
@@ -64,6 +64,9 @@ class Guidance:
             shared = len(terms) + len(own & others)
             if 2 * shared >= len(terms) + len(others) and (shared > 1 or not others):
                 text = document.lines[number - 1].strip()
+                places = [self._vocabulary.terms(text).index(term) for term in terms]
+                if len(places) == 2 and abs(places[0] - places[1]) > _FARTHEST_APART:
+                    continue
                 best.append(((len(own & others), bool(_AN_ORDER.search(text))), Line(document.place_of(number), text)))
         return max(best, key=lambda it: it[0])[1] if best else None
 

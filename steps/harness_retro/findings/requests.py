@@ -27,7 +27,7 @@ _PROMPTS_IN_ANY_WORDS, _NEARLY_THE_SAME = 4, 0.7
 _OPENING = 200
 _REVIEW_COMMENTS = ("comment", "review")
 # Each of these steps is routine, but the chain of them is worth a command.
-_SHIPPING, _SESSIONS_OF_SHIPPING = ("commit", "pr"), 5
+SHIPPING, _SESSIONS_OF_SHIPPING = ("commit", "pr"), 5
 _CHECKS = {"build", "ci", "deploy", "e2e", "lint", "test"}
 # Such work is done once. If it is asked for again, that is a new try and no routine.
 _A_TASK = re.compile(r"(?:please )?(?:add|fix|implement|make|work|добавь|исправь|сделай)\b", re.IGNORECASE)
@@ -50,7 +50,7 @@ class Requests:
             for languages in (words.alone, words.open, words.routine, words.manners)
         )
         self._verbs = self._open | {"create", "fix"}
-        self.themes = Themes(observed.speech, self._marks, implied={_SHIPPING: ("pr",), _REVIEW_COMMENTS: ("comment",)})
+        self.themes = Themes(observed.speech, self._marks, implied={SHIPPING: ("pr",), _REVIEW_COMMENTS: ("comment",)})
 
     def _marks(self, terms: list[str]) -> list[Mark]:
         opening = set(terms[:LONG_CLAUSE])
@@ -61,7 +61,7 @@ class Requests:
         if "fail" in steps:
             marks += [tuple(sorted((check, "fail"))) for check in steps & _CHECKS]
         if "pr" in steps and not steps.isdisjoint(("commit", "push")):
-            marks.append(_SHIPPING)
+            marks.append(SHIPPING)
         if "comment" in steps and not steps.isdisjoint(("review", "fix", "check")):
             marks.append(_REVIEW_COMMENTS)
         marks += near_pairs(["" if term in steps else term for term in terms], 1)
@@ -85,7 +85,7 @@ class Requests:
                 return False
             # Text that is pasted as material, such as a log or a letter, comes after the owner's own words.
             return all(it.text[:30] in it.prompt.text[:_OPENING] for it in theme.clauses)
-        if theme.mark == _SHIPPING and theme.sessions < _SESSIONS_OF_SHIPPING:
+        if theme.mark == SHIPPING and theme.sessions < _SESSIONS_OF_SHIPPING:
             return False
         if len(theme.clauses) < _PROMPTS_IN_ANY_WORDS and share_of(set(theme.common_terms)) < _NEARLY_THE_SAME:
             return False
@@ -113,6 +113,13 @@ class Requests:
         mark, verbs = set(theme.mark), self._verbs.intersection(theme.mark)
         orders = sum(it.terms[0] in verbs and mark.issubset(it.terms[: _REACH + 1]) for it in theme.clauses)
         return 2 * orders > len(theme.clauses)
+
+    def needed_in_a_line(self, theme: Theme) -> set[str]:
+        """The terms that an instruction about it has. Routine steps stand in many lines, so they need more beside."""
+        if self.routine.issuperset(theme.mark):
+            return {*theme.mark, *theme.common_terms}
+        in_all = set.intersection(*(set(it.terms) for it in theme.clauses)) - self._steps
+        return {*theme.mark, *(in_all if "run" in theme.mark else ())}
 
     def is_a_manner(self, theme: Theme) -> bool:
         """To work on a branch is a manner, and to delete old ones is a chore."""

@@ -42,7 +42,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
             # These add nothing to the count. They keep the failed calls from making a finding of their own.
             explained = [replace(calls.case_of(it, ""), count=0) for it in failed.values()]
             yield Proposal(
-                [*map(hook_history.case_of, blocks), *explained],
+                [*map(hook_history.case_of, sorted(blocks, key=lambda it: it.session not in in_vain)), *explained],
                 program.subject,
                 values,
                 "" if last else "plain",

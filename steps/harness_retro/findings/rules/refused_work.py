@@ -95,7 +95,7 @@ RULE = Rule(
         "counts": "It was denied {count:time}, in {sessions:session}, and no instruction forbids it.",
         "example": "{when}, {call}",
         "note": "{then}",
-        "then": "The agent got round it with {remedy}",
+        "then": "What worked next: {remedy}",
         "change": "If these calls are wanted, narrow the rule to what it is meant to stop. If not, say so in {file}.",
         "action": "Settle whether {name} is wanted",
         "title/unlisted": "{name} keeps being refused for want of a permission",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness_retro.core.text import shorten
 from harness_retro.findings.finding import Case, Code, Line, Listed, Proposal, Text, Values
-from harness_retro.findings.requests import Requests
+from harness_retro.findings.requests import SHIPPING, Requests
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.findings.themes import Theme
 from harness_retro.measures import catalogue
@@ -33,21 +33,22 @@ def _proposal(subject: str, theme: Theme, requests: Requests, observed: Observed
     }
     if is_pasted or ("fail" in theme.mark and len(theme.mark) == 2):
         return Proposal(cases, subject, values, "pasted" if is_pasted else "failure")
+    # When the work is published is the owner's to say, so the agent must not do that unasked.
+    is_a_gate = theme.mark == SHIPPING
     if command := _command_for(theme, requests, observed):
         values |= {"command": Code(f"/{command}"), "uses": _uses(command, cases, observed)}
         document = guidance.named(command)
-        variant = "command" if document is None or document.is_model_invocable else "typed command"
+        is_the_owners = is_a_gate or (document and not document.is_model_invocable)
+        variant = "typed command" if is_the_owners else "command"
         variant = f"manner {variant}" if requests.is_a_manner(theme) else variant
         return Proposal(cases, subject, values, variant, lines=[Line(document.place)] if document else [])
-    variants = []
+    variants = ["gate"] if is_a_gate else []
     if theme.mark == (_MODEL,):
         variants.append("models")
         values["models"] = Listed(
             "findings.times", [{"name": Code(it), "times": times} for it, times in _models(theme, observed)]
         )
-    # Routine steps stand in many lines, so a line must have all of them.
-    needed = {*theme.mark, *theme.common_terms} if requests.routine.issuperset(theme.mark) else theme.mark
-    if line := guidance.line_about(needed, theme.common_terms):
+    if line := guidance.line_about(requests.needed_in_a_line(theme), theme.common_terms):
         values["since"] = sum(case.at > (line.place.since or "") for case in cases)
         written = "written" if values["since"] else "written-since"
         variants.append(written if guidance.is_loaded(line) else "unloaded")
@@ -98,12 +99,13 @@ RULE = Rule(
         "title": "You keep asking: “{request}”",
         "counts": "You typed this, in one wording or another, {count:time} in {sessions:session}.",
         "example": "{when}",
-        "note": "No instruction or command was found that covers it.",
+        "note": "No line of the instructions asks for it, and no command was found that is named for it.",
         "change": (
             "Save your fullest wording of it as {new_command}, with the exact commands. If it is always due at one "
             "point, name that point in {file} too, and the agent will do it unasked."
         ),
         "action": "Make “{request}” a command",
+        "change/gate": "Save your fullest wording of it as {new_command}, and type that when the work is ready.",
         "change/manner": "Make it the default: say in {file} which tasks are to be done this way.",
         "action/manner": "Make “{request}” the default",
         "note/written": "The line below mentions it, but you have asked {since:time} since that was written.",
