@@ -66,6 +66,9 @@ def test_the_library_is_loaded_only_for_a_model_not_met_before(world):
     assert loads_it()
     spend(world.session("b"), "claude-opus-5", output_tokens=2)
     assert not loads_it()
+    spend(world.session("c"), "claude-sonnet-5", output_tokens=3)
+    world.cli("archive").ok()
+    assert not loads_it()
     expected = world.metrics()["cost_usd"]
     write(world.store.with_name("prices.memo"), "damaged")
     assert world.metrics()["cost_usd"] == expected

@@ -13,13 +13,16 @@ from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.settings import Given
+from harness_retro.measures.prices import Prices
 from harness_retro.redaction.redactor import Redactor
+from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.folders import list_transcripts
 from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.store import archiving, forgetting
 from harness_retro.transcripts.store.access import copies_set_aside, with_store
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.history import History, no_sessions
+from harness_retro.transcripts.store.intake import Intake
 from harness_retro.transcripts.store.patterns import allow
 
 _EXAMPLES = ["archive", "archive --status", "archive --forget ~/p", "archive --rewrite ~/p"]
@@ -62,13 +65,26 @@ def _take_in(plan: Plan) -> None:
     absent = [f"{root} does not exist" for root in roots if not root.is_dir()]
     if len(absent) == len(claude_dirs):
         raise BadInputError(f"{', '.join(absent)}; point --claude-dir at the folder that holds {roots[0].name}/.")
-    done, _ = with_store(path, lambda store: archiving.archive(store, claude_dirs, patterns, workers))
+
+    def take_in(store: Store) -> archiving.Archived:
+        done, intake = archiving.archive(store, claude_dirs, patterns, workers)
+        _learn_prices(plan, done.read, intake)
+        return done
+
+    done = with_store(path, take_in)
     for fault in absent + [f"could not read {file.path}: {reason}" for file, reason in done.unreadable.items()]:
         warn(f"{fault}; going on without it.")
-    taken = f"Took in {size_text(done.read_bytes)} from {done.read_files:,} of" if done.read_files else "Nothing new in"
+    taken = f"Took in {size_text(done.read_bytes)} from {len(done.read):,} of" if done.read else "Nothing new in"
     say(f"{taken} {counted(done.files, 'transcript')}. The event store is {path}, {size_text(path.stat().st_size)}.")
     if done.left_out:
         say(f"Left out {counted(done.left_out, 'transcript')} of forgotten projects.")
+
+
+def _learn_prices(plan: Plan, heads: list[Head], intake: Intake) -> None:
+    """The price library is slow to load, so a new model is looked up now and the next retro need not."""
+    prices, notes = Prices(plan.path("prices")), map(intake.brief_of, heads)
+    prices.dollars_by_model(turns for it in notes if it and it.tally for turns in it.tally.turns)
+    prices.save()
 
 
 def _rewrite(plan: Plan, named: Given) -> None:

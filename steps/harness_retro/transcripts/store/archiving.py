@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.transcripts.files import TranscriptFile
+from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.folders import files_in, lies_in, project_folders
 from harness_retro.transcripts.sessions import SessionFiles, by_project, group, without_cwd_beside
 from harness_retro.transcripts.store.database import Store
@@ -19,7 +19,7 @@ from harness_retro.transcripts.store.patterns import recipe_for
 
 class Archived(Struct, frozen=True):
     files: int
-    read_files: int
+    read: list[Head]
     read_bytes: int
     # File -> the reason.
     unreadable: dict[TranscriptFile, str]
@@ -51,7 +51,8 @@ def archive(
     jobs = intake.take_in(wanted, recipe, workers, keep_other_patterns=True)
     faults = {head.file: head.fault for head in intake.heads if head.fault}
     left_out = sum(len(session.heads) for session in group(intake.heads)) - len(wanted)
-    return Archived(len(files), len(jobs), sum(job.size for job in jobs), intake.unopened | faults, left_out), intake
+    read, size = [job.head for job in jobs], sum(job.size for job in jobs)
+    return Archived(len(files), read, size, intake.unopened | faults, left_out), intake
 
 
 def holdings(store: Store) -> list[Holding]:
