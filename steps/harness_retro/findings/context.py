@@ -38,9 +38,9 @@ def _files(observed: Observed, since: str) -> Iterator[Part]:
     """A file's growth is that of its lines that are younger than `since`, so a rewritten line counts as new."""
     for it in observed.guidance.at_start:
         young = [number for number, date in enumerate(it.dates, 1) if date and date > since]
-        growth = tokens_of(sum(len(it.lines[number - 1]) + 1 for number in young))
+        growth = tokens_of(size_of([it.lines[number - 1] for number in young]))
         line = Line(it.place_of(young[0]), it.lines[young[0] - 1]) if young else None
-        yield Part(Code(it.place.file), tokens_of(sum(len(text) + 1 for text in it.lines)), growth, line)
+        yield Part(Code(it.place.file), tokens_of(size_of(it.lines)), growth, line)
 
 
 def _listings(observed: Observed, early: Sequence[str], late: Sequence[str]) -> Iterator[Part]:
@@ -53,6 +53,11 @@ def _listings(observed: Observed, early: Sequence[str], late: Sequence[str]) -> 
     for kind, sizes in characters.items():
         now, then = (median([sizes[it] for it in some if it in recorded] or [-1]) for some in (late, early))
         yield Part(Phrase(f"context.{kind}"), tokens_of(max(0, now)), tokens_of(now - then) if then > 0 else 0)
+
+
+def size_of(lines: Sequence[str]) -> int:
+    """In characters, with the line ends."""
+    return sum(map(len, lines)) + len(lines)
 
 
 def tokens_of(characters: float) -> int:

@@ -24,7 +24,7 @@ class Guidance:
     @cached_property
     def main_file(self) -> str:
         """Where a new instruction belongs: the longest of the project's that every session loads."""
-        own = [it for it in self.documents if it.loading == "at-start" and it.scope == "project"]
+        own = [it for it in self.at_start if it.scope == "project"]
         at_the_top = [it for it in own if it.place.file in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
         return max(at_the_top, key=lambda it: len(it.lines)).place.file if at_the_top else "CLAUDE.md"
 
@@ -45,8 +45,8 @@ class Guidance:
         """The file of a skill or a command."""
         return next((it for it in self.documents if it.name == skill and it.kind in ("skill", "command")), None)
 
-    def lines_matching(self, pattern: re.Pattern[str], documents: Collection[Document] | None = None) -> Iterator[Line]:
-        for document in self.documents if documents is None else documents:
+    def lines_matching(self, pattern: re.Pattern[str], documents: Collection[Document]) -> Iterator[Line]:
+        for document in documents:
             for number, text in enumerate(document.lines, 1):
                 if pattern.search(text):
                     yield Line(document.place_of(number), text.strip())
@@ -64,7 +64,7 @@ class Guidance:
             shared = len(terms) + len(own & others)
             if 2 * shared >= len(terms) + len(others) and (shared > 1 or not others):
                 text = document.lines[number - 1].strip()
-                places = [self._vocabulary.terms(text).index(term) for term in terms]
+                places = list(map(self._vocabulary.terms(text).index, terms))
                 if len(places) == 2 and abs(places[0] - places[1]) > _FARTHEST_APART:
                     continue
                 best.append(((len(own & others), bool(_AN_ORDER.search(text))), Line(document.place_of(number), text)))

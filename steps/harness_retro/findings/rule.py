@@ -24,7 +24,7 @@ from harness_retro.measures.metric import Metric, Per
 from harness_retro.measures.metrics_file import Direction, MetricsFile
 from harness_retro.repos.checklist import Leftover
 from harness_retro.transcripts.events import SessionCalls, SessionDigest, Setbacks
-from harness_retro.transcripts.highlights import Cause, Highlights, Mishap
+from harness_retro.transcripts.highlights import Cause, Highlights, Loaded, Mishap
 
 # Followed by a finding's key, this is the path of the count of its cases.
 REPEATS = f"{catalogue.repeats.path}."
@@ -79,10 +79,14 @@ class Observed(Struct, frozen=True, dict=True):
         return hook_programs(self.sessions, self.highlights.hooks)
 
     @cached_property
+    def skill_listings(self) -> list[Loaded]:
+        """The lists of skills that sessions got at their start. Older clients do not record them."""
+        return [it for it in self.highlights.loads if it.kind == "skills" and it.is_at_start]
+
+    @cached_property
     def offered_skills(self) -> list[str]:
-        """Those that the latest session was told of, plugins' skills among them. Older clients do not record that."""
-        listings = [it for it in self.highlights.loads if it.kind == "skills" and it.is_at_start]
-        return listings[-1].names.split("\n") if listings else []
+        """Those that the latest session was told of, plugins' skills among them."""
+        return self.skill_listings[-1].names.split("\n") if self.skill_listings else []
 
     def was_dealt_with(self, theme: Theme) -> bool:
         """Whether the harness got a line about it after the owner last said it, and some sessions have passed since."""

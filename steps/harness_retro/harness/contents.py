@@ -23,16 +23,22 @@ class Place(Struct, frozen=True, omit_defaults=True):
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
-class Document(Struct, frozen=True, omit_defaults=True):
-    """A text that is written for the agent."""
-
+class DatedText(Struct, frozen=True):
     place: Place
-    kind: Literal["instructions", "skill", "command", "agent"]
-    scope: Scope
-    loading: Loading
     lines: list[str]
     # For each line, as in a place.
     dates: list[str | None]
+
+    def place_of(self, line: int) -> Place:
+        return Place(self.place.file, line, self.dates[line - 1])
+
+
+class Document(DatedText, frozen=True, omit_defaults=True):
+    """A text that is written for the agent."""
+
+    kind: Literal["instructions", "skill", "command", "agent"]
+    scope: Scope
+    loading: Loading
     # What a skill or a command is typed as, without the slash; an agent's type.
     name: str = ""
     description: str = ""
@@ -47,19 +53,9 @@ class Document(Struct, frozen=True, omit_defaults=True):
     # Clients before this version never load it. So it is with an AGENTS.md that no CLAUDE.md imports.
     least_client: str = ""
 
-    def place_of(self, line: int) -> Place:
-        return Place(self.place.file, line, self.dates[line - 1])
 
-
-class Script(Struct, frozen=True):
+class Script(DatedText, frozen=True):
     """A file that a hook runs."""
-
-    place: Place
-    lines: list[str]
-    dates: list[str | None]
-
-    def place_of(self, line: int) -> Place:
-        return Place(self.place.file, line, self.dates[line - 1])
 
 
 class Hook(Struct, frozen=True, omit_defaults=True):

@@ -22,7 +22,7 @@ class Library:
         self, text: Text, kind: Literal["instructions", "skill", "command", "agent"], loading: Loading, **traits: Any
     ) -> Document:
         """`traits` are further fields of the document. Its dates are filled in later, for all files at once."""
-        document = Document(text.place(), kind, text.scope, loading, self.redacted(text.lines), [], **traits)
+        document = Document(text.place(), self.redacted(text.lines), [], kind, text.scope, loading, **traits)
         self.documents[self.files.disk.real(text.path)] = document
         return document
 

@@ -26,9 +26,9 @@ def _counted(language: Language, **counts: int) -> Iterator[str]:
     return (language.phrase(f"unmeasured.{name}", count=count) for name, count in counts.items() if count)
 
 
-def _first_few(names: list[str]) -> str:
-    more = ["…"] if len(names) > _FILES_NAMED else []
-    return ", ".join([*map(markdown.code, names[:_FILES_NAMED]), *more])
+def _first_few(shown: list[str]) -> str:
+    more = ["…"] if len(shown) > _FILES_NAMED else []
+    return ", ".join([*shown[:_FILES_NAMED], *more])
 
 
 def _of_sources(facts: Facts, language: Language) -> Iterator[str]:
@@ -36,12 +36,12 @@ def _of_sources(facts: Facts, language: Language) -> Iterator[str]:
     if read.history_starts and (day := local_day(read.history_starts, facts.period.timezone)) > facts.period.since:
         yield language.phrase("unmeasured.early_days", day=day)
     if others := facts.gaps.lookalikes:
-        folders = _first_few([it.folder for it in others])
+        folders = _first_few([markdown.code(it.folder) for it in others])
         count = sum(it.sessions for it in others)
         yield language.phrase("unmeasured.other_folders", count=count, folders=folders)
     yield from _counted(language, bad_lines=facts.metrics[catalogue.bad_lines])
     if read.unreadable:
-        names = _first_few([paths.file_name(path) for path in read.unreadable])
+        names = _first_few([markdown.code(paths.file_name(path)) for path in read.unreadable])
         yield language.phrase("unmeasured.unreadable", count=len(read.unreadable), names=names)
 
 
@@ -83,10 +83,9 @@ def _of_labels(facts: Facts, language: Language) -> Iterator[str]:
 def _of_harness(facts: Facts, language: Language) -> Iterator[str]:
     """A line for each reason why files were left unread."""
     for why in dict.fromkeys(unread.why for unread in facts.unread):
-        files = [unread for unread in facts.unread if unread.why == why]
         named = [
             markdown.code(str(Place(it.file, it.line))) + (f" ({markdown.text(it.detail)})" if it.detail else "")
-            for it in files[:_FILES_NAMED]
+            for it in facts.unread
+            if it.why == why
         ]
-        more = ["…"] if len(files) > _FILES_NAMED else []
-        yield language.phrase(f"unmeasured.harness_{why.replace('-', '_')}", files=", ".join([*named, *more]))
+        yield language.phrase(f"unmeasured.harness_{why.replace('-', '_')}", files=_first_few(named))

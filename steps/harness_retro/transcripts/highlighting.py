@@ -16,7 +16,7 @@ from harness_retro.transcripts.notes import Message, Notes, SkillUse
 from harness_retro.transcripts.reader import reader
 
 # A hook that takes less is not worth a finding however often it runs.
-SLOW_MILLISECONDS = 2000
+_SLOW_MILLISECONDS = 2000
 # Characters kept.
 _SUBJECT, _ERROR = 400, 300
 # A remedy is one of so many calls after the failure, and has this share of the shorter one's words in common with it.
@@ -35,7 +35,7 @@ def pick_highlights(notes: Notes, log: Log, runs: Sequence[HookRun]) -> Highligh
     calls, skills = calls_in(notes, log), _SkillsInUse(notes)
     return Highlights(
         list(_mishaps(calls, skills)),
-        [_incident(run) for run in runs if run.ending in _INCIDENTS or (run.milliseconds or 0) >= SLOW_MILLISECONDS],
+        [_incident(run) for run in runs if run.ending in _INCIDENTS or (run.milliseconds or 0) >= _SLOW_MILLISECONDS],
         list(_loads(notes, log, skills)),
         list(_launches(calls)),
         [
@@ -69,12 +69,14 @@ def _mishaps(calls: Sequence[LoggedCall], skills: _SkillsInUse) -> Iterator[Mish
         if logged.ending < Ending.ERROR:
             continue
         call, is_flagged = logged.call, logged.ending == Ending.ERROR
-        what = (call.tool, reader().subject_of(call), call.cwd, logged.error)
+        subject = reader().subject_of(call)
+        what = (call.tool, subject, call.cwd, logged.error)
         mishap = Mishap(call.id, moment_of(call.at), "", *what, "failed" if is_flagged else "hidden")
         mishap.cause = cause_of(mishap)
         if mishap.cause or (is_flagged and logged.exit_code is None):
             mishap.subject, mishap.error = _telling_part(mishap), shorten(mishap.error, _ERROR)
-            mishap.remedy = shorten(_remedy(logged, calls[number + 1 : number + 1 + _REMEDY_WITHIN]), _SUBJECT)
+            later = calls[number + 1 : number + 1 + _REMEDY_WITHIN]
+            mishap.remedy = shorten(_remedy(logged, subject, later), _SUBJECT)
             mishap.milliseconds, mishap.skill = logged.milliseconds or 0, call.skill or skills.at(call.place)[0]
             yield mishap
 
@@ -86,9 +88,9 @@ def _telling_part(mishap: Mishap) -> str:
     return shorten(mishap.subject[start:].lstrip(), _SUBJECT)
 
 
-def _remedy(failed: LoggedCall, later: Sequence[LoggedCall]) -> str:
+def _remedy(failed: LoggedCall, subject: str, later: Sequence[LoggedCall]) -> str:
     """A call made before the failure was known ran beside it, and is no answer to it."""
-    call, subject = failed.call, reader().subject_of(failed.call)
+    call = failed.call
     known, words = call.at + timedelta(milliseconds=failed.milliseconds or 0), set(_WORD.findall(subject[:_SUBJECT]))
     for it in later:
         is_alike = (it.call.tool, it.call.agent_id) == (call.tool, call.agent_id)

@@ -33,7 +33,6 @@ def find(observed: Observed) -> Iterator[Proposal]:
             event, command, last = blocks[0].event, blocks[0].command, next(iter(failed.values()), None)
             values: Values = {
                 "hook": Code(program.name_of(command)),
-                "failed": len(failed),
                 "in_vain": len(in_vain),
                 "tool": Code(last.tool if last else ""),
                 "error": Code(last.error if last else "", 100),

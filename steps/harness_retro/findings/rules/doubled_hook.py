@@ -72,7 +72,7 @@ def _doubles(program: HookProgram) -> Iterator[tuple[SessionDigest, HookSum, Hoo
             alike[session.id, it.event, it.name].append((session, it))
     for group in alike.values():
         for (session, bare), (_, wrapped) in permutations(group, 2):
-            if bare.command != wrapped.command and bare.command in wrapped.command.rstrip("'\" ")[-len(bare.command) :]:
+            if bare.command != wrapped.command and wrapped.command.rstrip("'\" ").endswith(bare.command):
                 yield session, bare, wrapped
 
 

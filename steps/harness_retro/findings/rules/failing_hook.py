@@ -24,7 +24,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
         for it in program.ended("failed"):
             by_error[subject_of(hook_history.error_of(it)[:_OPENING])].append(it)
         failures = max(by_error.values(), key=lambda group: len({it.session for it in group}), default=None)
-        if failures and (program.subject in observed.subjects_of("failing-hook") or not _is_mended(program, failures)):
+        if failures and not (is_new and _is_mended(program, failures)):
             event, command = failures[0].event, failures[0].command
             values: Values = {
                 "hook": Code(program.name_of(command)),

@@ -21,10 +21,11 @@ def find(observed: Observed) -> Iterator[Proposal]:
     starts, contexts = observed.details.starts, observed.details.start_contexts
     sessions = sorted(contexts, key=starts.__getitem__, reverse=True)
     for document in observed.guidance.at_start:
-        if sessions and (characters := _size(document.lines)) > most and not _is_blamed_for_growth(document, observed):
+        characters = context.size_of(document.lines)
+        if sessions and characters > most and not _is_blamed_for_growth(document, observed):
             latest, dated = sessions[:_LATEST_SESSIONS], list(zip(document.lines, document.dates, strict=True))
             # Each session paid only for the lines that were there by then.
-            then = {it: _size([text for text, date in dated if (date or "") <= starts[it]]) for it in latest}
+            then = {it: context.size_of([text for text, date in dated if (date or "") <= starts[it]]) for it in latest}
             now = round(median(map(contexts.__getitem__, latest)))
             sections = _longest_sections(document)
             values: Values = {
@@ -49,15 +50,14 @@ def _is_blamed_for_growth(document: Document, observed: Observed) -> bool:
     return any(line.place.file == document.place.file for it in start_context.find(observed) for line in it.lines)
 
 
-def _size(lines: list[str]) -> int:
-    return sum(map(len, lines)) + len(lines)
-
-
 def _longest_sections(document: Document) -> list[Line]:
     headings = [number for number, text in enumerate(document.lines) if text.startswith("## ")]
-    sections = sorted(pairwise([*headings, len(document.lines)]), key=lambda it: -_size(document.lines[it[0] : it[1]]))
-    long = [it for it in sections if 10 * _size(document.lines[it[0] : it[1]]) >= _size(document.lines)]
-    return [Line(document.place_of(start + 1), document.lines[start]) for start, _ in long[:_SECTIONS_SHOWN]]
+    sizes = {
+        start: context.size_of(document.lines[start:end]) for start, end in pairwise([*headings, len(document.lines)])
+    }
+    whole = context.size_of(document.lines)
+    long = sorted((start for start in sizes if 10 * sizes[start] >= whole), key=lambda start: -sizes[start])
+    return [Line(document.place_of(start + 1), document.lines[start]) for start in long[:_SECTIONS_SHOWN]]
 
 
 RULE = Rule(

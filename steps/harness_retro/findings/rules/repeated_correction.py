@@ -85,9 +85,9 @@ def _is_a_rule(text: str) -> bool:
 
 def find(observed: Observed) -> Iterator[Proposal]:
     corrections = _Corrections(observed, observed.labelled.corrections.unlabelled)
-    guidance = observed.guidance
-    for subject, theme in corrections.themes.by_subject(corrections.is_telling, observed.subjects_of(_NAME)):
-        if subject not in observed.subjects_of(_NAME) and observed.was_dealt_with(theme):
+    guidance, numbered = observed.guidance, observed.subjects_of("repeated-correction")
+    for subject, theme in corrections.themes.by_subject(corrections.is_telling, numbered):
+        if subject not in numbered and observed.was_dealt_with(theme):
             continue
         cases, line = [it.case() for it in theme.by_typicality], corrections.line_about(theme, guidance)
         later = [case for case in cases if line and case.at > (line.place.since or "")]
@@ -109,7 +109,6 @@ def _with_confirmed(observed: Observed, subjects: list[str]) -> dict[str, list[C
     return {subject: [it.case() for it in themes.of_subject(subject).clauses] for subject in subjects}
 
 
-_NAME = "repeated-correction"
 RULE = Rule(
     find=find,
     each_case_costs="prompts",

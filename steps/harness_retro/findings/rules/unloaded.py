@@ -20,8 +20,10 @@ def find(observed: Observed) -> Iterator[Proposal]:
 def _too_new(observed: Observed) -> Iterator[Proposal]:
     """A file that only a later client than the latest session's loads."""
     clients = [it for it in observed.highlights.loads if it.kind == "client"]
-    for document in observed.guidance.at_start if clients else ():
-        latest = max(clients, key=lambda it: it.at).names
+    if not clients:
+        return
+    latest = max(clients, key=lambda it: it.at).names
+    for document in observed.guidance.at_start:
         if _version(latest) < _version(document.least_client) and not document.imported_at:
             values: Values = {
                 "names": Codes([document.place.file]),
@@ -39,7 +41,7 @@ def _version(text: str) -> list[int]:
 
 
 def _misplaced(observed: Observed) -> Iterator[Proposal]:
-    listings = [it for it in observed.highlights.loads if it.kind == "skills" and it.is_at_start]
+    listings = observed.skill_listings
     groups = defaultdict[str, list[Unloaded]](list)
     for it in observed.harness.unloaded:
         # What a session was seen to have outranks what the files suggest: a link to it may be git-ignored.

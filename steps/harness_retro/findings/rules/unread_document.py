@@ -18,12 +18,12 @@ _PROSE = (".md", ".mdx", ".txt")
 
 def find(observed: Observed) -> Iterator[Proposal]:
     guidance = observed.guidance
-    loaded = {it.place.file for it in guidance.at_start}
+    loaded = {it.place.file.lstrip("./") for it in guidance.at_start}
     orders = {
         found[1]: it for it in guidance.lines_matching(_ORDER, guidance.at_start) if (found := _ORDER.search(it.text))
     }
     for path, line in orders.items():
-        if (name := path.lstrip("./")) not in {it.lstrip("./") for it in loaded}:
+        if (name := path.lstrip("./")) not in loaded:
             yield from _proposal(path, name, line, observed)
 
 
