@@ -221,6 +221,10 @@ checked_items:
   table.rows: measures.catalogue:path_fault
   report.headline: measures.catalogue:path_fault
 
+# The keys of these settings are the owner's own names, so a function reads each. Only a harness may set them.
+read_by:
+  checks: checks.reading:written_checks
+
 # Only the user's own settings may set these: a cloned repository never chooses what a timer or a server does.
 user_only: [watchdog, serve, bridge]
 
@@ -244,6 +248,9 @@ rules:
 
   subagents:
     tools: [Task, Agent]
+
+  # Instructions in a form that can be counted, tried and enforced: see docs/checks.md.
+  checks: {}
 
   # A hook refusal is a block when its message holds this text. Empty: every refusal is a block.
   block_marker: BLOCKED

@@ -1,6 +1,19 @@
+"""The way in for the `harness-retro` command."""
+
 import sys
 
-from harness_retro.cli.main import main
+
+def main() -> int:
+    # The guard runs before every tool call, and cannot wait for the rest of the product to load.
+    if sys.argv[1:2] == ["guard"] and not {"-h", "--help"} & set(sys.argv):
+        from harness_retro.checks.guard.hook import run_hook
+
+        return run_hook(sys.argv[2:])
+
+    from harness_retro.cli import main as command_line
+
+    return command_line.main()
+
 
 if __name__ == "__main__":
     sys.exit(main())

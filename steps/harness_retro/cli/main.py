@@ -21,6 +21,7 @@ _MODULES = (
     "lookup",
     "leftovers",
     "hooks",
+    "guard",
     "archive",
     "watchdog",
     "bridge",

@@ -84,6 +84,8 @@ class Pipeline(Struct, frozen=True):
     user_only: list[str]
     # By the path of a list in `rules`: `module:function` that says what is wrong with an item, if anything.
     checked_items: dict[str, str]
+    # By a setting whose keys the owner chooses: `module:function` that reads it. Only a harness may set it.
+    read_by: dict[str, str]
 
 
 def function_named(reference: str) -> Any:
@@ -104,7 +106,7 @@ def read_pipeline(source: Path) -> Pipeline:
         if not isinstance(data, dict) or not isinstance(data.get(section), dict):
             raise BadInputError(f"{source}: the section '{section}' is missing or is no mapping; restore it.")
     check_schema(data.get("schema"), SCHEMA, source)
-    for unknown in data.keys() - {"schema", "user_only", "word_lists", "checked_items", *sections}:
+    for unknown in data.keys() - {"schema", "user_only", "word_lists", "checked_items", "read_by", *sections}:
         raise BadInputError(f"{source}: unknown section '{unknown}'; {suggest(unknown, sections)}")
     return Pipeline(
         source,
@@ -115,6 +117,7 @@ def read_pipeline(source: Path) -> Pipeline:
         _with_word_lists(data["rules"], data.get("word_lists")),
         data.get("user_only", []),
         data.get("checked_items", {}),
+        data.get("read_by", {}),
     )
 
 

@@ -59,7 +59,11 @@ def apply_file(settings: Overrides, path: Path, base: Path, pipeline: Pipeline, 
                 f"{place}: '{name}' cannot be set by a harness, which anyone may have written; "
                 f"move it to your own {home() / 'settings.yaml'}."
             )
-        if name in pipeline.rules:
+        if name in pipeline.read_by:
+            if is_users:
+                raise BadInputError(f"{place}: '{name}' belongs to one harness; move it to that harness's settings.")
+            settings.rules[name] = function_named(pipeline.read_by[name])(path, node)
+        elif name in pipeline.rules:
             settings.rules[name] = _override(settings.rules[name], node, name, path, pipeline.checked_items)
         elif name not in pipeline.params:
             known = [*pipeline.params, *pipeline.rules, "params", "rules", "schema"]

@@ -11,12 +11,12 @@ from harness_retro.redaction import formats
 from harness_retro.redaction.context import Context
 from harness_retro.redaction.contexts import names_a_secret
 from harness_retro.redaction.judges import value_span
+from harness_retro.redaction.mark import REDACTED as REDACTED
 from harness_retro.redaction.values import is_harmless_under
 
 if TYPE_CHECKING:
     from harness_retro.redaction.suspects import Suspects
 
-REDACTED = "<redacted>"
 # Deeper than any tool's input, and well short of what the JSON writer refuses.
 _MAX_DEPTH = 64
 # A replacement can bring another value within a pattern's reach. The limit keeps hostile text from chaining them.

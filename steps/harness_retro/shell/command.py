@@ -2,8 +2,6 @@
 
 import re
 
-from msgspec import Struct, field
-
 from harness_retro.core import paths
 from harness_retro.shell.launchers import LAUNCHERS, launch
 
@@ -14,19 +12,20 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _STACK_POSITION = re.compile(r"[+-]\d{1,3}")
 
 
-class Command(Struct):
-    # The program and its arguments, unquoted. Variables stay as they were typed.
-    words: list[str]
-    folder: str
-    reads_pipe: bool = False
-    writes_file: bool = False
-    input_files: list[str] = field(default_factory=list)
-    # From its first word, which may be a launcher, to its last argument. Only the grammar fills it in.
-    as_typed: str = ""
-    # Set by `drop_launchers`; empty if there are no words.
-    program: str = ""
-    # It stands in `$(…)` or the like, so it only supplies words to another command.
-    is_substituted: bool = False
+class Command:
+    __slots__ = ("as_typed", "folder", "input_files", "is_substituted", "program", "reads_pipe", "words", "writes_file")
+
+    def __init__(self, words: list[str], folder: str, reads_pipe: bool = False, as_typed: str = "") -> None:
+        # The program and its arguments, unquoted. Variables stay as they were typed.
+        self.words = words
+        self.folder, self.reads_pipe, self.writes_file = folder, reads_pipe, False
+        self.input_files: list[str] = []
+        # From its first word, which may be a launcher, to its last argument. Only the grammar fills it in.
+        self.as_typed = as_typed
+        # Set by `drop_launchers`; empty if there are no words.
+        self.program = ""
+        # It stands in `$(…)` or the like, so it only supplies words to another command.
+        self.is_substituted = False
 
     def redirect(self, descriptor: str, operator: str, target: str) -> None:
         if operator == "<":
@@ -50,12 +49,15 @@ class Command(Struct):
         del words[:first]
 
 
-class Shell(Struct):
-    folder: str
-    # Where `cd -` leads.
-    previous: str
-    # What `pushd` has put aside, the latest first.
-    stack: tuple[str, ...] = ()
+class Shell:
+    __slots__ = ("folder", "previous", "stack")
+
+    def __init__(self, folder: str, previous: str, stack: tuple[str, ...] = ()) -> None:
+        self.folder = folder
+        # Where `cd -` leads.
+        self.previous = previous
+        # What `pushd` has put aside, the latest first.
+        self.stack = stack
 
     def subshell(self) -> "Shell":
         return Shell(self.folder, self.previous, self.stack)

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from msgspec import Struct
 
-
-class Launcher(Struct, frozen=True):
+class Launcher(NamedTuple):
     # The options that take a value: the letters of the short ones, and the names of the long ones.
     short: str = ""
     long: tuple[str, ...] = ()

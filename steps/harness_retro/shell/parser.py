@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from harness_retro.redaction.redactor import REDACTED
+from harness_retro.redaction.mark import REDACTED
 from harness_retro.shell import plain
 from harness_retro.shell.command import CHANGES_FOLDER, Command, Shell
 
@@ -72,10 +72,18 @@ def main_command(line: str) -> Command | None:
 
 def spellings_in(line: str, wanted: re.Pattern[str], as_typed: bool) -> Iterator[str]:
     """The commands of a redacted line as text: their words, and with `as_typed`, which is slower, also as written."""
-    line = without_heredocs(line.replace(REDACTED, _REDACTED_AS_A_WORD))
-    for command in commands(line, "/", None if as_typed else wanted):
-        for text in (" ".join(command.words), " ".join([command.program, *command.words[1:]]), command.as_typed):
-            yield text.replace(_REDACTED_AS_A_WORD, REDACTED)
+    for command in commands_of_call(line, "/", None if as_typed else wanted):
+        yield from spellings_of(command)
+
+
+def commands_of_call(line: str, folder: str, wanted: re.Pattern[str] | None) -> list[Command]:
+    """As `commands`, for a line that may be redacted and may hold long here-documents."""
+    return commands(without_heredocs(line.replace(REDACTED, _REDACTED_AS_A_WORD)), folder, wanted)
+
+
+def spellings_of(command: Command) -> list[str]:
+    texts = (" ".join(command.words), " ".join([command.program, *command.words[1:]]), command.as_typed)
+    return [text.replace(_REDACTED_AS_A_WORD, REDACTED) for text in texts]
 
 
 def _main_among(found: Iterable[Command]) -> Command | None:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable
 from itertools import dropwhile, takewhile
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from harness_retro.shell.command import Command
 
 
-class _Arguments(Struct):
+class _Arguments(NamedTuple):
     options: set[str]
     operands: list[str]
 
@@ -19,7 +18,7 @@ def _parse(words: list[str], short_with_value: str, long_with_value: str = "") -
     parsed, rest = _Arguments(set(), []), iter(words)
     for word in rest:
         if word == "--":
-            parsed.operands += rest
+            parsed.operands.extend(rest)
         elif word.startswith("--"):
             name, has_value, _ = word[2:].partition("=")
             parsed.options.add(name)

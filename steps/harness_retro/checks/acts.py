@@ -1,0 +1,125 @@
+"""Takes a tool call apart into its acts, such as the commands of a shell line, and holds patterns against them."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from harness_retro.checks.check import Pattern
+from harness_retro.core import paths
+
+if TYPE_CHECKING:
+    from harness_retro.shell.command import Command
+
+SHELL_TOOLS = ("Bash", "PowerShell")
+_PATH_FIELDS = ("file_path", "notebook_path", "path")
+_NAME_FIELDS = {"Agent": "subagent_type", "Task": "subagent_type", "Skill": "skill"}
+_SHELLS = ("sh", "bash", "zsh", "dash")
+_GIT_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_DEEPEST_SHELL = 2
+
+
+class Call(NamedTuple):
+    tool: str
+    input: Mapping[str, object]
+    cwd: str
+    # Only a part of its input is known.
+    is_cut: bool = False
+
+
+class Surroundings(NamedTuple):
+    """What the disk tells the guard, and a transcript tells a retro."""
+
+    # A path from the root of its checkout. None if it lies outside the project.
+    inside: Callable[[str], str | None]
+    # The branch of the checkout that holds a folder. Empty if it is not known.
+    branch_at: Callable[[str], str]
+
+
+class Act(NamedTuple):
+    tool: str
+    # A command in each of its spellings, a whole path, or a name.
+    subjects: tuple[str, ...]
+    folder: str
+    # An earlier command of its line may have changed the branch.
+    follows_a_checkout: bool = False
+
+
+def acts_of(call: Call, patterns: Sequence[Pattern]) -> Sequence[Act]:
+    """In their order. Empty where none of the patterns can match."""
+    line = call.input.get("command")
+    if call.tool == "Bash" and isinstance(line, str):
+        # `cat notes.md` reads that file as the tool Read would.
+        for_reads = [it for it in patterns if it.subject != "tool" and re.fullmatch(it.tools, "Read")]
+        for_commands = [it for it in patterns if re.fullmatch(it.tools, "Bash")]
+        likely = [it for it in (*for_commands, *for_reads) if all(word in line for word in it.words)]
+        return _shell_acts(line, call.cwd, any(it.is_as_typed for it in likely), bool(for_reads)) if likely else ()
+    if not any(re.fullmatch(it.tools, call.tool) for it in patterns):
+        return ()
+    if call.tool == "PowerShell" and isinstance(line, str):
+        return [Act(call.tool, (command.strip(),), call.cwd) for command in re.split(r"[;|\n]|&&", line)]
+    return [Act(call.tool, (_subject_of(call),), call.cwd)]
+
+
+def matches(patterns: Sequence[Pattern], act: Act, surroundings: Surroundings) -> bool:
+    return any(re.fullmatch(it.tools, act.tool) and _has_subject(it, act, surroundings) for it in patterns)
+
+
+def _has_subject(pattern: Pattern, act: Act, surroundings: Surroundings) -> bool:
+    if pattern.subject == "tool":
+        return True
+    # A transcript written on Windows gives its paths in lower case.
+    flags = re.IGNORECASE if act.tool == "PowerShell" or paths.is_windows(act.subjects[0]) else 0
+    if pattern.subject in ("command", "name"):
+        return any(re.match(pattern.expression, text, flags) for text in act.subjects)
+    path, top = act.subjects[0], paths.home_of(act.folder) if pattern.subject == "home-path" else "/"
+    rest = surroundings.inside(path) if pattern.subject == "path" else paths.relative(path, top or "~")
+    return bool(rest and re.search(pattern.expression, rest, flags))
+
+
+def _subject_of(call: Call) -> str:
+    if call.tool in _NAME_FIELDS:
+        return str(call.input.get(_NAME_FIELDS[call.tool]) or "").removeprefix("/")
+    if call.tool == "WebFetch":
+        host = re.match(r"\w+://(?:[^/?#]*@)?([^/:?#]*)", str(call.input.get("url") or ""))
+        return f"domain:{host[1].lower() if host else ''}"
+    return paths.join(call.cwd, next((str(call.input[it]) for it in _PATH_FIELDS if call.input.get(it)), "."))
+
+
+# Each check asks for the acts of the same line.
+@lru_cache(maxsize=8)
+def _shell_acts(line: str, folder: str, as_typed: bool, with_reads: bool) -> list[Act]:
+    # Imported only now, because the guard lets most calls pass without parsing them.
+    from harness_retro.shell import parser, reads
+
+    acts, follows_a_checkout = [], False
+    for command in _commands(line, folder, as_typed, _DEEPEST_SHELL):
+        spellings = parser.spellings_of(command)
+        if command.program == "git":
+            _drop_git_options(command)
+            spellings += parser.spellings_of(command)
+        acts.append(Act("Bash", tuple(dict.fromkeys(filter(None, spellings))), command.folder, follows_a_checkout))
+        read = reads.paths_read(command) if with_reads else ()
+        acts += (Act("Read", (paths.join(command.folder, path),), command.folder) for path in read)
+        follows_a_checkout |= command.program == "git" and command.words[1:2] in (["checkout"], ["switch"])
+    return acts
+
+
+def _commands(line: str, folder: str, as_typed: bool, depth: int) -> Iterator["Command"]:
+    """With those that `bash -c` is given."""
+    from harness_retro.shell import parser
+
+    for command in parser.commands_of_call(line, folder, None if as_typed else re.compile("")):
+        yield command
+        words = command.words
+        if depth and command.program in _SHELLS and len(words) > 2 and re.fullmatch(r"-[a-z]*c", words[1]):
+            yield from _commands(words[2], command.folder, as_typed, depth - 1)
+
+
+def _drop_git_options(command: "Command") -> None:
+    """Turns `git -C app --no-pager merge x` into `git merge x`, run in `app`."""
+    words = command.words
+    while len(words) > 2 and words[1].startswith("-"):
+        if words[1] == "-C":
+            command.folder = paths.join(command.folder, words[2])
+        del words[1 : 3 if words[1] in _GIT_OPTIONS_WITH_A_VALUE else 2]

@@ -1,0 +1,65 @@
+"""Whether a `before` check's needed call is still due in a running session.
+
+The client writes a transcript some time after the fact, so the needed call may have run and not be in it yet.
+"""
+
+import heapq
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from harness_retro.checks.acts import Call, Surroundings
+from harness_retro.checks.check import Check
+from harness_retro.checks.conduct import effects_of, first_state
+from harness_retro.checks.guard.journal import Journal
+from harness_retro.transcripts.claude.running import RunningTranscript, transcripts_of
+
+# A call that the guard saw longer ago, and that is in no transcript, is not merely late.
+_LONGEST_LAG_SECONDS = 600
+
+
+def is_surely_due(check: Check, payload: Mapping[str, Any], journal: Journal, surroundings: Surroundings) -> bool:
+    transcripts, seen = transcripts_of(str(payload.get("transcript_path") or "")), journal.latest()
+    call_id = str(payload.get("tool_use_id") or "")
+    for it in seen:
+        is_late = it.epoch > time.time() - _LONGEST_LAG_SECONDS and check.name in it.meets
+        if is_late and not any(transcript.has_call(it.id) for transcript in transcripts):
+            return False
+    if not _is_nothing_missing(transcripts, call_id, {it.id for it in seen}):
+        return False
+    return _is_due_in(transcripts, check, call_id, surroundings)
+
+
+def _is_nothing_missing(transcripts: list[RunningTranscript], call_id: str, seen: set[str]) -> bool:
+    """Either the transcript has caught up with this call, or the guard has been watching since its last one."""
+    if not call_id:
+        # An older client gives no ids, so the journal's word on the needed calls is all there is.
+        return bool(transcripts)
+    if any(it.has_call(call_id) for it in transcripts):
+        return True
+    latest = [call for it in transcripts if (call := next(it.calls_backwards(), None))]
+    return bool(latest) and max(latest, key=lambda it: it.at).id in seen
+
+
+def _is_due_in(transcripts: list[RunningTranscript], check: Check, call_id: str, surroundings: Surroundings) -> bool:
+    """The last edit or needed call decides, so the session is read from its end."""
+    patterns = [*check.needs, *check.edits]
+
+    def may_matter(tool: str, line: bytes) -> bool:
+        """Decoding every call of a long session would take too long."""
+        if tool == "Bash":
+            likely = (it for it in patterns if re.fullmatch(it.tools, "Bash") or re.fullmatch(it.tools, "Read"))
+            return any(all(word.encode() in line for word in it.words if word.isascii()) for it in likely)
+        return any(re.fullmatch(it.tools, tool) for it in patterns)
+
+    calls = (it.calls_backwards(may_matter) for it in transcripts)
+    for made in heapq.merge(*calls, key=lambda it: it.at, reverse=True):
+        if call_id and made.id == call_id:
+            continue
+        effects = effects_of(check, Call(made.tool, made.input, made.cwd), surroundings)
+        if "needed" in effects and made.ending() != "refused":
+            return False
+        if "edit" in effects and made.ending() == "succeeded":
+            return True
+    return first_state(check) == "due"
