@@ -32,6 +32,8 @@ files:
   events:        {path: "{work}/events.jsonl"}
   highlights:    {path: "{work}/highlights.jsonl"}
   sources:       {path: "{work}/sources.json"}
+  checks:        {path: "{work}/checks.json"}
+  check_counts:  {path: "{work}/check-counts.json"}
   metrics:       {path: "{work}/metrics.json"}
   gaps:          {path: "{work}/gaps.json"}
   details:       {path: "{work}/details.json"}
@@ -43,16 +45,22 @@ files:
   replay:        {path: "{work}/replay.json"}
   leftovers:     {path: "{work}/leftovers.json"}
   contents:      {path: "{work}/contents.json"}
+  check_proposals: {path: "{work}/check-proposals.json"}
   earlier:       {path: "{work}/earlier.json"}
   labelled:      {path: "{work}/labelled.json"}
   findings:      {path: "{work}/findings.json"}
   numbering:     {path: "{work}/numbering.json"}
+  patches:       {path: "{work}/patches.json"}
   comparison:    {path: "{work}/comparison.json"}
   report:        {path: "{work}/report.html"}
   closing:       {path: "{work}/closing.txt", shown: true}
   slice_memo:    {path: "{work}/slice.memo"}
   speech_memo:   {path: "{work}/speech.memo"}
   metrics_memo:  {path: "{work}/metrics.memo"}
+  checks_memo:   {path: "{work}/checks.memo"}
+  proposals_memo: {path: "{state}/proposals.memo"}
+  narrowed_memo: {path: "{state}/narrowed.memo"}
+  trials_memo:   {path: "{state}/trials.memo"}
   harness_memo:  {path: "{state}/harness.memo"}
   history_memo:  {path: "{state}/history.memo"}
 
@@ -73,6 +81,7 @@ files:
   template:          {path: "{harness}/.claude/skills/harness-retro/template.md", given: true,
                       check: "render.template:load_template"}
   skill:             {path: "{harness}/.claude/skills/harness-retro/SKILL.md", given: true}
+  makefile:          {path: "{harness}/Makefile", given: true}
   test_script:       {path: "{harness}/tests/run.sh", given: true}
   default_template:  {path: "{package}/render/template.md", given: true}
   phrases:           {path: "{package}/language/phrases/{lang}.yaml", given: true}
@@ -108,9 +117,23 @@ steps:
     side: [store]
     params: [project, also, claude_dir, since, until, timezone]
     rules: [prompts, skills, denials, block_marker, excerpts, secrets, store]
+  checks:
+    doc: Date each check of the settings by the line of its instruction
+    always: true
+    out: [checks]
+    params: [project, harness]
+    rules: [checks]
+  check_counts:
+    doc: Count how often each check was kept
+    in: [checks, sessions, events, layout]
+    out: [check_counts]
+    memo: [checks_memo]
+    side: [store]
+    params: [project, also, claude_dir, since, until, timezone]
+    rules: [prompts, skills, denials, block_marker, secrets]
   metrics:
     doc: Count the metrics that need no labels
-    in: [events, sources, memory, layout, watched, lookalikes]
+    in: [events, sources, check_counts, memory, layout, watched, lookalikes]
     out: [metrics, gaps, scores, details]
     memo: [metrics_memo]
     side: [prices]
@@ -160,6 +183,14 @@ steps:
     side: [draft]
     params: [project, harness, claude_dir]
     rules: [secrets]
+  check_proposals:
+    doc: Draw further checks from the instructions, and count them
+    in: [contents, makefile, checks, sessions, events, layout]
+    out: [check_proposals]
+    memo: [proposals_memo, narrowed_memo]
+    side: [store]
+    params: [project, also, claude_dir, since, until, timezone]
+    rules: [prompts, skills, denials, block_marker, secrets]
   recall:
     doc: Read the earlier retros, and the commits that name their findings
     always: true
@@ -173,7 +204,7 @@ steps:
     out: [labelled]
   findings:
     doc: Run the rules, and rank what they find
-    in: [metrics, details, events, highlights, contents, labelled, leftovers, earlier]
+    in: [metrics, details, events, highlights, contents, check_counts, check_proposals, labelled, leftovers, earlier]
     out: [findings]
     memo: [speech_memo]
     side: [draft, kept_metrics, corpus]
@@ -185,10 +216,20 @@ steps:
     in: [findings, earlier]
     out: [numbering]
     side: [draft, kept_metrics, all_drafts, all_metrics]
+  patches:
+    doc: Hold each finding's patch against the working tree, and try it on the period's calls
+    in: [findings, numbering, checks, phrases, sessions, events, layout]
+    finds: "patches.patch:files_to_patch"
+    out: [patches]
+    memo: [trials_memo]
+    side: [store]
+    params: [project, also, harness, claude_dir, since, until, timezone]
+    rules: [prompts, skills, denials, block_marker, secrets]
   summary:
     doc: Write the kept metrics file, with the verdicts on earlier findings
     # This step and `draft` ask for `block_labels` so that `doit -s` cannot pass the stop.
-    in: [block_labels, metrics, details, labelled, leftovers, findings, numbering, earlier]
+    in: [block_labels, metrics, details, check_counts, check_proposals, labelled, leftovers, findings, numbering,
+         earlier]
     out: [kept_metrics]
     side: [damaged_metrics]
     rules: [findings, verdicts]
@@ -201,7 +242,7 @@ steps:
   draft:
     doc: Write the draft, or refresh its generated blocks
     in: [block_labels, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, contents, earlier,
-         template, default_template, phrases]
+         check_counts, check_proposals, patches, template, default_template, phrases]
     out: [draft]
     side: [corrections, correction_labels]
     clears: [hold]
@@ -210,7 +251,7 @@ steps:
   report:
     doc: Write report.html and the message that closes a run
     in: [draft, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, contents, earlier, details,
-         phrases, page_parts]
+         check_counts, check_proposals, patches, phrases, page_parts]
     out: [report, closing]
     side: [corrections, correction_labels]
     params: [project, project_id, name, harness, since, until, timezone, lang]
@@ -399,6 +440,7 @@ rules:
       false-blocks:        {count: 1, sessions: 1, weight: 10}
       repeated-request:    {count: 3, sessions: 3, weight: 5}
       repeated-correction: {count: 3, sessions: 3, weight: 6}
+      broken-rule:         {count: 3, sessions: 2, weight: 5}
       failing-call:        {count: 3, sessions: 3, weight: 5}
       late-check:          {count: 3, sessions: 3, weight: 5}
       stale-instruction:   {count: 1, sessions: 1, weight: 5}
@@ -430,13 +472,15 @@ rules:
       failing-command:     {count: 3, sessions: 2, weight: 5}
       similar-corrections: {count: 2, sessions: 2, weight: 5}
     # What one of each counts for in a finding's cost. `session` is for each session that met it.
-    rates: {prompt: 4, failed_call: 3, minute: 1, dollar: 4, session: 1}
+    rates: {prompt: 4, failed_call: 3, minute: 1, dollar: 4, session: 1, breach: 2}
     # Findings in a draft, and those of one rule, unless labels gave them.
     most: 10
     per_rule: 4
     examples: 3
     # Trouble has stopped when so many sessions in a row were spared it, and chance would do that this seldom.
     stopped: {sessions: 5, percent: 10}
+    # A rule is often broken from this share of its chances on.
+    broken_rule: {percent: 10}
     # A hook is slow if its usual run or its time in a session passes these seconds, and it took so many minutes.
     slow_hook: {run_seconds: 5, session_seconds: 35, minutes: 1}
     # The median has grown by both of these since the last retro.

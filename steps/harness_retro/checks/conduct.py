@@ -55,6 +55,8 @@ def advance(check: Check, state: State, effects: Sequence[Effect]) -> tuple[Outc
             state = "done"
         elif effect == "subject" and state != "idle":
             outcomes.add("broken" if state == "due" else "kept")
+            # Those edits are committed now, and a later commit is not about them.
+            state = "idle" if check.edits else state
     return "broken" if "broken" in outcomes else "kept" if outcomes else None, state
 
 

@@ -9,13 +9,11 @@ from typing import cast
 import yaml
 
 from harness_retro.checks.check import Check, Kind
+from harness_retro.checks.counts import Written
 from harness_retro.checks.patterns import pattern_fault, pattern_of
 from harness_retro.core import yaml_file
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.text import suggest
-
-# One check as the settings have it. The keys that may hold a list always do here.
-Written = dict[str, str | list[str]]
 
 _KINDS: tuple[Kind, ...] = ("never", "before", "after")
 _PATTERNS = (*_KINDS, "needs", "instead")
@@ -24,7 +22,6 @@ _KEYS = (*_LISTS, "with", "without", "says", "source")
 _ONLY_WITH = {"needs": ("before", "after"), "instead": ("never",), "after_edits_to": ("before",)}
 _EXAMPLE = 'no-npm: {never: "Bash(npm *)", says: "Use pnpm."}'
 _NAME = re.compile(r"\w[\w-]{0,59}")
-_SOURCE = re.compile(r"(.+?)(?::(\d{1,7})(?:-\d+)?)?")
 
 
 def read_checks(settings_file: Path) -> list[Check]:
@@ -71,12 +68,6 @@ def check_from(name: str, written: Written) -> Check:
         says=str(written.get("says", "")),
         source=str(written.get("source", "")),
     )
-
-
-def split_source(source: str) -> tuple[str, int]:
-    """The file and the line of `CLAUDE.md:59`. The line is 0 if the whole file is meant."""
-    found = _SOURCE.fullmatch(source)
-    return (found[1].replace("\\", "/").removeprefix("./"), int(found[2] or 0)) if found else ("", 0)
 
 
 def _written(path: Path, name: yaml.ScalarNode, node: yaml.Node) -> Written:

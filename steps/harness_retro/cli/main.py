@@ -16,6 +16,7 @@ from harness_retro.engine.graph import Graph, load_graph
 _MODULES = (
     "init",
     "run",
+    "apply",
     "publish",
     "metrics",
     "lookup",

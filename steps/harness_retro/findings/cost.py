@@ -14,6 +14,8 @@ class Cost(Struct, frozen=True, omit_defaults=True):
     dollars: float = 0
     # That ran without something that the harness was meant to give them.
     sessions: int = 0
+    # Calls that ran against an instruction.
+    breaches: int = 0
 
     def worth(self, rates: "Rates") -> float:
         return (
@@ -22,6 +24,7 @@ class Cost(Struct, frozen=True, omit_defaults=True):
             + self.minutes * rates.minute
             + self.dollars * rates.dollar
             + self.sessions * rates.session
+            + self.breaches * rates.breach
         )
 
 
@@ -33,6 +36,7 @@ class Rates(Struct, frozen=True):
     minute: int
     dollar: int
     session: int
+    breach: int
 
 
 def minutes_of(milliseconds: int) -> float:

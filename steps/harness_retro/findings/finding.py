@@ -6,6 +6,7 @@ from harness_retro.findings.cost import Cost
 from harness_retro.harness.contents import Place
 from harness_retro.measures.candidates import Candidate
 from harness_retro.measures.metrics_file import Direction
+from harness_retro.patches.edits import Edit
 from harness_retro.transcripts.events import Action
 
 
@@ -107,6 +108,8 @@ class Proposal(Struct, frozen=True):
     # Only if it is not what each of the rule's cases usually costs.
     cost: Cost | None = None
     lines: list[Line] = []
+    # Its patch, if one can be made. patching.py has the usual ones.
+    edits: list[Edit] = []
 
 
 class Finding(Struct, frozen=True):
@@ -122,6 +125,7 @@ class Finding(Struct, frozen=True):
     direction: Direction
     cost: Cost
     lines: list[Line]
+    edits: list[Edit]
 
     @property
     def key(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from harness_retro.findings.finding import Line
-from harness_retro.harness.contents import Document, Harness, Place
+from harness_retro.harness.contents import Document, Harness, HookifyRule, Place
 from harness_retro.language.terms import Vocabulary
 
 _LOADINGS = ("at-start", "on-path", "on-call", "never")
@@ -20,6 +20,7 @@ class Guidance:
         self._vocabulary = vocabulary
         # What the agent is surest to have read comes first.
         self.documents = sorted(harness.documents, key=lambda it: (_LOADINGS.index(it.loading), it.scope != "project"))
+        self._files: list[Document | HookifyRule] = [*self.documents, *harness.hookify_rules]
 
     @cached_property
     def main_file(self) -> str:
@@ -33,7 +34,7 @@ class Guidance:
         return [it for it in self.documents if it.loading == "at-start"]
 
     def line_at(self, place: Place) -> Line:
-        lines = next((it.lines for it in self.documents if it.place.file == place.file), [])
+        lines = next((it.lines for it in self._files if it.place.file == place.file), [])
         return Line(place, lines[place.line - 1].strip() if 0 < place.line <= len(lines) else "")
 
     def forbids(self, command: str) -> Line | None:

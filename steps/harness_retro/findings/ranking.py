@@ -83,6 +83,7 @@ def _finding(name: str, rule: Rule, proposal: Proposal, examples: int) -> Findin
         direction=rule.direction,
         cost=proposal.cost or (Cost(**{rule.each_case_costs: count}) if rule.each_case_costs else Cost()),
         lines=proposal.lines,
+        edits=proposal.edits,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from harness_retro.checks.counts import CheckCount
 from harness_retro.core.settings import Settings
 from harness_retro.findings.finding import Case, Proposal
 from harness_retro.findings.guidance import Guidance
@@ -45,6 +46,8 @@ class Observed(Struct, frozen=True, dict=True):
     read_calls: Callable[[], Iterable[SessionCalls]]
     highlights: Highlights
     harness: Harness
+    # Those of the settings, and those that the retro has drawn from the instructions.
+    checks: list[CheckCount]
     labelled: Labelled
     leftovers: list[Leftover]
     # The keys of the findings that have a number already, from this retro or an earlier one.

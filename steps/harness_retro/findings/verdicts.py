@@ -1,8 +1,11 @@
-"""Verdicts on earlier findings: whether the metric that each watches has moved the way it should."""
+"""Verdicts on earlier findings and on checks: whether the metric that each watches has moved the way it should."""
+
+from collections.abc import Iterable
 
 from harness_retro.findings.rule import REPEATS, Rules
 from harness_retro.measures import catalogue
 from harness_retro.measures.changes import Change, VerdictSettings, change_of
+from harness_retro.measures.check_figures import broken_path
 from harness_retro.measures.metrics_file import Direction, MetricsFile, Outcome, Verdict
 from harness_retro.retros.earlier import EarlierRetros
 
@@ -14,22 +17,34 @@ def judge(now: MetricsFile, earlier: EarlierRetros, rules: Rules, least: Verdict
             baseline = earlier.baseline_of(finding)
             then = earlier.metrics[baseline] if baseline else MetricsFile()
             change = _telling_change(then, now, finding.watch, finding.key or "", rules, least)
-            verdicts.append(
-                Verdict(
-                    id=finding.id,
-                    verdict=_outcome(change, finding.direction),
-                    reason=change.lack,
-                    watch=change.path,
-                    direction=finding.direction,
-                    baseline=baseline,
-                    per=change.per,
-                    before=_rounded(change.before.value),
-                    now=_rounded(change.now.value),
-                    counts=(change.before.count, change.now.count),
-                    sizes=(change.before.size, change.now.size),
-                )
-            )
+            verdicts.append(_verdict(finding.id, change, finding.direction, baseline))
     return verdicts
+
+
+def judge_checks(
+    now: MetricsFile, names: Iterable[str], earlier: EarlierRetros, least: VerdictSettings
+) -> list[Verdict]:
+    """Each against the retro before this one. None in a project's first retro."""
+    if (then := earlier.compared_metrics) is None:
+        return []
+    changes = {name: change_of(then, now, broken_path(name), catalogue.checks.per, least) for name in names}
+    return [_verdict(name, change, "down", earlier.compared) for name, change in changes.items()]
+
+
+def _verdict(name: str, change: Change, direction: Direction, baseline: str | None) -> Verdict:
+    return Verdict(
+        id=name,
+        verdict=_outcome(change, direction),
+        reason=change.lack,
+        watch=change.path,
+        direction=direction,
+        baseline=baseline,
+        per=change.per,
+        before=_rounded(change.before.value),
+        now=_rounded(change.now.value),
+        counts=(change.before.count, change.now.count),
+        sizes=(change.before.size, change.now.size),
+    )
 
 
 def _telling_change(

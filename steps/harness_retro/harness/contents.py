@@ -115,6 +115,8 @@ class HookifyRule(Struct, frozen=True, omit_defaults=True):
     lines: list[str]
     # Each is a field of the call, an operator such as `not_contains`, and a pattern. All must hold.
     conditions: list[tuple[str, str, str]] = []
+    # For each line, as in a place.
+    dates: list[str | None] = []
     # Why it has no effect. `plugin-not-enabled` is said only if the user's settings were there to be read.
     fault: HookifyFault | None = None
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import fields, replace
 
 from harness_retro.core.memo import key_of
-from harness_retro.harness.contents import DatedText, Harness, Place
+from harness_retro.harness.contents import DatedText, Harness, HookifyRule, Place
 from harness_retro.harness.files import USER_FOLDER, Files
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos.line_dates import DatedFiles, date_files
@@ -59,7 +59,7 @@ def finished(contents: Harness, dates: Dates, redact: Redactor) -> Harness:
         if not isinstance(value, Struct):
             return value
         changes = {name: finish(getattr(value, name)) for name in _fields_to_finish(type(value))}
-        if isinstance(value, DatedText):
+        if isinstance(value, DatedText | HookifyRule):
             known = dates.get(value.place.file, [])
             changes["dates"] = [date_of(known, line) for line in range(1, len(value.lines) + 1)]
         return replace(value, **changes)

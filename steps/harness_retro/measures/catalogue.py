@@ -291,6 +291,12 @@ def rule_denials(session: Session) -> int:
     return session.events.rule_denials
 
 
+@CATALOGUE.from_totals("metrics.checks", "Checks", per="call", is_breakdown=True, main_figure="broken")
+def checks(totals: Totals) -> Mapping[str, Mapping[str, int]]:
+    """For each check: the chances to keep it, those on which it was broken, and the calls that the guard stopped."""
+    return {it.check.name: it.figures for it in totals.checks}
+
+
 @CATALOGUE.per_session("metrics.codegraph.init", "codegraph init commands", per="call", shaped_by=_CODEGRAPH)
 def codegraph_inits(session: Session) -> int:
     """Shell calls that run `codegraph init`."""

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from harness_retro.core.period import as_moment
 from harness_retro.measures import catalogue
 from harness_retro.measures.catalogue import CATALOGUE
+from harness_retro.measures.check_figures import unit_of_check
 from harness_retro.measures.fingerprints import fingerprint_at
 from harness_retro.measures.metric import Per
 from harness_retro.measures.metrics_file import MetricsFile, Number
-from harness_retro.measures.variation import PeriodSize
 
 # Why nothing can be said of a change.
 Lack = Literal[
@@ -76,7 +76,7 @@ def reading(file: MetricsFile, path: str, per: Per | None) -> Reading:
     metric, value = CATALOGUE.find(path), _value(file, path)
     if metric is None or per is None:
         return Reading(value)
-    size = file.variation.units.get(per, PeriodSize())
+    _, size = unit_of_check(path, per, file.variation)
     if value is None or not size.total or value < 0:
         return Reading(None, None if metric.unit == "share" else value)
     count = round(value * size.total) if metric.unit == "share" else value
@@ -88,17 +88,23 @@ def _value(file: MetricsFile, path: str) -> float | None:
     value, metric = file.number(path), CATALOGUE.find(path)
     if value is not None or metric is None:
         return value
-    # A finding's key, though, is absent when no retro was following it, whatever happened.
-    if path != metric.path and metric is not catalogue.repeats and file.parts(metric.path) is not None:
+    # A finding's key or a check, though, is absent when no retro was following it, whatever happened.
+    if (
+        path != metric.path
+        and metric not in (catalogue.repeats, catalogue.checks)
+        and file.parts(metric.path) is not None
+    ):
         return None if path[len(metric.path) + 1 :] in file.unmeasured_parts(metric.path) else 0
     return 0 if metric.needs_labels and file.number(catalogue.candidates.path) == 0 else None
 
 
 def change_of(earlier: MetricsFile, later: MetricsFile, path: str, per: Per | None, least: VerdictSettings) -> Change:
-    metric, change = CATALOGUE.find(path), Change(path, per, reading(earlier, path, per), reading(later, path, per))
+    metric, shown_per = CATALOGUE.find(path), unit_of_check(path, per, later.variation)[0]
+    change = Change(path, shown_per, reading(earlier, path, per), reading(later, path, per))
     before, now = change.before.value, change.now.value
     if metric is None or before is None or now is None:
-        return replace(change, lack="not-measured")
+        has_had_no_chance = shown_per == "chance" and None not in (change.before.count, change.now.count)
+        return replace(change, lack="few-events" if has_had_no_chance else "not-measured")
     if was_counted_differently(later, earlier, path):
         return replace(change, lack="counted-differently")
     least_difference = max(before, now) * least.least_percent / 100

@@ -1,16 +1,18 @@
 """Runs the catalogue's metrics. Nothing else puts a value into a metrics file."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 from msgspec.structs import replace
 
+from harness_retro.checks.counts import CheckCount
 from harness_retro.measures import catalogue
 from harness_retro.measures.catalogue import CATALOGUE
+from harness_retro.measures.check_figures import traits_of
 from harness_retro.measures.fingerprints import Fingerprints, key_of_rule
 from harness_retro.measures.metric import Amounts, Measured, Metric, Per, share
-from harness_retro.measures.metrics_file import MetricsFile, Provenance, Scope, Value
+from harness_retro.measures.metrics_file import MetricsFile, Parts, Provenance, Scope, Value
 from harness_retro.measures.variation import Exposure, Variation, dispersions, median_spread, period_sizes
 
 if TYPE_CHECKING:
@@ -30,7 +32,21 @@ def measure_period(scope: Scope, totals: "Totals", exposure: Exposure, counting:
         _dispersions(measured, exposure, catalogue_per),
     )
     provenance = msgspec.convert(totals.sources, Provenance, from_attributes=True)
-    return MetricsFile(scope, provenance, dict.fromkeys(CATALOGUE.by_path) | _values(measured), counting, variation)
+    file = MetricsFile(scope, provenance, dict.fromkeys(CATALOGUE.by_path) | _values(measured), counting, variation)
+    return with_checks(file, totals.checks, exposure)
+
+
+def with_checks(file: MetricsFile, counts: Sequence[CheckCount], exposure: Exposure) -> MetricsFile:
+    """Also for proposed checks that a finding watches, so that a later retro has something to compare with."""
+    traits, known = traits_of(counts, exposure), file[catalogue.checks]
+    figures: Value = msgspec.to_builtins({**known, **{it.check.name: it.figures for it in counts}})
+    variation = replace(
+        file.variation,
+        units=file.variation.units | traits.units,
+        dispersion=file.variation.dispersion | traits.dispersion,
+    )
+    values = file.values | {catalogue.checks.path: figures}
+    return replace(file, values=values, counting=file.counting | traits.counting, variation=variation)
 
 
 def measure_review(
@@ -62,11 +78,20 @@ def keep_review(counted: MetricsFile, kept: MetricsFile) -> MetricsFile:
     values = counted.values | {it.path: kept.values.get(it.path) for it in CATALOGUE.from_source("review")}
     if isinstance(false := values[catalogue.false_blocks.path], int):
         values[catalogue.false_share.path] = share(false, counted[catalogue.hook_blocks])
-    of_rules = {key: it for key, it in kept.counting.items() if key.startswith(key_of_rule(""))}
+    # A proposed check is counted only by a whole retro.
+    if isinstance(old_checks := kept.values.get(catalogue.checks.path), dict):
+        values[catalogue.checks.path] = old_checks | cast(Parts, values[catalogue.checks.path])
+    of_rules = {key: it for key, it in kept.counting.items() if key.startswith((key_of_rule(""), "checks."))}
+    units = {key: it for key, it in kept.variation.units.items() if "/" in key} | counted.variation.units
     dispersion = kept.variation.dispersion | counted.variation.dispersion
-    variation = replace(counted.variation, dispersion=dispersion, unlabelled=kept.variation.unlabelled)
-    return MetricsFile(
-        counted.scope, counted.provenance, values, counted.counting | of_rules, variation, kept.findings, kept.verdicts
+    variation = replace(counted.variation, units=units, dispersion=dispersion, unlabelled=kept.variation.unlabelled)
+    return replace(
+        kept,
+        scope=counted.scope,
+        provenance=counted.provenance,
+        values=values,
+        counting=counted.counting | {key: it for key, it in of_rules.items() if key not in counted.counting},
+        variation=variation,
     )
 
 

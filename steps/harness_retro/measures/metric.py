@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from harness_retro.measures.totals import Totals
 
 # What a count is divided by, so that a long period can be compared with a short one.
-Per = Literal["session", "prompt", "call", "block", "launch", "read"]
+Per = Literal["session", "prompt", "call", "block", "launch", "read", "chance"]
 Source = Literal["session", "totals", "review"]
 Unit = Literal["count", "tokens", "bytes", "seconds", "share", "dollars"]
 # A count for each session, by the session's id.

@@ -95,9 +95,11 @@ class MetricsFile(Struct, frozen=True):
     values: dict[str, Value] = {}
     counting: Fingerprints = {}
     variation: Variation = msgspec.field(default_factory=Variation)
-    # Only the file that a whole retro keeps has these two.
+    # Only the file that a whole retro keeps has these three.
     findings: list[GivenNumber] | None = None
     verdicts: list[Verdict] | None = None
+    # Each has a check's name for its id.
+    check_verdicts: list[Verdict] | None = None
 
     def __getitem__(self, metric: Metric[_Typed]) -> _Typed:
         """For a file that this run wrote. Any other may lack the metric, so ask it for a `number` or for `parts`."""
@@ -136,7 +138,7 @@ class MetricsFile(Struct, frozen=True):
 
     def as_json(self) -> Json:
         provenance = msgspec.to_builtins(self.provenance)
-        kept_only = {"findings": self.findings, "verdicts": self.verdicts}
+        kept_only = {"findings": self.findings, "verdicts": self.verdicts, "check_verdicts": self.check_verdicts}
         return {
             "schema": SCHEMA,
             **msgspec.to_builtins(self.scope),
@@ -165,6 +167,7 @@ def read_metrics(path: Path) -> MetricsFile:
         variation=_converted(data.get("variation"), Variation) or Variation(),
         findings=_converted(data.get("findings"), list[GivenNumber]),
         verdicts=_converted(data.get("verdicts"), list[Verdict]),
+        check_verdicts=_converted(data.get("check_verdicts"), list[Verdict]),
     )
 
 

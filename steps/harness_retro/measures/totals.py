@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from harness_retro.checks.counts import CheckCount
 from harness_retro.measures import catalogue
 from harness_retro.measures.candidates import Scores
 from harness_retro.measures.code_reads import CodeSettings
@@ -26,7 +27,9 @@ class Totals:
         memory: Memory,
         watchdog: Evidence | None,
         prices: Prices,
+        checks: Sequence[CheckCount],
     ) -> None:
+        self.checks = checks
         self.sources, self.memory, self.watchdog, self._sessions = sources, memory, watchdog, sessions
         self.start_contexts = {it.id: it.start_context for it in sessions if it.at and it.start_context}
         self._series = defaultdict[str, dict[str, int]](dict)

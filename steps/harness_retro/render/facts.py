@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from harness_retro.checks.counts import CheckCount, read_counts
+from harness_retro.checks.registration import has_guard
 from harness_retro.core import paths
 from harness_retro.core.files import read_record
 from harness_retro.core.period import Period
@@ -13,6 +15,7 @@ from harness_retro.measures.comparison import Comparison
 from harness_retro.measures.details import Gaps
 from harness_retro.measures.labelled import Labelled
 from harness_retro.measures.metrics_file import MetricsFile, read_metrics
+from harness_retro.patches.patch import Patch
 from harness_retro.repos.search import Leftovers
 from harness_retro.retros.earlier import EarlierRetros
 
@@ -33,6 +36,11 @@ class Facts(Struct, frozen=True):
     # The weightiest first.
     findings: list[Finding]
     numbering: Numbering
+    # By the finding's key.
+    patches: dict[str, Patch]
+    # Those of the settings, then the proposed ones.
+    checks: list[CheckCount]
+    has_guard: bool
     gaps: Gaps
     leftovers: Leftovers
     # Files of the harness.
@@ -54,6 +62,7 @@ class Facts(Struct, frozen=True):
 
 
 def read_facts(step: Step) -> Facts:
+    harness = read_record(step.paths["contents"], Harness)
     return Facts(
         name=step.name,
         project=step.project.path,
@@ -64,9 +73,12 @@ def read_facts(step: Step) -> Facts:
         labelled=read_record(step.paths["labelled"], Labelled),
         findings=read_record(step.paths["findings"], Raised).findings,
         numbering=read_record(step.paths["numbering"], Numbering),
+        patches=read_record(step.paths["patches"], dict[str, Patch]),
+        checks=read_counts(step),
+        has_guard=has_guard(harness),
         gaps=read_record(step.paths["gaps"], Gaps),
         leftovers=read_record(step.paths["leftovers"], Leftovers),
-        unread=read_record(step.paths["contents"], Harness).unread,
+        unread=harness.unread,
         earlier=read_record(step.paths["earlier"], EarlierRetros),
         candidates_file=step.in_harness("corrections"),
         labels_file=step.in_harness("correction_labels"),

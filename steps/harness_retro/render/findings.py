@@ -24,6 +24,7 @@ from harness_retro.findings.rule import rule_named
 from harness_retro.language.translation import Language
 from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
+from harness_retro.render.patches import patch_text
 from harness_retro.render.quotes import Quoter, redacted_anew
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document
@@ -111,6 +112,7 @@ class _Wording:
 
 def render_finding(finding: Finding, facts: Facts, language: Language) -> RenderedFinding:
     wording, number = _Wording(finding, facts, language), facts.number_of(finding)
+    patch = facts.patches.get(finding.key)
     evidence = markdown.paragraphs(
         " ".join(filter(None, [wording.phrase("counts"), _cost(finding.cost, language)])),
         markdown.bullets(filter(None, map(wording.example, finding.examples))),
@@ -119,6 +121,7 @@ def render_finding(finding: Finding, facts: Facts, language: Language) -> Render
         markdown.bullets(map(wording.line, finding.lines)),
         language.phrase("findings.back", id=number.closed_as) if number.closed_as else None,
         language.phrase("findings.change", change=wording.phrase("change")),
+        patch_text(patch, Quoter.of(facts, language), language) if patch else None,
     )
     return RenderedFinding(
         id=number.id,
@@ -135,6 +138,7 @@ def _cost(cost: Cost, language: Language) -> str:
     amounts = {"prompt": cost.prompts, "failed_call": cost.failed_calls, "minute": round(cost.minutes)}
     parts = [language.counted(amount, noun) for noun, amount in amounts.items() if amount]
     parts += [language.dollars(cost.dollars)] if cost.dollars >= 0.01 else []
+    parts += [language.phrase("findings.breaches", calls=cost.breaches)] if cost.breaches else []
     parts += [language.phrase("findings.without", sessions=cost.sessions)] if cost.sessions else []
     return language.phrase("findings.cost", cost=", ".join(parts)) if parts else ""
 
@@ -148,12 +152,17 @@ def findings_note(facts: Facts, language: Language) -> str:
     still_open = [
         f"**{earlier.id}** {markdown.owners(earlier.title)} ({markdown.text(earlier.retro)}). "
         + _Wording(finding, facts, language).phrase("counts")
+        + (f" {language.phrase('patch.still_open', id=earlier.id)}" if _has_an_open_patch(finding, facts) else "")
         for finding in facts.findings
         if (earlier := facts.number_of(finding).still_open)
     ]
     return markdown.paragraphs(
         language.phrase("findings.still_open") if still_open else None, markdown.bullets(still_open), note
     )
+
+
+def _has_an_open_patch(finding: Finding, facts: Facts) -> bool:
+    return finding.key in facts.patches and bool(facts.patches[finding.key].diff)
 
 
 def backlog_note(facts: Facts, language: Language) -> str:

@@ -30,6 +30,11 @@ def code(value: str, in_table: bool = False) -> str:
     return fence + padding + (value.replace("|", "\\|") if in_table else value) + padding + fence
 
 
+def code_block(lines: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", lines))])
+    return f"{fence}{language}\n{lines}\n{fence}"
+
+
 def owners(markdown: str) -> str:
     """A line that is Markdown already: only a bare pipe or a comment could harm a table or a block."""
     return re.sub(r"(?<!\\)\|", r"\\|", markdown).replace("<!--", "&lt;!--")

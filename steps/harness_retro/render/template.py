@@ -13,6 +13,7 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, read_text
 from harness_retro.language.translation import DASH, Language
 from harness_retro.render import markdown
+from harness_retro.render.checks import checks_table
 from harness_retro.render.corrections import corrections
 from harness_retro.render.facts import Facts
 from harness_retro.render.findings import backlog_note, findings_note, render_finding
@@ -63,7 +64,9 @@ def _variables(facts: Facts, language: Language) -> Json:
         "headings": language.groups["headings"],
         "blocks": {
             "header": header(facts, language),
-            "numbers": numbers_table(facts.comparison.table, language),
+            "numbers": markdown.paragraphs(
+                numbers_table(facts.comparison.table, language), checks_table(facts, language)
+            ),
             "hooks": hooks(facts, language),
             "leftovers": leftovers_table(facts.leftovers, language, facts.shown.rows),
             "findings": findings_note(facts, language),

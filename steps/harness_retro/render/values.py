@@ -3,6 +3,7 @@
 from harness_retro.language.translation import DASH, Language
 from harness_retro.measures.catalogue import CATALOGUE
 from harness_retro.measures.changes import Change
+from harness_retro.measures.check_figures import broken_path, check_at
 from harness_retro.render import markdown
 from harness_retro.transcripts.events import NONE
 
@@ -13,6 +14,8 @@ _SCALES = {"prompt": 100, "call": 1000}
 def metric_label(path: str, language: Language) -> str:
     if (metric := CATALOGUE.find(path)) is None:
         return markdown.code(path.removeprefix("metrics."), in_table=True)
+    if (check := check_at(path)) and path == broken_path(check):
+        return language.phrase("checks.label", name=markdown.code(check, in_table=True))
     label = language.translated(f"metrics.{metric.path}", metric.label)
     return (
         label if path == metric.path else f"{label}: {part_label(metric.path, path[len(metric.path) + 1 :], language)}"
@@ -72,8 +75,8 @@ def remark_on(change: Change, language: Language) -> str:
 
 
 def _is_a_share(path: str, per: str | None) -> bool:
-    """Launches with one model, per launch, are a share of them too."""
-    return unit_of(path) == "share" or per == "launch"
+    """Launches with one model, per launch, are a share of them too, and so are a check's breaches per chance."""
+    return unit_of(path) == "share" or per in ("launch", "chance")
 
 
 def _scale(path: str, per: str) -> int:

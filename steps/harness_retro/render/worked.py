@@ -39,11 +39,11 @@ def worked(facts: Facts, language: Language) -> str:
 
 def _row(finding: EarlierFinding, verdict: Verdict | None, language: Language) -> list[str]:
     state = DASH if finding.is_done is None else language.phrase("worked.done" if finding.is_done else "worked.open")
-    judged = _judged(verdict, language) if verdict else [DASH] * 4
-    return [f"{finding.id} {markdown.owners(finding.title)}", state, *judged]
+    cells = judged(verdict, language) if verdict else [DASH] * 4
+    return [f"{finding.id} {markdown.owners(finding.title)}", state, *cells]
 
 
-def _judged(verdict: Verdict, language: Language) -> list[str]:
+def judged(verdict: Verdict, language: Language) -> list[str]:
     """The metric's name, its value then and now, and the verdict."""
     path, per, metric = verdict.watch, verdict.per, CATALOGUE.find(verdict.watch)
     label = rate_label(metric.path if metric and metric in _NAMED_BY_THE_TITLE else path, per, language)

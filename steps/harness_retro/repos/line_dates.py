@@ -49,6 +49,12 @@ def date_files(
     return DatedFiles(commit, is_shallow, files)
 
 
+def dates_in(path: Path) -> list[str | None]:
+    """For each line of one file. Empty if git does not track it."""
+    is_shallow = git.ask(path.parent, "rev-parse", "--is-shallow-repository") or ""
+    return _blame(path.parent, path.name, is_shallow.strip() == "true")
+
+
 def _still_true(top: Path, commit: str, earlier: DatedFiles) -> dict[bytes, DatedFile]:
     if earlier.commit == commit:
         return earlier.files

@@ -1,5 +1,6 @@
 """Step: runs the rules, and ranks what they find."""
 
+from harness_retro.checks.counts import read_counts
 from harness_retro.core.files import read_record, write_record
 from harness_retro.core.memo import Memo
 from harness_retro.core.step import Step
@@ -37,6 +38,7 @@ def run(step: Step) -> str:
         read_calls=lambda: read_events(step.paths["events"], SessionCalls),
         highlights=read_highlights(step.paths["highlights"]),
         harness=read_record(step.paths["contents"], Harness),
+        checks=read_counts(step),
         labelled=read_record(step.paths["labelled"], Labelled),
         leftovers=read_record(step.paths["leftovers"], Leftovers).leftovers,
         numbered_keys=[*(finding.key for finding in earlier.findings if finding.key), *own_keys],

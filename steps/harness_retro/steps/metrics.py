@@ -2,6 +2,7 @@
 
 import msgspec
 
+from harness_retro.checks.counts import CheckCount
 from harness_retro.core.files import read_record, write_json, write_record
 from harness_retro.core.memo import Memo, key_of
 from harness_retro.core.step import Step
@@ -28,6 +29,7 @@ def run(step: Step) -> str:
         read_record(step.paths["memory"], Memory),
         read_record(step.paths["watched"], Evidence | None),
         prices,
+        read_record(step.paths["check_counts"], list[CheckCount]),
     )
     prices.save()
     scope, details = Scope(step.project.path, step.project_id, step.period), totals.details(layout)

@@ -4,6 +4,7 @@ import shutil
 
 from msgspec.structs import replace
 
+from harness_retro.checks.counts import read_counts
 from harness_retro.core.console import warn
 from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.core.files import read_record, write_json
@@ -12,11 +13,12 @@ from harness_retro.core.text import counted
 from harness_retro.findings.finding import Raised
 from harness_retro.findings.numbering import Numbering
 from harness_retro.findings.rule import Rules
-from harness_retro.findings.verdicts import judge
+from harness_retro.findings.verdicts import judge, judge_checks
 from harness_retro.measures.changes import VerdictSettings
+from harness_retro.measures.check_figures import check_at
 from harness_retro.measures.details import Details
 from harness_retro.measures.labelled import Labelled, Reviewed
-from harness_retro.measures.measuring import measure_review
+from harness_retro.measures.measuring import measure_review, with_checks
 from harness_retro.measures.metrics_file import read_metrics
 from harness_retro.repos.search import Leftovers
 from harness_retro.retros.earlier import EarlierRetros
@@ -30,11 +32,16 @@ def run(step: Step) -> str:
     metrics = measure_review(read_metrics(step.paths["metrics"]), review, exposure, rules.per_of, raised.counting)
 
     earlier = read_record(step.paths["earlier"], EarlierRetros)
-    verdicts = judge(metrics, earlier, rules, step.settings.get("verdicts", VerdictSettings))
+    counts, least = read_counts(step), step.settings.get("verdicts", VerdictSettings)
+    watched = {check_at(it.watch) for it in raised.findings} | {check_at(it.watch or "") for it in earlier.findings}
+    metrics = with_checks(metrics, [it for it in counts if it.check.is_proposed and it.check.name in watched], exposure)
+    verdicts = judge(metrics, earlier, rules, least)
+    of_checks = judge_checks(metrics, [it.check.name for it in counts if not it.check.is_proposed], earlier, least)
     numbers = read_record(step.paths["numbering"], Numbering).given
     _copy_if_damaged(step)
-    write_json(step.paths["kept_metrics"], replace(metrics, findings=numbers, verdicts=verdicts).as_json())
-    return counted(len(verdicts), "verdict")
+    kept = replace(metrics, findings=numbers, verdicts=verdicts, check_verdicts=of_checks)
+    write_json(step.paths["kept_metrics"], kept.as_json())
+    return counted(len(verdicts + of_checks), "verdict")
 
 
 def _copy_if_damaged(step: Step) -> None:

@@ -22,6 +22,8 @@ class RecordedCall(Struct, gc=False):
     # False for one that only comes before the session's own calls: it is a fork's copy, lies outside the period,
     # or stands for a skill that the owner typed.
     counts: bool = True
+    # The skill or command that the session had last been given.
+    last_skill: str = ""
 
     @property
     def call(self) -> FullCall:
@@ -76,6 +78,10 @@ def recorded_session(intake: Intake, files: SessionFiles, interpreter: Interpret
         typed = (it for it in notes.story if type(it) is Message and it.command and interpreter.kind_of(it) == "skill")
         session.calls += (_as_a_call(it, session.folder) for it in typed)
     session.calls.sort(key=lambda it: it.call.at)
+    skill = ""
+    for it in session.calls:
+        it.last_skill = skill
+        skill = str(it.call.input.get("skill") or skill) if it.call.tool == "Skill" else skill
     return session
 
 

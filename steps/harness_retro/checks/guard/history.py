@@ -43,8 +43,8 @@ def _is_nothing_missing(transcripts: list[RunningTranscript], call_id: str, seen
 
 
 def _is_due_in(transcripts: list[RunningTranscript], check: Check, call_id: str, surroundings: Surroundings) -> bool:
-    """The last edit or needed call decides, so the session is read from its end."""
-    patterns = [*check.needs, *check.edits]
+    """The last call that the check names decides, so the session is read from its end."""
+    patterns = [*check.needs, *check.edits, *(check.calls if check.edits else ())]
 
     def may_matter(tool: str, line: bytes) -> bool:
         """Decoding every call of a long session would take too long."""
@@ -60,6 +60,6 @@ def _is_due_in(transcripts: list[RunningTranscript], check: Check, call_id: str,
         effects = effects_of(check, Call(made.tool, made.input, made.cwd), surroundings)
         if "needed" in effects and made.ending() != "refused":
             return False
-        if "edit" in effects and made.ending() == "succeeded":
-            return True
+        if effects and check.edits and made.ending() == "succeeded":
+            return effects[-1] == "edit"
     return first_state(check) == "due"

@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harness_retro.core.paths import file_name
+from harness_retro.findings import patching
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Codes, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.harness.contents import HookFault, HookifyRule
+from harness_retro.patches.edits import Edit, MendMatcher
 from harness_retro.shell.scripts import short_name
 
 # The plugin hookify runs this at the end of every turn, and the client records every Stop hook.
@@ -21,6 +23,7 @@ _HOOKIFY_STOP = "hooks/stop.py"
 _BLOCKS_WITH_1 = re.compile(r"\b(?:blocked|not allowed|forbidden|denied)\b.{0,400}?\bexit[ (]+1\b", re.I | re.DOTALL)
 # Exit code 2, one that is worked out or is another program's, or an answer in JSON.
 _MAY_BLOCK = re.compile(r"\bexit[ (]+(?![ (]*[01]\b)\S|\breturn 2\b|\bexec |[dD]ecision|\bsource ")
+_MAY_ALLOW = re.compile(r"""["'](?:allow|approve)\\?["']""")
 _LEAST_SESSIONS, _SHOWN = 3, 5
 
 
@@ -46,7 +49,22 @@ def _wrongly_registered(observed: Observed) -> Iterator[Proposal]:
             "instead": Code(first.instead),
             "hint": Phrase("hint") if first.instead else Text(""),
         }
-        yield _proposal(why, [Line(it.hook.place, it.hook.command) for it in group], values, observed)
+        proposal = _proposal(why, [Line(it.hook.place, it.hook.command) for it in group], values, observed)
+        yield replace(proposal, edits=[edit for it in group for edit in _mended_matcher(it, observed)])
+
+
+def _mended_matcher(fault: HookFault, observed: Observed) -> list[Edit]:
+    """Only where it is plain which calls were meant, and where no hook under that matcher could allow one."""
+    hook, is_miscased = fault.hook, fault.hook.matcher.lower() == fault.instead.lower()
+    is_a_rule = re.fullmatch(rf"{re.escape(fault.instead)}\([^()|]+\)", hook.matcher) and ".*" not in hook.matcher
+    if fault.why != "never-matches" or not (fault.instead and (is_miscased or is_a_rule)):
+        return []
+    beside = [it for it in observed.harness.hooks if (it.event, it.matcher) == (hook.event, hook.matcher)]
+    scripts = {it.place.file: "\n".join(it.lines) for it in observed.harness.hook_scripts}
+    may_allow = (it.script not in scripts or _MAY_ALLOW.search(it.command + scripts[it.script]) for it in beside)
+    if hook.event in ("PreToolUse", "PermissionRequest") and any(may_allow):
+        return []
+    return patching.editing_a_hook(hook, MendMatcher, tools=fault.instead, condition=hook.matcher if is_a_rule else "")
 
 
 def _never_started(observed: Observed) -> Iterator[Proposal]:
@@ -71,7 +89,11 @@ def _unable_to_block(observed: Observed) -> Iterator[Proposal]:
             number = text.count("\n", 0, found.end()) + 1
             lines.append(Line(script.place_of(number), script.lines[number - 1].strip()))
     if lines:
-        yield _proposal("exit-1", lines, {"hooks": _names([it.place.file for it in lines])}, observed)
+        proposal = _proposal("exit-1", lines, {"hooks": _names([it.place.file for it in lines])}, observed)
+        exits = ((it, found[0]) for it in lines if (found := re.search(r"(?:[\w.]+\.)?exit[ (]+1", it.text)))
+        yield replace(
+            proposal, edits=[edit for it, old in exits for edit in patching.replacing(it, old, f"{old[:-1]}2")]
+        )
 
 
 def _idle_hookify_rules(observed: Observed) -> Iterator[Proposal]:

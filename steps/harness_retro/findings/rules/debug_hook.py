@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from harness_retro.core.paths import file_name
-from harness_retro.findings import hook_history
+from harness_retro.findings import hook_history, patching
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Proposal, Values
 from harness_retro.findings.grouping import subject_of_file
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.patches.edits import RemoveHook
 from harness_retro.transcripts.events import SessionDigest
 from harness_retro.transcripts.notes import HookSum
 
@@ -28,6 +29,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
     for command, sums in by_command.items():
         if found := _DUMP.match(command):
             event = sums[0][1].event
+            hook = hook_history.registered(observed.harness, event, command)
+            does_nothing_else = not command[found.end() :].strip("'\" ")
             values: Values = {
                 "command": Code(command, _COMMAND_SHOWN),
                 "event": Code(event),
@@ -40,6 +43,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
                 values,
                 cost=Cost(sessions=len({session.id for session, _ in sums})),
                 lines=hook_history.lines_of(observed.harness, [(event, command)]),
+                edits=patching.editing_a_hook(hook, RemoveHook) if does_nothing_else else [],
             )
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from harness_retro.findings import calls
+from harness_retro.findings import calls, patching
 from harness_retro.findings.finding import Code, Proposal, Values
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.rule import Observed, Rule
@@ -15,7 +15,8 @@ def find(observed: Observed) -> Iterator[Proposal]:
     for name, mishaps in unguarded_denials(observed).items():
         cases = [calls.case_of(it, "", calls.part_with(name.rpartition(" ")[2], it.subject)) for it in mishaps]
         values: Values = {"name": Code(name), "entry": Code(f"Bash({name} *)")}
-        yield Proposal(cases, subject_of(name), values)
+        edits = patching.guarding_a_command(name, is_always_refused=False)
+        yield Proposal(cases, subject_of(name), values, edits=edits)
 
 
 def unguarded_denials(observed: Observed) -> dict[str, list[Mishap]]:

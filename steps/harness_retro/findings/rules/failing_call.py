@@ -11,17 +11,19 @@ from itertools import islice
 from msgspec.structs import replace
 
 from harness_retro.core import paths
-from harness_retro.findings import calls
+from harness_retro.findings import calls, patching
 from harness_retro.findings.finding import Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of
 from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.patches.edits import Edit, SetVariable
 from harness_retro.shell.parser import without_setup
 from harness_retro.transcripts.highlights import Cause, Mishap
 
 # What differs from one time to the next in a complaint: quoted names and paths.
 _VARYING = re.compile(r"'[^']*[/\d][^']*'|\S*[/\\]\S*")
 _PYTHON_SETUP = re.compile(r"venv|uv run|poetry run|conda activate")
+_PYTHON_FORM = re.compile(r"(?:uv|poetry) run [\w-]+|source \.?venv/bin/activate|(?<![\w/])\.?venv/bin/[\w-]+")
 _AFTER_A_COMMAND = re.compile(r" \d?>|[|;&\n]")
 _WARNS = re.compile(r"\b(?:never|not|no|avoid|instead of|никогда|нельзя|не|нет)\b|n['’]t\b", re.IGNORECASE)
 _PRESCRIBABLE = ("bad-option", "missing-program", "missing-task", "missing-file", "complaint", "python")
@@ -44,7 +46,7 @@ def find(observed: Observed) -> Iterator[Proposal]:
         has_a_chance = room > 0 and subject and group[0][0].session != group[-1][0].session
         if subject in numbered or (has_a_chance and not _is_over(group, observed)):
             room -= 1
-            yield _proposal(subject, group[::-1], observed.guidance)
+            yield _proposal(subject, group[::-1], observed)
 
 
 def _is_over(group: list[tuple[Mishap, Cause]], observed: Observed) -> bool:
@@ -70,8 +72,9 @@ def _full_name(cause: Cause, mishap: Mishap, with_subcommands: list[str]) -> str
     return calls.command_name(mishap.subject, with_subcommands) if cause.kind == "timeout" else cause.name
 
 
-def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidance) -> Proposal:
+def _proposal(subject: str, group: list[tuple[Mishap, Cause]], observed: Observed) -> Proposal:
     """`group` has the latest first. The examples are those with the commonest error."""
+    guidance = observed.guidance
     errors = Counter(it.line[:_ERROR_OPENING] for _, it in group)
     group = sorted(group, key=lambda it: -errors[it[1].line[:_ERROR_OPENING]])
     mishaps, (_, cause) = [mishap for mishap, _ in group], group[0]
@@ -88,9 +91,10 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
     skill = skill if 2 * in_skill >= len(mishaps) and guidance.named(skill) else ""
     lines = _lines_behind(cause, mishaps, skill, guidance)
     source = guidance.named(skill)
+    file = source.place.file if source else guidance.main_file
     values: Values = {
         "name": Code(cause.name, _NAME_SHOWN),
-        "file": Code(source.place.file if source else guidance.main_file),
+        "file": Code(file),
         "hidden": hidden,
         "unseen": Phrase("unseen") if hidden else Text(""),
         "skill": Code(f"/{skill}"),
@@ -104,7 +108,26 @@ def _proposal(subject: str, group: list[tuple[Mishap, Cause]], guidance: Guidanc
     # Only an MCP tool has a server that could be mended.
     kind = "complaint" if cause.kind == "tool" and not mishaps[0].tool.startswith("mcp__") else cause.kind
     variant = f"{'prescribed' if is_prescribed else ''} {kind} {'remedy' if remedy else ''}"
-    return Proposal(cases, subject, values, variant, cost=calls.cost_of(mishaps), lines=lines)
+    edits = [] if is_prescribed else _edits(cause, mishaps, remedy, file, observed)
+    return Proposal(cases, subject, values, variant, cost=calls.cost_of(mishaps), lines=lines, edits=edits)
+
+
+def _edits(cause: Cause, mishaps: list[Mishap], remedy: str, file: str, observed: Observed) -> list[Edit]:
+    if cause.kind == "wrong-folder":
+        return [SetVariable(name="CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", value="1")]
+    if cause.kind == "zsh":
+        return patching.adding_a_line(observed, observed.guidance.main_file, "line/zsh")
+    if cause.kind == "python":
+        form = _PYTHON_FORM.search(remedy)
+        return patching.adding_a_line(observed, file, "line/python", remedy=form[0]) if form else []
+    # The name was read from a tool's output, so it may go into a patch only if the agent itself typed it.
+    is_typed = any(all(word in it.subject for word in cause.name.split()) for it in mishaps)
+    if f"line/{cause.kind}" not in RULE.phrases or not is_typed or "`" in cause.name + remedy:
+        return []
+    # What stands around the command belongs to the task of that day.
+    if (remedy := _first_command(remedy)) and cause.name not in remedy:
+        return patching.adding_a_line(observed, file, "line/remedy", name=cause.name, remedy=remedy)
+    return patching.adding_a_line(observed, file, f"line/{cause.kind}", name=cause.name)
 
 
 def _with_folder(mishap: Mishap, cause: Cause) -> Values:
@@ -229,6 +252,17 @@ RULE = Rule(
             "The shell stays where the last call left it. Set `CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1` under "
             "`env` in `.claude/settings.json`, so that every call starts at the project's root. Say in {file} "
             "which commands must run in a subfolder."
+        ),
+        "line/remedy": "`{name}` does not work here. A call such as `{remedy}` does.",
+        "line/bad-option": "`{name}` does not exist here. Do not try it; look at the command's `--help`.",
+        "line/missing-program": "`{name}` is not installed here. Do not call it.",
+        "line/missing-task": "There is no task `{name}`. Look up the project's tasks before you run one.",
+        "line/timeout": "`{name}` outlasts the default time limit. Run it in the background, or give it a `timeout`.",
+        "line/inline-script": "Never pass several lines to `{name}`. Write a file and run that.",
+        "line/python": "Run Python in the project's environment, as with `{remedy}`.",
+        "line/zsh": (
+            "The shell is zsh. Quote every glob that is meant for the program, as in `--include='*.md'`, and every "
+            "word that starts with `=`."
         ),
         "action/wrong-folder": "Make every shell call start at the project's root",
     },

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.core import paths
 from harness_retro.findings.calls import destructive_form
-from harness_retro.findings.finding import Case, Proposal
+from harness_retro.findings.finding import Case, Code, Proposal
 from harness_retro.findings.grouping import EDITING_TOOLS, Occurrence, grouped, kind_of_call
+from harness_retro.findings.patching import guarding_a_command
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.findings.rules.destructive_call import unguarded_denials
 from harness_retro.measures import catalogue
+from harness_retro.patches.edits import Edit
 from harness_retro.transcripts.events import Action
 
 
@@ -31,7 +34,14 @@ def find(observed: Observed) -> Iterator[Proposal]:
         Occurrence(kind, kind, Case.of(it)) for kind, it in kinds if kind not in settings.questions
     ):
         if proposal.subject in observed.subjects_of("owner-denials") or not _is_destructive(proposal, forms):
-            yield proposal
+            yield replace(proposal, edits=_edits(proposal))
+
+
+def _edits(proposal: Proposal) -> list[Edit]:
+    """Only for a shell command. The patch is dropped if its trial shows that most such calls were let through."""
+    kind = proposal.values["subject"]
+    tool, _, command = kind.text.partition(": ") if isinstance(kind, Code) else ("", "", "")
+    return guarding_a_command(command, is_always_refused=True) if tool == "Bash" else []
 
 
 def _is_destructive(proposal: Proposal, forms: list[str]) -> bool:

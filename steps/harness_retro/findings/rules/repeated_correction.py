@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from harness_retro.core.text import shorten
+from harness_retro.findings import patching
 from harness_retro.findings.finding import Case, Code, Line, Proposal, Text, Values
 from harness_retro.findings.guidance import Guidance
 from harness_retro.findings.rule import Observed, Rule
@@ -99,7 +100,9 @@ def find(observed: Observed) -> Iterator[Proposal]:
         }
         written = "written" if later else "written-since" if line else ""
         variant = f"{'' if corrections.is_about_process(theme) else 'topic'} {written}"
-        yield Proposal(cases, subject, values, variant, lines=[line] if line else [])
+        words = "" if variant.strip() else corrections.themes.gist(theme)
+        edits = patching.adding_a_line(observed, guidance.main_file, "line", correction=words)
+        yield Proposal(cases, subject, values, variant, lines=[line] if line else [], edits=edits)
 
 
 def _with_confirmed(observed: Observed, subjects: list[str]) -> dict[str, list[Case]]:
@@ -122,6 +125,7 @@ RULE = Rule(
         "note": "No line of the instructions has these words.",
         "change": "Add it to {file} as one line, with your reason.",
         "action": "Write down “{correction}”",
+        "line": "The user has had to say this several times: “{correction}”",
         "note/written": "The line below already speaks of it, yet you had to say it {since:time} after that came in.",
         "change/written": (
             "Words alone have not held. Enforce it with a hook or a permission rule, or move the line into the skill "

@@ -1,9 +1,11 @@
 """The owner types the same request in session after session, such as "ff main and delete the old branches"."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from harness_retro.core.text import shorten
+from harness_retro.findings import patching
 from harness_retro.findings.finding import Case, Code, Line, Listed, Proposal, Text, Values
 from harness_retro.findings.requests import SHIPPING, Requests
 from harness_retro.findings.rule import Observed, Rule
@@ -26,13 +28,17 @@ def _proposal(subject: str, theme: Theme, requests: Requests, observed: Observed
     cases = [it.case(from_the_start=is_pasted) for it in theme.by_typicality]
     naming = observed.vocabulary.terms(typical.prompt.text) if is_pasted else [*theme.mark, *theme.common_terms]
     name = requests.themes.words_for(list(dict.fromkeys(naming))[:2], typical)
+    new_command = f".claude/commands/{'-'.join(name)}.md"
     values: Values = {
         "request": Text(shorten(typical.prompt.text if is_pasted else requests.themes.gist(theme), _SHOWN)),
         "file": Code(guidance.main_file),
-        "new_command": Code(f".claude/commands/{'-'.join(name)}.md"),
+        "new_command": Code(new_command),
     }
-    if is_pasted or ("fail" in theme.mark and len(theme.mark) == 2):
-        return Proposal(cases, subject, values, "pasted" if is_pasted else "failure")
+    if is_pasted:
+        edits = patching.adding_a_command(new_command, typical.prompt.text, True, _varying_number(theme))
+        return Proposal(cases, subject, values, "pasted", edits=edits)
+    if "fail" in theme.mark and len(theme.mark) == 2:
+        return Proposal(cases, subject, values, "failure")
     # When the work is published is the owner's to say, so the agent must not do that unasked.
     is_a_gate = theme.mark == SHIPPING
     if command := _command_for(theme, requests, observed):
@@ -54,7 +60,19 @@ def _proposal(subject: str, theme: Theme, requests: Requests, observed: Observed
         variants.append(written if guidance.is_loaded(line) else "unloaded")
     if requests.is_a_manner(theme):
         variants.append("manner")
-    return Proposal(cases, subject, values, " ".join(variants), lines=[line] if line else [])
+    edits = []
+    if variants == ["manner"]:
+        edits = patching.adding_a_line(observed, guidance.main_file, "line", request=requests.themes.gist(theme))
+    elif variants in ([], ["unloaded"]) or is_a_gate:
+        edits = patching.adding_a_command(new_command, requests.themes.gist(theme), is_a_gate)
+    return Proposal(cases, subject, values, " ".join(variants), lines=[line] if line else [], edits=edits)
+
+
+def _varying_number(theme: Theme) -> str:
+    """The first number of the typical prompt that most of the others lack, such as an issue's."""
+    texts = [it.prompt.text for it in theme.by_typicality]
+    numbers = [re.findall(r"(?<![\w.-])\d+(?![\w-]|\.\d)", text) for text in texts]
+    return next((it for it in numbers[0] if 2 * sum(it in others for others in numbers) <= len(texts)), "")
 
 
 def _models(theme: Theme, observed: Observed) -> list[tuple[str, int]]:
@@ -107,6 +125,7 @@ RULE = Rule(
         "action": "Make “{request}” a command",
         "change/gate": "Save your fullest wording of it as {new_command}, and type that when the work is ready.",
         "change/manner": "Make it the default: say in {file} which tasks are to be done this way.",
+        "line": "Do this without being asked, where the task allows it: “{request}”",
         "action/manner": "Make “{request}” the default",
         "note/written": "The line below mentions it, but you have asked {since:time} since that was written.",
         "change/written": "Rewrite that line so that it says when the agent must do this without being asked.",

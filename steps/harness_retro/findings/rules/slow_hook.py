@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness_retro.findings import hook_history
+from harness_retro.findings import hook_history, patching
 from harness_retro.findings.cost import Cost, minutes_of
 from harness_retro.findings.finding import Case, Code, Day, Decimal, Phrase, Proposal, Text, Values
 from harness_retro.findings.hook_history import HookProgram
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.patches.edits import RunHookInBackground
 from harness_retro.transcripts.highlights import HookIncident
 from harness_retro.transcripts.notes import HookSum
 
@@ -103,6 +104,9 @@ def _proposal(
         "where": hook_history.whereabouts(observed.harness, event, command),
     }
     variant = "timeouts" if len(timeouts) >= _LEAST_TIMEOUTS else _VARIANTS.get(event, "")
+    hook = hook_history.registered(observed.harness, event, command)
+    # One that has sent the agent back, or that gives it a verdict after a call, must be waited for.
+    is_unawaited = event not in _VARIANTS and not program.ended("blocked") and variant != "timeouts"
     hooks = dict.fromkeys([(event, command), *((it.event, it.command) for it in timeouts)])
     return Proposal(
         _cases(waits),
@@ -111,6 +115,7 @@ def _proposal(
         variant,
         cost=Cost(minutes=minutes_of(_milliseconds(waits))),
         lines=hook_history.lines_of(observed.harness, hooks),
+        edits=patching.editing_a_hook(hook, RunHookInBackground) if is_unawaited else [],
     )
 
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from harness_retro.findings import calls
+from harness_retro.findings import calls, patching
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Codes, Day, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.grouping import subject_of_file
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.harness.contents import DeadReference, Document
+from harness_retro.patches.edits import Edit
 from harness_retro.transcripts.causes import missing_name
 
 _SHOWN = 4
@@ -47,8 +48,8 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
         return None
     text = "\n".join(document.lines)
     # What the file names already has not taken the place of anything.
-    successors = (it for it in dead if it.instead and not re.search(rf"{re.escape(it.instead)}(?![\w./-])", text))
-    moved, gone = next(successors, None), max(it.gone or "" for it in dead)
+    successors = [it for it in dead if it.instead and not re.search(rf"{re.escape(it.instead)}(?![\w./-])", text)]
+    moved, gone = next(iter(successors), None), max(it.gone or "" for it in dead)
     values: Values = {
         "file": Code(document.place.file),
         "names": Codes(list(map(_written, dead[:_SHOWN]))),
@@ -63,7 +64,16 @@ def _proposal(document: Document, dead: list[DeadReference], observed: Observed)
     ]
     cases = [*(replace(it, count=0) for it in failed), Case(count=len(dead))]
     cost = Cost(failed_calls=len(failed), sessions=len(misled))
-    return Proposal(cases, subject, values, cost=cost, lines=lines)
+    return Proposal(cases, subject, values, cost=cost, lines=lines, edits=_edits(document, successors, observed))
+
+
+def _edits(document: Document, moved: list[DeadReference], observed: Observed) -> list[Edit]:
+    """For every line that names one of them. A line with two gets only the first, and the other at the next run."""
+    successors = {it.name: it.instead for it in moved}
+    dead = (it for it in observed.harness.dead_references if it.place.file == document.place.file)
+    by_line = {it.place: it.name for it in reversed(list(dead)) if it.name in successors}
+    lines = ((observed.guidance.line_at(place), name) for place, name in reversed(by_line.items()))
+    return [edit for line, name in lines for edit in patching.replacing(line, name, successors[name])]
 
 
 def _readers(document: Document, observed: Observed) -> set[str]:

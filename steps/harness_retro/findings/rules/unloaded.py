@@ -1,13 +1,16 @@
 """Instructions or skills were written for the agent, and the client never loads them. One finding for each cause."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from harness_retro.findings import patching
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Codes, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
 from harness_retro.harness.contents import Unloaded
+from harness_retro.patches.edits import AddImport, Edit
 
 _SHOWN = 4
 
@@ -32,7 +35,10 @@ def _too_new(observed: Observed) -> Iterator[Proposal]:
                 "least": Text(document.least_client),
             }
             cost = Cost(sessions=observed.recency.sessions_since(document.place.since or ""))
-            yield Proposal([Case()], "old-client", values, "old-client", cost=cost, lines=[Line(document.place)])
+            edits = _importing(document.place.file, observed)
+            yield Proposal(
+                [Case()], "old-client", values, "old-client", cost=cost, lines=[Line(document.place)], edits=edits
+            )
             return
 
 
@@ -72,7 +78,18 @@ def _misplaced(observed: Observed) -> Iterator[Proposal]:
         # A skill in another tool's folder, of which no instruction speaks, may be meant for that tool alone.
         is_relied_on = why != "outside-skills-folder" or first.mentioned_at
         cost = Cost(sessions=observed.recency.sessions_since(since) if is_relied_on else 0)
-        yield Proposal([Case(count=len(group))], why, values, why, cost=cost, lines=lines)
+        edits = _importing(first.place.file, observed) if why == "not-imported" else []
+        yield Proposal([Case(count=len(group))], why, values, why, cost=cost, lines=lines, edits=edits)
+
+
+def _importing(imported: str, observed: Observed) -> list[Edit]:
+    """Into the CLAUDE.md beside it, unless the project keeps its own in `.claude/`."""
+    folder, name = posixpath.split(imported)
+    file = posixpath.join(folder, "CLAUDE.md")
+    if not folder and observed.guidance.main_file == ".claude/CLAUDE.md":
+        file, name = observed.guidance.main_file, f"../{name}"
+    premises = [*patching.resting_on_file(observed, imported), *patching.resting_on_file(observed, file)]
+    return [*premises, AddImport(file=file, imported=name)]
 
 
 RULE = Rule(

@@ -1,12 +1,16 @@
 """The instructions order the agent to read a file before it works, and sessions edit without having opened it."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
+from harness_retro.checks.counts import Written
+from harness_retro.findings import patching
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Case, Code, Line, Proposal, Values
 from harness_retro.findings.grouping import EDITING_TOOLS, subject_of_file
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.patches.edits import Edit
 from harness_retro.transcripts.events import SessionCalls
 
 _ORDER = re.compile(
@@ -33,7 +37,15 @@ def _proposal(path: str, name: str, line: Line, observed: Observed) -> Iterator[
     if 3 * len(unread) >= len(editing) or subject_of_file(name) in observed.subjects_of("unread-document"):
         values: Values = {"document": Code(path), "file": Code(line.place.file), "editing": len(editing)}
         cases = [Case(it.id, it.at or "") for it in unread]
-        yield Proposal(cases, subject_of_file(name), values, cost=Cost(sessions=len(unread)), lines=[line])
+        edits = _edits(name, line, observed)
+        yield Proposal(cases, subject_of_file(name), values, cost=Cost(sessions=len(unread)), lines=[line], edits=edits)
+
+
+def _edits(name: str, line: Line, observed: Observed) -> list[Edit]:
+    """A check, since whether the file is short enough to import is not known here."""
+    written: Written = {"before": ["Edit(**)"], "needs": [f"Read(**/{name})"], "source": str(line.place)}
+    title = "-".join(re.findall(r"[^\W_]+", posixpath.basename(name).removesuffix(".md").lower()))[:40]
+    return patching.adding_a_check(observed, f"read-{title}-first", written, line)
 
 
 def _files_of(session: SessionCalls, tools: tuple[str, ...] = ()) -> Iterator[str]:
@@ -54,7 +66,8 @@ RULE = Rule(
         "example": "{when}",
         "change": (
             "An order to read is easily skipped. If the file is short, import it into {file} with `@` and its path. "
-            "If not, put its main points into a file of `.claude/rules/` whose `paths` name the code that they govern."
+            "If not, put its main points into a file of `.claude/rules/` whose `paths` name the code that they govern. "
+            "Or have the guard hold back the first edit until the file has been read."
         ),
         "action": "Have the client load {document}",
     },

@@ -16,6 +16,7 @@ grammar:
     block: [block, blocks]
     call: [call, calls]
     candidate: [candidate, candidates]
+    chance: [chance, chances]
     case: [case, cases]
     failed_call: [failed call, failed calls]
     file: [file, files]
@@ -175,10 +176,40 @@ findings:
   hook_of_a_plugin: "It belongs to a plugin. `/hooks` shows which, and `/plugin` turns that off."
   times: "{name} {times:time}"
   cost: "**Cost:** {cost}."
+  breaches: "{calls:call} against the rule"
   without: "{sessions:session} with this fault"
   lines: "In the harness:"
   since: "{place}, since {day}"
   change: "**Change:** {change}"
+
+checks:
+  guarded: "**Checks.** The guard enforces them. *Stopped* are the calls that it refused."
+  unguarded: "**Checks.** They are only counted, since `harness-retro guard` is not among the hooks."
+  proposed: "**Proposed checks**, drawn from the instructions. They are not in the settings yet."
+  check: Check
+  source: Instruction
+  chances: Chances
+  broken: Broken
+  stopped: Stopped
+  then: Previous
+  verdict: Verdict
+  first: counted for the first time
+  lost_source: "{place} (no such line)"
+  label: "Breaches of {name}"
+
+patch:
+  open: "**Patch:** `harness-retro apply {id}`"
+  still_open: "It has a patch: `harness-retro apply {id} --dry-run`."
+  applied: "**Patch:** the working tree has it."
+  hook: "It changes the entry of the {event} hook {hook}."
+  guard: "In this period the guard would have refused {calls:call}, in {sessions:session}."
+  deny: "In this period the rule would have refused {calls:call}, in {sessions:session}."
+  ask: "In this period the rule would have asked you about {calls:call}, in {sessions:session}."
+  none: "In this period it would have stopped no call."
+  all_ran: "At the time, nothing stopped them."
+  some_ran: "At the time, {ran} of them ran."
+  none_ran: "At the time, none of them ran either."
+  heading: Learned from past sessions
 
 context:
   part: "{name} {tokens}"
