@@ -125,10 +125,10 @@ steps:
     rules: [checks]
   check_counts:
     doc: Count how often each check was kept
-    in: [checks, sessions, events, layout]
+    in: [checks, events, sources, layout]
     out: [check_counts]
     memo: [checks_memo]
-    side: [store]
+    side: [sessions, store]
     params: [project, also, claude_dir, since, until, timezone]
     rules: [prompts, skills, denials, block_marker, secrets]
   metrics:
@@ -185,10 +185,10 @@ steps:
     rules: [secrets]
   check_proposals:
     doc: Draw further checks from the instructions, and count them
-    in: [contents, makefile, checks, sessions, events, layout]
+    in: [contents, makefile, checks, events, sources, layout]
     out: [check_proposals]
     memo: [proposals_memo, narrowed_memo]
-    side: [store]
+    side: [sessions, store]
     params: [project, also, claude_dir, since, until, timezone]
     rules: [prompts, skills, denials, block_marker, secrets]
   recall:
@@ -218,11 +218,11 @@ steps:
     side: [draft, kept_metrics, all_drafts, all_metrics]
   patches:
     doc: Hold each finding's patch against the working tree, and try it on the period's calls
-    in: [findings, numbering, checks, phrases, sessions, events, layout]
+    in: [findings, numbering, checks, phrases, events, sources, layout]
     finds: "patches.patch:files_to_patch"
     out: [patches]
     memo: [trials_memo]
-    side: [store]
+    side: [sessions, store]
     params: [project, also, harness, claude_dir, since, until, timezone]
     rules: [prompts, skills, denials, block_marker, secrets]
   summary:

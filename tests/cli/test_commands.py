@@ -32,7 +32,7 @@ def test_the_callers_own_doit_configuration_is_not_read(world):
     world.session().prompt("one")
     write(world.harness / "pyproject.toml", '[tool.doit]\nloader = "missing"\n')
     write(world.harness / "dodo.py", "raise SystemExit(9)")
-    assert world.run("--step", "metrics").ok().ran == ["discover", "slice", "metrics"]
+    assert world.run("--step", "metrics").ok().ran == ["discover", "slice", "checks", "check_counts", "metrics"]
 
 
 def test_progress_shows_on_a_terminal_and_not_in_a_pipe(world):

@@ -8,7 +8,7 @@ from tests.support.world import CHECKOUT, STEPS, edit, write
 def test_edges_follow_from_inputs_and_outputs():
     needs = load_graph().needs
     assert list(needs) == STEPS
-    assert (needs["discover"], needs["metrics"]) == ([], ["discover", "slice"])
+    assert (needs["discover"], needs["metrics"]) == ([], ["discover", "slice", "check_counts"])
     assert (needs["hook_replay"], needs["corpus_build"]) == (["corpus_build"], ["labels_check"])
 
 
@@ -56,7 +56,7 @@ def test_a_new_step_is_a_module_and_a_key_and_a_bug_in_it_is_exit_code_2(world):
     edit(checkout / "pipeline.yaml", "steps:\n", "steps:\n  note: {in: [metrics], out: [note]}\n")
     source = 'def run(step):\n    step.paths["note"].write_text(step.paths["metrics"].name)\n    return "noted"\n'
     module = write(checkout / "steps" / "harness_retro" / "steps" / "note.py", source)
-    assert world.doit("note").ok().ran == ["discover", "slice", "metrics", "note"]
+    assert world.doit("note").ok().ran == ["discover", "slice", "checks", "check_counts", "metrics", "note"]
     assert (world.work / "note.txt").read_text() == "metrics.json"
 
     edit(module, '"metrics"', '"undeclared"')

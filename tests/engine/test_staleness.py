@@ -45,7 +45,10 @@ class TestAfterARun:
     def test_a_grown_transcript_stops_early_at_the_export_that_came_out_the_same(self, world, session):
         session.prompt("more")
         result = world.doit("retro").ok()
-        assert result.reran == ["slice", "metrics", "corrections", "hook_export", "apply_labels", "findings", *LAST]
+        assert result.reran == [
+            *("slice", "check_counts", "metrics", "corrections", "hook_export", "check_proposals", "apply_labels"),
+            *("findings", "patches", *LAST),
+        ]
         assert "input sessions.json changed" in result.line("slice")
 
     def test_a_touched_transcript_stops_after_the_slice(self, world, session):
@@ -54,7 +57,7 @@ class TestAfterARun:
 
     def test_a_parameter(self, world):
         result = world.doit("retro", lang="ru").ok()
-        assert result.reran == ["draft", "report"]
+        assert result.reran == ["patches", "draft", "report"]
         assert "parameter lang changed" in result.line("draft")
 
     def test_a_parameter_does_not_hide_a_rule_that_changed_with_it(self, world):
@@ -64,14 +67,22 @@ class TestAfterARun:
     def test_a_rule_that_changes_the_outcome_and_one_that_does_not(self, world):
         world.settings("findings: {rules: {false-blocks: {count: 2}}}")
         result = world.doit("retro").ok()
-        assert result.reran == ["findings", *LAST]
+        assert result.reran == ["findings", "patches", *LAST]
         assert "rule findings changed" in result.line("findings")
         world.settings("findings: {rules: {false-blocks: {count: 2}}}\nsecrets: {patterns: [unseen]}\n# a comment")
-        assert reran(world) == ["slice", "hook_replay"]
+        assert reran(world) == ["slice", "check_counts", "hook_replay", "check_proposals", "patches"]
 
     def test_hook_labels(self, world):
         world.label(BLOCK)
-        assert reran(world) == ["labels_check", "corpus_build", "hook_replay", "apply_labels", "findings", *LAST]
+        assert reran(world) == [
+            "labels_check",
+            "corpus_build",
+            "hook_replay",
+            "apply_labels",
+            "findings",
+            "patches",
+            *LAST,
+        ]
 
     def test_correction_labels(self, world):
         world.label_corrections({"said": {"kind": "guesses"}})
@@ -138,7 +149,7 @@ def test_code_reruns_the_steps_that_import_it(world, session):
     assert reran(world) == ["corrections"]
     append(package / "language" / "word_list.py", "# edited\n")
     result = world.doit("retro").ok()
-    assert result.reran == ["metrics", "findings", "summary", "compare", "draft", "report"]
+    assert result.reran == ["metrics", "findings", "patches", "summary", "compare", "draft", "report"]
     assert "code language/word_list.py changed" in result.line("metrics")
     append(package / "findings" / "rules" / "stalls.py", "# edited\n")
     assert "code findings/rules/stalls.py changed" in world.doit("retro").ok().line("findings")
@@ -147,7 +158,7 @@ def test_code_reruns_the_steps_that_import_it(world, session):
     append(package / "render" / "template.md", "The end.\n")
     assert reran(world) == ["draft", "report"]
     edit(package / "language" / "phrases" / "en.yaml", "title: Retro", "title: Review")
-    assert reran(world) == ["draft", "report"]
+    assert reran(world) == ["patches", "draft", "report"]
     edit(world.checkout / "pipeline.yaml", "top: 5", "top: 4")
     assert reran(world) == ["compare"]
 

@@ -43,7 +43,7 @@ def test_a_renumbered_heading_reaches_the_metrics_file_at_the_next_run(world):
     reread(world, "11")
     world.run().ok()
     edit(world.draft, "### RT-1 ", "### RT-7 ")
-    assert world.run().ok().reran == ["summary", "compare", "draft", "report"]
+    assert world.run().ok().reran == ["patches", "summary", "compare", "draft", "report"]
     assert world.kept()["findings"] == [{"id": "RT-7", "key": "rereads"}]
 
 

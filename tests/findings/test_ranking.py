@@ -181,6 +181,7 @@ def test_markdown_stays_text(retro, world):
     assert {inline[place + 1].content for place, it in enumerate(inline) if it.type == "strong_open"} == {
         "Cost:",
         "Change:",
+        "Patch:",
     }
     assert [it.content.split()[1] for it in inline if it.type == "html_inline"] == ["key:"] * len(found)
     assert world.run().ok().reran == []

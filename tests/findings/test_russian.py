@@ -17,12 +17,12 @@ TASKS = [
 ]
 
 
-def titles_after(world, prompts, first=0):
+def titles_after(world, prompts, first=0, command="npm install"):
     """By key. Each prompt ends a session of its own."""
     for n, prompt in enumerate(prompts, first):
         session = world.session(f"s{n}", start=f"2026-11-{n + 2:02}T10:00")
         session.prompt(TASKS[n])
-        session.call("Bash", {"command": "npm install"})
+        session.call("Bash", {"command": command})
         session.reply("Готово.")
         session.prompt(prompt)
     world.run("--lang", "ru").ok()
@@ -56,18 +56,22 @@ def test_a_request_in_two_languages_is_one_request(world):
     assert list(titles_after(world, prompts)) == ["repeated-request/delete-branch"]
 
 
-def test_a_correction_is_found_with_the_line_that_already_says_so(world):
+@pytest.mark.parametrize(
+    ("command", "rule", "opening"),
+    [("make setup", "repeated-correction/", "Вы раз за разом "), ("npm install", "broken-rule/", "Правило часто ")],
+)
+def test_a_correction_is_found_with_the_line_that_already_says_so(world, command, rule, opening):
     write(world.harness / "CLAUDE.md", "# Магазин\n\nВсегда используй pnpm вместо npm.\n")
     prompts = [
         "Нет, используй pnpm, а не npm",
         "я же просил использовать pnpm, а не npm",
         "опять npm! используй pnpm, а не npm",
     ]
-    [(key, title)] = titles_after(world, prompts).items()
-    assert key.startswith("repeated-correction/")
-    assert title.startswith("Вы раз за разом ")
-    assert "pnpm, а не npm" in title
-    assert "`CLAUDE.md:3`" in world.draft.read_text()
+    [(key, title)] = titles_after(world, prompts, command=command).items()
+    assert key.startswith(rule)
+    assert title.startswith(opening)
+    assert all(part in world.draft.read_text() for part in ("pnpm, а не npm", "`CLAUDE.md:3`"))
+    assert "pnpm" in title
 
 
 @pytest.mark.parametrize(

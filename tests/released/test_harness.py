@@ -40,9 +40,10 @@ def without_sessions(text):
 
 
 def lines_of_the_release(draft):
-    """Without the rows of the metrics that it did not have, and without the findings' costs."""
+    """Without the rows of the metrics that it did not have, and without the findings' costs and patches."""
     later = ("Tool errors", "Denials by permission", "Hook runs", "Seconds in hooks", "Cost at list", "↳ `claude-")
     text = re.sub(r" \*\*Cost:\*\* .*", "", without_sessions(draft.read_text()))
+    text = re.sub(r"(?s)\n\n\*\*Patch:\*\*.*?(?=\n<!-- /retro:RT)| It has a patch: [^\n]*", "", text)
     return [line for line in text.splitlines() if not line.removeprefix("| ").startswith(later)]
 
 

@@ -36,9 +36,8 @@ def expected(world):
 
 
 def of_the_release(metrics):
-    return {
-        key: it for key, it in metrics.items() if key not in ("cost_usd", "hook_runs", "tool_errors", "rule_denials")
-    }
+    added = ("cost_usd", "hook_runs", "tool_errors", "rule_denials", "checks")
+    return {key: it for key, it in metrics.items() if key not in added}
 
 
 def sql(world, statement, *values):

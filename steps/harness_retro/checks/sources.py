@@ -22,12 +22,13 @@ def dated_check(name: str, written: Written, folders: Sequence[Path]) -> DatedCh
         return DatedCheck(name, written)
     file, number = found[1].replace("\\", "/").removeprefix("./"), int(found[2] or 0)
     path = next((it for folder in folders if (it := _file_in(folder, file))), None)
-    lines = _lines_of(path) if path else []
+    if not (path and (lines := _lines_of(path))):
+        return DatedCheck(name, written, has_lost_source=True)
     # Lines move. Where the retro can tell which one states this rule, that one is taken.
     stating = [it.source.line for it in checks_in(file, lines, []) if it.source and is_same_rule(it.written, written)]
     if number and stating and number not in stating:
         number = min(stating, key=lambda line: abs(line - number))
-    if not (path and lines) or (number and not "".join(lines[number - 1 : number]).strip()):
+    if number and not "".join(lines[number - 1 : number]).strip():
         return DatedCheck(name, written, has_lost_source=True)
     return DatedCheck(name, written, Place(file, number, date_of(dates_in(path), number)))
 

@@ -40,7 +40,7 @@ def note_sessions(
 ) -> dict[str, list[_Noted]]:
     """By session, what `note` says of the calls of the period, less those that an earlier session had.
 
-    The step must declare what `slice` does, and come after it. `module` and `conditions` are those of a `Memo`.
+    The step must declare what `check_counts` does. `module` and `conditions` are those of a `Memo`.
     """
     listed: Any = list
 

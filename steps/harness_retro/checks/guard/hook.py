@@ -27,7 +27,7 @@ def run_hook(arguments: Sequence[str]) -> int:
             return _BLOCK
     except Exception as error:
         # The client shows this to the owner and not to the agent. In silence, a dead guard would look healthy.
-        reason = str(error) if type(error).__module__.startswith("harness_retro") else repr(error)[:200]
+        reason = f"the payload lacks {error}" if isinstance(error, KeyError) else str(error)[:500]
         print(json.dumps({"systemMessage": f"harness-retro guard let this call pass unchecked: {reason}"}))
     return _PASS
 

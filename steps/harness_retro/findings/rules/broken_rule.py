@@ -64,7 +64,8 @@ def _proposal(count: CheckCount, observed: Observed) -> Proposal:
     }
     variants = [reason, remedy, "proposed" if check.is_proposed else "", "" if check.has_kept_form else "ban"]
     # The objections add nothing to the count. They keep the same trouble from making a second finding.
-    cases = [*(_case(it, word) for it in breaches), *(replace(Case.of(it), count=0) for it in objections)]
+    said = [replace(Case.of(it), count=0) for it in reversed(objections)]
+    cases = [*said[:1], *(_case(it, word) for it in breaches), *said[1:]]
     denials = sum(it.is_denied_by_owner for it in breaches)
     return Proposal(
         cases,
@@ -89,10 +90,10 @@ def _reason(count: CheckCount, asked: int, was_objected_to: bool, observed: Obse
         return "unloaded"
     if any(it.is_denied_by_owner for it in count.breaches):
         return "denied"
-    if chances - broken > _DEAD_LETTER_SHARE * chances:
-        return "sometimes-kept"
     if was_objected_to:
         return "insisted"
+    if chances - broken > _DEAD_LETTER_SHARE * chances:
+        return "sometimes-kept"
     return "dead-letter" if check.has_kept_form and chances >= _DEAD_LETTER_CHANCES else ""
 
 
@@ -171,7 +172,7 @@ RULE = Rule(
             "for most of the exceptions."
         ),
         "note/denied": "**The agent looks wrong:** you yourself denied such a call.",
-        "note/insisted": "**The agent looks wrong:** one of your corrections speaks of this.",
+        "note/insisted": "**The agent looks wrong:** you have corrected it over this.",
         "note/asked": "**The rule looks wrong:** {asked} of these calls came after you had asked for just that.",
         "note/unworkable": "**The rule looks wrong:** what it asks for was tried {tries:time}, and always failed.",
         "note/dead-letter": "**The rule looks wrong:** it is hardly ever kept, and you have never objected.",

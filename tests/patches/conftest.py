@@ -1,0 +1,1 @@
+from tests.checks.conftest import retro  # noqa: F401
