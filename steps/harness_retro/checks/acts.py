@@ -49,8 +49,7 @@ def acts_of(call: Call, patterns: Sequence[Pattern]) -> Sequence[Act]:
     """In their order. Empty where none of the patterns can match."""
     line = call.input.get("command")
     if call.tool == "Bash" and isinstance(line, str):
-        # `cat notes.md` reads that file as the tool Read would.
-        for_reads = [it for it in patterns if it.subject != "tool" and re.fullmatch(it.tools, "Read")]
+        for_reads = list(filter(is_for_reads, patterns))
         for_commands = [it for it in patterns if re.fullmatch(it.tools, "Bash")]
         likely = [it for it in (*for_commands, *for_reads) if all(word in line for word in it.words)]
         return _shell_acts(line, call.cwd, any(it.is_as_typed for it in likely), bool(for_reads)) if likely else ()
@@ -59,6 +58,11 @@ def acts_of(call: Call, patterns: Sequence[Pattern]) -> Sequence[Act]:
     if call.tool == "PowerShell" and isinstance(line, str):
         return [Act(call.tool, (command.strip(),), call.cwd) for command in re.split(r"[;|\n]|&&", line)]
     return [Act(call.tool, (_subject_of(call),), call.cwd)]
+
+
+def is_for_reads(pattern: Pattern) -> bool:
+    """Such a pattern also matches shell calls: `cat notes.md` reads that file as the tool Read would."""
+    return pattern.subject != "tool" and re.fullmatch(pattern.tools, "Read") is not None
 
 
 def matches(patterns: Sequence[Pattern], act: Act, surroundings: Surroundings) -> bool:

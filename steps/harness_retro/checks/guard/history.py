@@ -7,9 +7,10 @@ import heapq
 import re
 import time
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
-from harness_retro.checks.acts import Call, Surroundings
+from harness_retro.checks.acts import Call, Surroundings, is_for_reads
 from harness_retro.checks.check import Check
 from harness_retro.checks.conduct import effects_of, first_state
 from harness_retro.checks.guard.journal import Journal
@@ -38,7 +39,7 @@ def _is_nothing_missing(transcripts: list[RunningTranscript], call_id: str, seen
         return bool(transcripts)
     if any(it.has_call(call_id) for it in transcripts):
         return True
-    latest = [call for it in transcripts if (call := next(it.calls_backwards(), None))]
+    latest = [call for it in transcripts if (call := it.last_call())]
     return bool(latest) and max(latest, key=lambda it: it.at).id in seen
 
 
@@ -46,14 +47,14 @@ def _is_due_in(transcripts: list[RunningTranscript], check: Check, call_id: str,
     """The last call that the check names decides, so the session is read from its end."""
     patterns = [*check.needs, *check.edits, *(check.calls if check.edits else ())]
 
-    def may_matter(tool: str, line: bytes) -> bool:
-        """Decoding every call of a long session would take too long."""
-        if tool == "Bash":
-            likely = (it for it in patterns if re.fullmatch(it.tools, "Bash") or re.fullmatch(it.tools, "Read"))
-            return any(all(word.encode() in line for word in it.words if word.isascii()) for it in likely)
-        return any(re.fullmatch(it.tools, tool) for it in patterns)
+    @cache
+    def sign_of(tool: str) -> re.Pattern[bytes] | None:
+        """What the undecoded line of a call must have to matter. Decoding all of a long session would take too long."""
+        named = [it for it in patterns if re.fullmatch(it.tools, tool) or (tool == "Bash" and is_for_reads(it))]
+        words = (max(filter(str.isascii, it.words), key=len, default="") if tool == "Bash" else "" for it in named)
+        return re.compile("|".join(map(re.escape, words)).encode()) if named else None
 
-    calls = (it.calls_backwards(may_matter) for it in transcripts)
+    calls = (it.calls_backwards(sign_of) for it in transcripts)
     for made in heapq.merge(*calls, key=lambda it: it.at, reverse=True):
         if call_id and made.id == call_id:
             continue

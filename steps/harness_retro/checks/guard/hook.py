@@ -28,7 +28,7 @@ def run_hook(arguments: Sequence[str]) -> int:
     except Exception as error:
         # The client shows this to the owner and not to the agent. In silence, a dead guard would look healthy.
         reason = f"the payload lacks {error}" if isinstance(error, KeyError) else str(error)[:500]
-        print(json.dumps({"systemMessage": f"harness-retro guard let this call pass unchecked: {reason}"}))
+        print(json.dumps({"systemMessage": f"harness-retro guard let this call pass unchecked: {reason}"}), flush=True)
     return _PASS
 
 

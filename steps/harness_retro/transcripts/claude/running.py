@@ -37,18 +37,21 @@ class RunningTranscript:
         quoted = json.dumps(call_id).encode()
         return bool(call_id) and any(_CALL in line for _, line in self._lines_with(quoted))
 
-    def calls_backwards(self, may_matter: Callable[[str, bytes], bool] | None = None) -> Iterator[MadeCall]:
-        """`may_matter` is given a tool's name and the undecoded line. With it, a typed skill counts as a call."""
-        typed = list(self._typed_skills()) if may_matter and may_matter("Skill", b"") else []
+    def calls_backwards(self, sign_of: Callable[[str], re.Pattern[bytes] | None]) -> Iterator[MadeCall]:
+        """`sign_of` gives for a tool what the line of a wanted call has, or None. A typed skill counts as a call."""
+        typed = list(self._typed_skills()) if sign_of("Skill") else []
         for end, line in self._lines_with(_CALL):
-            names = (name.decode(errors="replace") for name in _TOOL_NAME.findall(line))
-            if may_matter and not any(may_matter(name, line) for name in names):
+            signs = (sign_of(name.decode(errors="replace")) for name in _TOOL_NAME.findall(line))
+            if not any(sign and sign.search(line) for sign in signs):
                 continue
             for call in self._calls_in(line, end):
                 while typed and typed[0].at >= call.at:
                     yield typed.pop(0)
                 yield call
         yield from typed
+
+    def last_call(self) -> MadeCall | None:
+        return next((call for end, line in self._lines_with(_CALL) for call in self._calls_in(line, end)), None)
 
     def _calls_in(self, line: bytes, end: int) -> Iterator[MadeCall]:
         record, blocks = _decoded(line)
