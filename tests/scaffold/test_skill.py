@@ -7,7 +7,7 @@ import shlex
 
 import yaml
 
-from tests.support.world import BLOCK, edit, process, write
+from tests.support.world import BLOCK, append, edit, process, write
 
 GUARD = "#!/bin/sh\nif grep -q 'git '; then echo 'BLOCKED: no git' >&2; exit 2; fi\n"
 PLAN = "#!/bin/sh\n[ -f docs/plan.md ] || { echo 'BLOCKED: no plan' >&2; exit 2; }\n"
@@ -38,7 +38,7 @@ def test_every_command_of_the_skill_in_its_order(world, forge):
     commit = session.call("Bash", {"command": "ruff check . && git commit -m Cart"})
     commands = "".join(re.findall(r"```sh\n(.*?)```", skill, re.DOTALL)).splitlines()
     assert all(any(line.startswith(it) for line in commands) for it in re.findall("`(harness-retro [^`]*)`", skill))
-    values = {"PROJECT": world.project, "ID": corrections[1], "WORDS": "ask", "START": "2026-11-01"}
+    values = {"PROJECT": world.project, "ID": corrections[1], "WORDS": "ask", "START": "2026-11-01", "HEAD": "HEAD"}
 
     def run_next(code=0):
         line = re.sub(r"\b[A-Z]{2,}\b", lambda name: shlex.quote(str(values[name[0]])), commands.pop(0))
@@ -63,6 +63,8 @@ def test_every_command_of_the_skill_in_its_order(world, forge):
     kind = json.loads(correction_labels)["labels"]["<id>"]
     write(worktree / f"docs/retro/fixtures/correction-labels-{name}.json", {"labels": dict.fromkeys(corrections, kind)})
     run_next()
+    append(worktree / ".claude/harness-retro.yaml", re.findall(r"```yaml\n(.*?)```", skill, re.DOTALL)[0])
+    assert "3 checks" in run_next().line("checks")
     assert re.search(r"^>.*Why ask again", run_next().out, re.MULTILINE)
     assert "2 cases in 1 session" in run_next().out
     assert corrections[0] in run_next().out
@@ -73,13 +75,16 @@ def test_every_command_of_the_skill_in_its_order(world, forge):
     assert "do not ask me" in world.cli("show", busiest).ok().out
     run_next()
     run_next()
+    run_next()
     assert commands == []
 
     [pull], [issue] = forge.pulls(), forge.issues()
     assert (pull["head"]["ref"], pull["merged"], forge.tips()["main"]) == ("worktree-retro-1", False, main)
     assert pull["body"].startswith(f"Closes #{issue['number']}\n")
     assert "RT-2 `A correction repeats: asks needless confirmation`" in pull["body"]
-    assert {f"docs/retro/{name}.md", f"docs/retro/{name}.metrics.json"} < set(forge.changed_in(pull))
+    assert {f"docs/retro/{name}.md", f"docs/retro/{name}.metrics.json", ".claude/harness-retro.yaml"} < set(
+        forge.changed_in(pull)
+    )
     process(["bash", "tests/run.sh"]).ok()
 
 

@@ -13,7 +13,7 @@ from harness_retro.checks.counts import Written
 from harness_retro.checks.patterns import pattern_fault, pattern_of
 from harness_retro.core import yaml_file
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.text import suggest
+from harness_retro.core.text import one_line, suggest
 
 _KINDS: tuple[Kind, ...] = ("never", "before", "after")
 _PATTERNS = (*_KINDS, "needs", "instead")
@@ -88,7 +88,8 @@ def _written(path: Path, name: yaml.ScalarNode, node: yaml.Node) -> Written:
         for item in items or [value]:
             if fault := _item_fault(key.value, item):
                 raise refused(item, fault)
-        written[key.value] = [it.value.strip() for it in items] if key.value in _LISTS else value.value
+        # A pattern that was pasted from a page may have no-break spaces, and would never match.
+        written[key.value] = [one_line(it.value) for it in items] if key.value in _LISTS else value.value
     if fault := _shape_fault(written):
         raise refused(name, fault)
     return written
