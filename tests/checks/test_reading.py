@@ -60,7 +60,7 @@ def test_checks_in_the_users_own_settings_are_refused_since_the_guard_would_not_
     [
         'checks:\n  no-npm: {never: "Bash(npm *)", says: "Use pnpm."}',
         "\ufeffchecks:\r\n  no-npm:\r\n    never: Bash(npm:*)\r\n    says: no\r\n",
-        "rules:\n  checks:\n    no-npm:\n      never:\n        - ' Bash(npm *) '\n",
+        "rules:\n  checks:\n    no-npm:\n      never:\n        - ' Bash(npm\u00a0*) '\n",
     ],
 )
 def test_however_it_is_saved_it_counts_the_same(world, text):

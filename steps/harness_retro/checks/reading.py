@@ -104,10 +104,10 @@ def _item_fault(key: str, item: yaml.Node) -> str | None:
 
 def _value_fault(key: str, text: str) -> str | None:
     if key in _PATTERNS:
-        return pattern_fault(text.strip())
+        return pattern_fault(one_line(text))
     if key == "after_edits_to":
-        is_a_rule = re.match(r"(?:Edit|Write)\(", text.strip())
-        return "must be a bare glob, such as **/*.rs" if is_a_rule else pattern_fault(f"Edit({text.strip()})")
+        is_a_rule = re.match(r"(?:Edit|Write)\(", one_line(text))
+        return "must be a bare glob, such as **/*.rs" if is_a_rule else pattern_fault(f"Edit({one_line(text)})")
     if key in ("with", "without"):
         if "\b" in text:
             return "holds a backspace, which is what \\b means in double quotes; use single ones"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from harness_retro.checks.commands import as_command, banning, edits_before, running
 from harness_retro.checks.counts import Written
+from harness_retro.core.text import one_line
 from harness_retro.harness.markdown import Line
 
 _SPAN = r"`[^`]+`"
@@ -62,7 +63,7 @@ def stated_in(lines: Sequence[Line]) -> Iterator[Stated]:
     for place, line in enumerate(lines):
         if line.language is not None or len(line.text) > _LONGEST_LINE:
             continue
-        text = re.sub(r"\*\*|__(?=\w+\W)(?![^`]*`)", "", line.text)
+        text = re.sub(r"\*\*|__(?=\w+\W)(?![^`]*`)", "", one_line(line.text))
         for sentence in _SENTENCE_END.split(text):
             yield from (Stated(line.number, text, *it) for it in _bans(sentence, text))
             yield from _orders(sentence, line, lines[place + 1 : place + 20])
