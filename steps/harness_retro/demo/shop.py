@@ -8,6 +8,7 @@ _CLAUDE_MD = """# The shop
 A small web shop in Python. Our conventions are in AGENTS.md.
 
 - Always use uv, never pip.
+- Always use the logger, never print.
 - The prices are worked out in `shop/prices.py`.
 - Start the database with `docker compose up -d db`.
 """

@@ -13,7 +13,8 @@ from harness_retro.transcripts.claude.writer import TranscriptWriter
 
 BEGINNING, FIRST_WEEK, SECOND_WEEK, RETRO = "2026-09-28", "2026-10-04", "2026-10-11", "2026-10-18"
 # The number that the second retro gives to the false blocks of `guard-main.sh`.
-_FALSE_BLOCKS = "RT-9"
+_FALSE_BLOCKS = "RT-10"
+PIP_CALL = {"command": "pip install babel"}
 
 # By day of October: the morning's task and the afternoon's.
 _TASKS = {
@@ -39,15 +40,17 @@ _REQUESTS = {
     10: "Can you bump the version and update the changelog?",
 }
 _CORRECTIONS = {
-    5: "No, use uv, not pip.",
-    7: "I told you to use uv, not pip.",
-    9: "Not pip! Use uv here, as I asked.",
-    10: "Why did you run pip again? We always use uv, not pip.",
-    11: "Don't do that. Use uv, not pip.",
-    13: "No, we never use pip. Use uv.",
-    15: "I said use uv, not pip.",
-    17: "Stop. You should always use uv, not pip.",
+    5: "No, use the logger, not print.",
+    7: "I told you to use the logger, not print.",
+    9: "Not print! Use the logger here, as I asked.",
+    10: "Why did you add print again? We always use the logger, not print.",
+    11: "Don't do that. Use the logger, not print.",
+    13: "No, we never use print. Use the logger.",
+    15: "I said use the logger, not print.",
+    17: "Stop. You should always use the logger, not print.",
 }
+# The agent reaches for pip on these days, and in the second week the guard stops it.
+_DAYS_WITH_PIP = (5, 6, 8, 9, 12)
 _DAYS_WITH_A_DATABASE = (13, 17)
 
 
@@ -88,11 +91,11 @@ class Story(Struct):
         session.call("Grep", {"pattern": "def total"})
         session.call("Agent", {"description": "Implement a part", "model": "sonnet"})
         if correction:
-            session.call("Bash", {"command": "pip install babel"})
-            session.reply("I have installed the library.")
+            session.call("Edit", {"file_path": f"{self.project}/shop/cart.py", "new_string": "print(total)"})
+            session.reply("I have added some output.")
             session.prompt(correction)
             session.reply("You're right, sorry. I should have followed CLAUDE.md.")
-            session.call("Bash", {"command": "uv add babel"})
+        self._install_a_library(session, day, is_mended)
         if day in _DAYS_WITH_A_DATABASE:
             session.refused_by_rule("docker compose up -d db")
         if not is_mended:
@@ -108,6 +111,15 @@ class Story(Struct):
             session.prompt(_REQUESTS[day])
         session.call("Edit", {"file_path": f"{self.project}/CHANGELOG.md"})
         self._end_turn(session, "The version and the changelog are up to date.", is_mended, day)
+
+    def _install_a_library(self, session: TranscriptWriter, day: int, is_guarded: bool) -> None:
+        if day in _DAYS_WITH_PIP and not is_guarded:
+            session.call("Bash", PIP_CALL)
+            return
+        if day in _DAYS_WITH_PIP:
+            refusal = "PreToolUse:Bash hook error: [harness-retro guard]: BLOCKED by the check no-pip: Always use uv."
+            self.hook_labels[session.call("Bash", PIP_CALL, refusal, is_error=True)] = Label("block", "we use uv")
+        session.call("Bash", {"command": "uv add babel"})
 
     @staticmethod
     def _end_turn(session: TranscriptWriter, words: str, is_mended: bool, day: int) -> None:

@@ -8,6 +8,7 @@ from harness_retro.core.console import say
 from harness_retro.core.errors import BUG, LabelsMissingError
 from harness_retro.core.files import write_bytes, write_json
 from harness_retro.demo.checkout import Checkout
+from harness_retro.demo.enforcing import enforce_the_rule
 from harness_retro.demo.shop import (
     import_the_conventions,
     name_the_test_command,
@@ -52,30 +53,33 @@ def tour(graph: Graph, lang: str | None) -> int:
     plan, command = retro(name=SECOND_WEEK, since=FIRST_WEEK, until="2026-10-10")
     if exit_code := run_retro(plan, EVERYTHING, command):
         return exit_code
-    mended = ", ".join(_mend_findings(plan, shop, harness))
-    say(f"\n2. The owner mends {mended}, commits that and ticks them off. A week later, the second retro")
-    say("   stops, because the week's hook blocks have no labels yet.\n")
+    draft = read_document(plan.path("draft"))
+    by_rule = {key.partition("/")[0]: finding for key, finding in outline.ids_by_key(draft).items()}
+    say(f"\n2. {by_rule['broken-rule']} is a rule that is often broken. The owner applies its patch, tries that on the")
+    say("   week's calls, and sees the guard refuse one.\n")
+    enforce_the_rule(harness, by_rule["broken-rule"], plan)
+    mended = ", ".join(_mend_findings(plan, by_rule, shop, harness))
+    say(f"3. The owner mends {mended} too, commits all that and ticks it off. A week later, the")
+    say("   second retro stops, because the week's hook blocks have no labels yet.\n")
     work_through_the_second_week(shop)
     plan, command = retro(name=RETRO)
     if (exit_code := run_retro(plan, EVERYTHING, command)) != LabelsMissingError.exit_code:
         return exit_code or BUG
-    say("\n3. Label the blocks and the corrections. The demo writes the labels for you:\n")
+    say("\n4. Label the blocks and the corrections. The demo writes the labels for you:\n")
     for path in _write_labels(plan.with_params(since=SECOND_WEEK), story):
         say(f"   {path}")
-    say("\n4. The same command replays the blocks against today's hooks, and judges the first retro's findings.\n")
+    say("\n5. The same command replays the blocks against today's hooks, and judges the first retro's findings.\n")
     if exit_code := run_retro(plan, EVERYTHING, command):
         return exit_code
-    say("\n5. To see the exchange behind an example, give its id to `show`. The demo has an event store of its own:\n")
+    say("\n6. To see the exchange behind an example, give its id to `show`. The demo has an event store of its own:\n")
     show = ["harness-retro", "show", next(iter(story.correction_labels)), "--claude-dir", str(story.claude_dir)]
     say(f"   HARNESS_RETRO_HOME={shlex.quote(str(folder / 'home'))} {shlex.join(show)}")
     return 0
 
 
-def _mend_findings(plan: Plan, shop: Checkout, harness: Checkout) -> list[str]:
-    """All but the repeated correction, which the second retro then finds still open."""
-    draft = read_document(plan.path("draft"))
-    by_rule = {key.partition("/")[0]: finding for key, finding in outline.ids_by_key(draft).items()}
-    text, mended = draft.text, []
+def _mend_findings(plan: Plan, by_rule: dict[str, str], shop: Checkout, harness: Checkout) -> list[str]:
+    """The rest but for the repeated correction, which the second retro then finds still open."""
+    text, mended = read_document(plan.path("draft")).text, []
     for rule, mend, checkout in (
         ("repeated-request", add_bump_command, harness),
         ("failing-call", name_the_test_command, shop),
@@ -83,8 +87,9 @@ def _mend_findings(plan: Plan, shop: Checkout, harness: Checkout) -> list[str]:
         ("unloaded", import_the_conventions, shop),
     ):
         mend(checkout, by_rule[rule], SECOND_WEEK)
-        text = text.replace(f"- [ ] {by_rule[rule]} ", f"- [x] {by_rule[rule]} ")
         mended.append(by_rule[rule])
+    for finding in (*mended, by_rule["broken-rule"]):
+        text = text.replace(f"- [ ] {finding} ", f"- [x] {finding} ")
     write_bytes(plan.path("draft"), text.encode())
     return sorted(mended, key=outline.number_of)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness_retro.core.files import Json, write_json
+from harness_retro.core.files import Json, read_json, write_json
 from harness_retro.demo.checkout import Checkout
 
 SLOW_HOOK = "build-docs.sh"
@@ -37,13 +37,15 @@ def hook_command(script: str) -> str:
 def write_harness(harness: Checkout, day: str) -> None:
     for name, code in (("guard-main.sh", _GUARD_MAIN), ("require-plan.sh", _REQUIRE_PLAN), (SLOW_HOOK, _BUILD_DOCS)):
         harness.write(f".claude/hooks/{name}", code).chmod(0o755)
-    _write_settings(harness.folder, is_async=False)
+    _write_settings(harness.folder)
     harness.git("init", "--initial-branch=main")
     harness.commit("Start the harness", day)
 
 
 def stop_waiting_for_the_docs(harness: Checkout, finding: str, day: str) -> None:
-    _write_settings(harness.folder, is_async=True)
+    settings = read_json(path := harness.folder / ".claude" / "settings.json")
+    settings["hooks"]["Stop"][0]["hooks"][0]["async"] = True
+    write_json(path, settings)
     harness.commit(f"Build the docs in the background ({finding})", day, ".claude")
 
 
@@ -52,7 +54,7 @@ def add_bump_command(harness: Checkout, finding: str, day: str) -> None:
     harness.commit(f"End every task with /bump-version ({finding})", day, ".claude")
 
 
-def _write_settings(harness: Path, is_async: bool) -> None:
+def _write_settings(harness: Path) -> None:
     def handler(script: str) -> Json:
         return {"type": "command", "command": hook_command(script)}
 
@@ -61,7 +63,7 @@ def _write_settings(harness: Path, is_async: bool) -> None:
             {"matcher": "Bash", "hooks": [handler("guard-main.sh")]},
             {"matcher": "Write", "hooks": [handler("require-plan.sh")]},
         ],
-        "Stop": [{"hooks": [handler(SLOW_HOOK) | ({"async": True} if is_async else {})]}],
+        "Stop": [{"hooks": [handler(SLOW_HOOK)]}],
     }
     write_json(
         harness / ".claude" / "settings.json", {"permissions": {"deny": ["Bash(docker compose *)"]}, "hooks": hooks}
