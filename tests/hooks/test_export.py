@@ -43,6 +43,7 @@ def test_a_row_has_all_that_a_replay_needs_and_a_subagents_block_is_exported_too
         "redacted": True,
         "message": "BLOCKED: no plan",
         "tool_use_id": call,
+        "started_in": "/home/me/repo",
         "schema": 1,
     }
     assert (second["redacted"], second["input"]["content"]) == (False, "x" * 9000)

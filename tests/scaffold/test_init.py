@@ -6,6 +6,7 @@ import yaml
 
 from harness_retro.engine.graph import load_graph
 from harness_retro.scaffold.install import HTML, JINJA, stamped
+from tests.support.replay_rig import Rig
 from tests.support.repository import Repository, snapshot
 from tests.support.world import append, edit, process, write
 
@@ -124,3 +125,28 @@ def test_line_endings_stay_and_another_language_is_left_alone(world):
     write(script, "#!/usr/bin/env python3\n")
     world.cli("init").refused("no shell script", "harness-retro hooks test")
     assert script.read_text() == "#!/usr/bin/env python3\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "library", "is_emptied"),
+    [
+        ("echo 'Blocked: no' >&2; exit 2", "echo BLOCKED", True),
+        ("echo 'BLOCKED: no' >&2; exit 2", "", False),
+        ('. "$(dirname "$0")/library.sh"; exit 2', "echo BLOCKED >&2", False),
+    ],
+)
+def test_the_block_marker_is_emptied_where_no_hook_says_it(world, body, library, is_emptied):
+    rig = Rig(world)
+    rig.hook(body)
+    rig.script(".claude/hooks/library.sh", library)
+    world.session().blocked("Bash", {"command": "ls"}, "guard.sh", "Blocked: no")
+    assert ("never say BLOCKED" in world.cli("init").ok().out) == is_emptied
+    assert world.metrics()["hook_blocks"]["total"] == is_emptied
+    assert "updated" not in world.cli("init").ok().out
+
+
+def test_settings_of_the_owners_own_are_not_given_a_marker_but_a_hint(world):
+    Rig(world).hook("exit 2")
+    settings = world.settings("lang: ru")
+    assert 'add block_marker: ""' in world.cli("init").ok().err
+    assert settings.read_text() == "lang: ru"

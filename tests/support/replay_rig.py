@@ -3,6 +3,7 @@
 import json
 import re
 
+from harness_retro.shell.scripts import script_name
 from tests.support.world import SINCE, write
 
 
@@ -30,10 +31,17 @@ class Rig:
         tool, arguments = ("Bash", {"command": call}) if isinstance(call, str) else call
         number = f"{SINCE}-{len(self._rows) + 1:03}"
         places = {"cwd": "/home/me/p", "root": "/home/me/p", "home": "/home/me"}
-        self._rows.append({"id": number, "hook": "guard.sh", "tool": tool, "input": arguments, **places, **(row or {})})
+        self._rows.append(
+            {"id": number, "hook": self._first_hook(), "tool": tool, "input": arguments, **places, **(row or {})}
+        )
         self._labels.append({"expected": expected, "why": "as it should be", **label})
         write(self.world.fixtures / f"hook-blocks-{SINCE}.jsonl", "\n".join(map(json.dumps, self._rows)))
         self.world.label(*self._labels)
+
+    def _first_hook(self):
+        """A case is one that the first registered hook once blocked."""
+        handler = self._groups[0]["hooks"][0] if self._groups else {}
+        return script_name(" ".join([handler.get("command", "guard.sh"), *handler.get("args", ())]))
 
     def test(self, *flags):
         self.world.cli("hooks", "build").ok()

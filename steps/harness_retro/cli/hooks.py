@@ -15,7 +15,7 @@ from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.runner import execute, run_retro, typed_command
-from harness_retro.engine.workspace import taking_turns
+from harness_retro.engine.workspace import last_run, taking_turns
 from harness_retro.hooks.corpus import read_corpus, warn_if_outdated
 from harness_retro.hooks.export import read_exports
 from harness_retro.hooks.fixtures import join_fixtures
@@ -38,7 +38,7 @@ def register(commands: Commands, graph: Graph) -> None:
     add_params(parser, graph, "harness")
     examples = ["hooks test", "hooks test --junit report.xml"]
     parser = add_command(inner, "test", "give the corpus to today's hooks and say what differs", examples, test)
-    add_params(parser, graph, "harness")
+    add_params(parser, graph, "harness", "claude_dir")
     parser.add_argument("--junit", metavar="FILE", type=file_argument, help="also write the results as JUnit XML")
 
 
@@ -71,28 +71,38 @@ def test(arguments: argparse.Namespace, graph: Graph) -> int:
     """Needs no transcripts, and writes nothing in the harness."""
     plan = plan_from(arguments, graph)
     require_harness(plan)
-    results = _replayed(plan)
-    for line in terminal_lines(results) if results else [f"No cases yet in {plan.path('corpus')}."]:
+    results, left_out = _replayed(plan)
+    for line in terminal_lines(results, left_out) if results else [f"No cases yet in {plan.path('corpus')}."]:
         say(line)
     if arguments.junit:
         write_bytes(arguments.junit, junit_xml(results))
     return CHECK_FAILED if any(result.fails for result in results) else 0
 
 
-def _replayed(plan: Plan) -> list[Result]:
+def _replayed(plan: Plan) -> tuple[list[Result], list[str]]:
+    """With the places whose hooks could not be read."""
     # Imported only now, because every other command would start slower.
-    from harness_retro.hooks.replay.inputs import HookSettings, read_hooks
+    from harness_retro.harness.in_force import whereabouts
+    from harness_retro.hooks.replay.inputs import HookSettings
     from harness_retro.hooks.replay.replaying import replay
+    from harness_retro.hooks.replay.setup import read_setup
 
     cases = read_corpus(plan.path("corpus"))
     warn_if_outdated(plan.path("corpus"), cases, join_fixtures(read_exports(plan.existing("exports"))))
     if not cases:
-        return []
-    settings = plan.settings.get("hooks", HookSettings)
-    if (hooks := read_hooks(plan.params["harness"], settings)) is None:
+        return [], []
+    settings, harness = plan.settings.get("hooks", HookSettings), plan.params["harness"]
+    # The project may have hooks of its own, which the last retro replayed too.
+    last = last_run(plan).get("project")
+    project = plan.params["project"].path if plan.params["project"] else last.text if last else None
+    setup = read_setup(whereabouts(harness, project, plan.params["claude_dir"]), settings)
+    redact = Redactor(plan.settings.secret_patterns)
+    left_out = list(map(redact, setup.client.left_out))
+    if (results := replay(cases, setup, redact)) is None:
         files = ", ".join(settings.settings) or "any file"
         raise BadInputError(
-            f"{plan.params['harness']} has no hook settings in {files}; "
+            f"{harness} has no hook settings in {files}, so every case is unreplayable; "
             "name the file that has them in the setting hooks.settings."
+            + "".join(f" Left out: {place}." for place in left_out)
         )
-    return replay(cases, hooks, Redactor(plan.settings.secret_patterns))
+    return results, left_out

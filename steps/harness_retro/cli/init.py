@@ -3,12 +3,15 @@
 import argparse
 import shutil
 
-from harness_retro.cli.options import Commands, add_command, add_params, plan_from
+from harness_retro.cli.options import Commands, add_command, add_params, home_and_settings, plan_from
 from harness_retro.core.console import say, warn
+from harness_retro.core.errors import BadInputError
+from harness_retro.core.files import read_text
 from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
+from harness_retro.engine.plan import Plan
 from harness_retro.repos import git
-from harness_retro.scaffold.install import HTML, JINJA, SETTINGS, SKILL, YAML, install
+from harness_retro.scaffold.install import HTML, JINJA, SKILL, YAML, install, is_unedited, settings_text
 from harness_retro.scaffold.test_script import add_hooks_test
 
 
@@ -25,14 +28,20 @@ def init(arguments: argparse.Namespace, graph: Graph) -> int:
     def report(file: str, done: str) -> None:
         say(f"  {done:<14} {plan.path(file).relative_to(harness)}")
 
+    marker = home_and_settings(graph)[1].get("block_marker", str)
+    is_unused = _no_hook_says(marker, plan)
     say(f"In {harness}:")
-    for file, source, comment in (
-        ("skill", SKILL, HTML),
-        ("template", plan.path("default_template"), JINJA),
-        ("settings", SETTINGS, YAML),
+    for file, content, comment in (
+        ("skill", read_text(SKILL), HTML),
+        ("template", read_text(plan.path("default_template")), JINJA),
+        ("settings", settings_text(takes_every_refusal=is_unused), YAML),
     ):
-        report(file, install(source, plan.path(file), comment))
+        report(file, install(content, plan.path(file), comment))
     report("test_script", add_hooks_test(plan.path("test_script")))
+    if is_unused and is_unedited(plan.path("settings")):
+        say(f'\nYour hooks never say {marker}, so the settings have block_marker: "", and every refusal is a block.')
+    elif is_unused and plan.settings.get("block_marker", str) == marker:
+        warn(f'your hooks never say {marker}, so no refusal counts as a block; add block_marker: "" to the settings.')
     say("\nCommit these files to the default branch, then type /harness-retro ~/your-project in a session there.")
     files = [str(plan.path(file).relative_to(harness)) for file in ("skill", "template", "settings", "test_script")]
     if ignored := git.ask(harness, "check-ignore", "--", *files):
@@ -42,3 +51,22 @@ def init(arguments: argparse.Namespace, graph: Graph) -> int:
     if not shutil.which("harness-retro"):
         warn("the skill and tests/run.sh call harness-retro, which is not on your PATH; install it with pipx.")
     return 0
+
+
+def _no_hook_says(marker: str, plan: Plan) -> bool:
+    """The harness's own PreToolUse hooks decide; if it has none, the user's and the plugins'. Nothing is run."""
+    # Imported only now, because every other command would start slower.
+    from harness_retro.harness.in_force import whereabouts
+    from harness_retro.hooks.replay.inputs import HookSettings
+    from harness_retro.hooks.replay.setup import is_the_guard, read_setup
+
+    where = whereabouts(plan.params["harness"], None, plan.params["claude_dir"])
+    try:
+        setup = read_setup(where, plan.settings.get("hooks", HookSettings))
+    except BadInputError as error:
+        warn(f"the hooks were not looked at, so block_marker stays as it is: {error}")
+        return False
+    # The guard's refusals count under either setting.
+    every = [handler for handler in setup.client.handlers if not is_the_guard(handler)]
+    handlers = [handler for handler in every if handler.scope in ("project", "local")] or every
+    return bool(handlers) and not any(marker in setup.code_of(handler) for handler in handlers)

@@ -6,19 +6,21 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType, field
+from msgspec import UNSET, Struct, UnsetType
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import Json, read_json
+from harness_retro.harness.contents import Scope
 
-_EVENT = "PreToolUse"
+EVENT = "PreToolUse"
 _TYPES = ("command", "http", "mcp_tool", "prompt", "agent")
-_KEYS = ("hooks", "matcher", "type", "command", "args", "if", "timeout")
+_KEYS = ("hooks", "matcher", "type", "command", "args", "if", "timeout", "onFailure")
 _SHAPE = '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}'
 
 
 class Handler(Struct, frozen=True):
     type: str
+    # For a handler of another type, its address, its prompt or its tool.
     command: str
     # With these, the command is started with no shell.
     args: tuple[str, ...] | None
@@ -26,19 +28,38 @@ class Handler(Struct, frozen=True):
     condition: str
     matcher: re.Pattern[str]
     timeout: float | None
-    # The settings file that has it.
+    # The file that has it.
     source: Path
+    scope: Scope = "project"
+    blocks_on_failure: bool = False
+    # The skill or the agent whose front matter has it.
+    skill: str = ""
+    agent: str = ""
+    # Of the installed plugin that brings it.
+    plugin_folder: Path | None = None
+
+    @property
+    def line(self) -> str:
+        return " ".join([self.command, *(self.args or ())])
 
     @property
     def identity(self) -> Hashable:
         """Handlers with the same identity run once, even if they stand under two matchers or in two files."""
-        return self.type, self.command, self.args, self.condition
+        plugin = self.plugin_folder or (self.source if "CLAUDE_PLUGIN_ROOT" in self.line else None)
+        return self.type, self.command, self.args, self.condition, plugin
 
 
-class ClientHooks(Struct, frozen=True):
-    handlers: list[Handler] = field(default_factory=list)
-    # The settings' `env`.
-    variables: dict[str, str] = field(default_factory=dict)
+class SettingsFile(Struct, frozen=True):
+    path: Path
+    scope: Scope
+    has_hooks: bool
+    handlers: list[Handler]
+    # Its `disableAllHooks`; None if it does not say.
+    disables_hooks: bool | None
+    # Its `env`.
+    variables: dict[str, str]
+    # By their effect, such as `deny`.
+    permissions: dict[str, list[str]]
 
 
 class HookInput(Struct, frozen=True, kw_only=True):
@@ -52,7 +73,7 @@ class HookInput(Struct, frozen=True, kw_only=True):
     # Only for a subagent's call.
     agent_id: str | UnsetType = UNSET
     agent_type: str | UnsetType = UNSET
-    hook_event_name: str = _EVENT
+    hook_event_name: str = EVENT
     tool_name: str
     tool_input: Json
     tool_use_id: str
@@ -62,27 +83,27 @@ def settings_files(harness: Path, names: Iterable[str]) -> list[Path]:
     return [path for name in names if (path := harness / os.path.expanduser(name)).exists()]
 
 
-def read_client_hooks(files: Iterable[Path]) -> ClientHooks | None:
-    """None if no file has a `hooks` key, which is not the same as no hooks: they may be in a file that is not named."""
-    hooks, has_hooks, is_disabled = ClientHooks(), False, False
-    for path in files:
-        data = _shaped(read_json(path), dict, path, "the file")
-        _refuse_another_case(data, ["hooks", "env"], "key", path)
-        has_hooks |= "hooks" in data
-        is_disabled = data.get("disableAllHooks", is_disabled)
-        variables = _shaped(data.get("env"), dict, path, "'env'")
-        hooks.variables.update((name, str(value)) for name, value in variables.items())
-        hooks.handlers.extend(_handlers(data.get("hooks"), path))
-    if is_disabled is True:
-        hooks.handlers.clear()
-    return hooks if has_hooks else None
+def read_settings_file(path: Path, scope: Scope) -> SettingsFile:
+    data = _shaped(read_json(path), dict, path, "the file")
+    _refuse_another_case(data, ["hooks", "env", "permissions"], "key", path)
+    variables = _shaped(data.get("env"), dict, path, "'env'")
+    lists = permissions.items() if isinstance(permissions := data.get("permissions"), dict) else ()
+    return SettingsFile(
+        path=path,
+        scope=scope,
+        has_hooks="hooks" in data,
+        handlers=list(_handlers(data.get("hooks"), path, scope)),
+        disables_hooks=data["disableAllHooks"] is True if "disableAllHooks" in data else None,
+        variables={name: str(value) for name, value in variables.items()},
+        permissions={key: [it for it in rules if isinstance(it, str)] for key, rules in lists if type(rules) is list},
+    )
 
 
-def _handlers(written: object, path: Path) -> Iterator[Handler]:
+def _handlers(written: object, path: Path, scope: Scope) -> Iterator[Handler]:
     events = _shaped(written, dict, path, "'hooks'")
-    _refuse_another_case(events, [_EVENT], "event", path)
-    for entry in _shaped(events.get(_EVENT), list, path, f"'{_EVENT}'"):
-        group = _shaped(entry, dict, path, f"an entry of '{_EVENT}'")
+    _refuse_another_case(events, [EVENT], "event", path)
+    for entry in _shaped(events.get(EVENT), list, path, f"'{EVENT}'"):
+        group = _shaped(entry, dict, path, f"an entry of '{EVENT}'")
         _refuse_another_case(group, _KEYS, "key", path)
         matcher = _shaped(group.get("matcher"), str, path, "'matcher'")
         try:
@@ -91,11 +112,11 @@ def _handlers(written: object, path: Path) -> Iterator[Handler]:
             raise BadInputError(
                 f"{path}: the matcher '{matcher}' is no regular expression ({error}); mend it."
             ) from None
-        for item in _shaped(group.get("hooks", ""), list, path, f"the 'hooks' of a '{_EVENT}' entry"):
+        for item in _shaped(group.get("hooks", ""), list, path, f"the 'hooks' of a '{EVENT}' entry"):
             handler = _shaped(item, dict, path, "a handler")
             # One that runs in the background cannot block the call.
             if not (handler.get("async") is True or handler.get("asyncRewake") is True):
-                yield _handler(handler, pattern, path)
+                yield _handler(handler, pattern, path, scope)
 
 
 def _refuse_another_case(names: Iterable[str], known: Collection[str], what: str, path: Path) -> None:
@@ -125,11 +146,13 @@ def matcher_pattern(matcher: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", matcher))
 
 
-def _handler(data: Json, matcher: re.Pattern[str], path: Path) -> Handler:
+def _handler(data: Json, matcher: re.Pattern[str], path: Path, scope: Scope) -> Handler:
     kind, command, condition = (_shaped(data.get(key), str, path, f"'{key}'") for key in ("type", "command", "if"))
     _refuse_another_case(data, _KEYS, "key", path)
     _refuse_another_case([kind], _TYPES, "handler type", path)
-    timeout, args = data.get("timeout"), data.get("args")
+    timeout, args, on_failure = data.get("timeout"), data.get("args"), data.get("onFailure")
+    if on_failure not in (None, "continue", "block"):
+        raise BadInputError(f"{path}: an 'onFailure' is {on_failure!r}; write continue or block.")
     if not kind or (kind == "command" and not command.strip()):
         raise BadInputError(f"{path}: a handler lacks its 'type' or 'command'; the shape is {_SHAPE}.")
     if timeout is not None and not (type(timeout) in (int, float) and timeout > 0):
@@ -138,7 +161,8 @@ def _handler(data: Json, matcher: re.Pattern[str], path: Path) -> Handler:
         args = tuple(_shaped(word, str, path, "an item of 'args'") for word in _shaped(args, list, path, "'args'"))
     elif kind == "command" and data.get("shell") == "powershell":
         kind = "powershell"
-    return Handler(kind, command, args, condition.strip(), matcher, timeout, path)
+    command = command or str(data.get("url") or data.get("prompt") or data.get("tool") or "")
+    return Handler(kind, command, args, condition.strip(), matcher, timeout, path, scope, on_failure == "block")
 
 
 def _shaped(value: object, shape: type, path: Path, what: str) -> Any:

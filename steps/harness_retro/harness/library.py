@@ -1,16 +1,16 @@
 """Collects the documents as they are read, each once, and redacts their lines."""
 
 import difflib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
 from harness_retro.harness.contents import Document, Loading
 from harness_retro.harness.files import Files, Text
-from harness_retro.redaction.redactor import Redactor
 
 
 class Library:
-    def __init__(self, files: Files, redact: Redactor) -> None:
+    def __init__(self, files: Files, redact: Callable[[str], str]) -> None:
         self.files, self._redact = files, redact
         # By the real path, since links may lead to one file from several places.
         self.documents: dict[Path, Document] = {}

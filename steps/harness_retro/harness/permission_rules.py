@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from harness_retro.core import paths
+from harness_retro.harness import powershell
 from harness_retro.shell import parser
 from harness_retro.shell.launchers import LAUNCHERS
 
@@ -66,8 +67,8 @@ class PermissionRule(Struct, frozen=True, dict=True):
         if self.pattern and tool == "Bash":
             return self._is_in(line)
         if self.pattern and tool == "PowerShell":
-            commands = re.split(r"[;|\n]|&&", line.lower())
-            return any(wildcard_matches(self.pattern.lower(), command.strip()) for command in commands)
+            pattern = powershell.canonical(self.pattern)
+            return any(wildcard_matches(pattern, command) for command in powershell.commands_in(line))
         return self.matches_input(tool, arguments, places) is True
 
     def _is_in(self, line: str) -> bool:
@@ -85,7 +86,7 @@ class PermissionRule(Struct, frozen=True, dict=True):
             return True
         if tool in _PATH_TOOLS:
             named = arguments.get("file_path") or arguments.get("notebook_path") or arguments.get("path") or "."
-            return _path_matches(self.pattern, paths.join(places.cwd, str(named)), places)
+            return path_matches(self.pattern, paths.join(places.cwd, str(named)), places)
         if tool == "WebFetch" and self.pattern.startswith("domain:"):
             host = urlsplit(re.sub(r"[\[\]]", "", str(arguments.get("url") or ""))).hostname or ""
             return wildcard_matches(self.pattern.removeprefix("domain:").lower(), host)
@@ -104,11 +105,13 @@ def _wildcard(pattern: str) -> re.Pattern[str]:
     return re.compile("|".join(map(fnmatch.translate, [only_stars, f"{only_stars} *"][: 1 + (stem != pattern)])))
 
 
-def _path_matches(pattern: str, path: str, places: Places) -> bool | None:
+def path_matches(pattern: str, path: str, places: Places) -> bool | None:
     """A gitignore pattern, from the file system's root (`//`), the home folder, the project (`/`) or `cwd`."""
     starts = {"//": "/", "~/": places.home, "/": places.root, "./": places.cwd}
     prefix = next((prefix for prefix in starts if pattern.startswith(prefix)), "")
-    inside = paths.relative(path, starts.get(prefix, places.cwd))
+    # The client spells `C:\Users` as `/c/Users`.
+    whole = "/" + paths.normal(path).replace(":", "", 1) if prefix == "//" and paths.is_windows(path) else path
+    inside = paths.relative(whole, starts.get(prefix, places.cwd))
     anchored = f"/{pattern.removeprefix(prefix)}" if prefix else pattern
     try:
         return bool(inside) and _matcher(anchored.lower() if paths.is_windows(path) else anchored)(inside or "")

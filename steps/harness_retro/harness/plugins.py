@@ -24,7 +24,7 @@ class PluginParts(Struct, frozen=True):
 def read_plugins(library: Library, plugins: list[Plugin]) -> PluginParts:
     """Their documents are added to the library."""
     files, parts = library.files, PluginParts()
-    for name, folder in _installed(files, [plugin.name for plugin in plugins if plugin.enabled]).items():
+    for name, folder in installed_folders(files, [plugin.name for plugin in plugins if plugin.enabled]).items():
         manifest = read_json_file(files, folder / ".claude-plugin" / "plugin.json", "plugin")
         declared = manifest.root if manifest else Value()
         folders = {
@@ -39,7 +39,7 @@ def read_plugins(library: Library, plugins: list[Plugin]) -> PluginParts:
     return parts
 
 
-def _installed(files: Files, names: list[str]) -> dict[str, Path]:
+def installed_folders(files: Files, names: list[str]) -> dict[str, Path]:
     found: dict[str, Path] = {}
     checkouts = [str(checkout.path) for checkout in files.checkouts]
     for user in files.users if names else []:

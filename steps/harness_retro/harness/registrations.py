@@ -16,6 +16,8 @@ class Registration(Struct, frozen=True):
     hook: Hook
     # The file that has it.
     source: Path
+    # As it is written, with the keys that only a replay needs.
+    handler: Value
     # What `${CLAUDE_PLUGIN_ROOT}` stands for.
     plugin_folder: Path | None = None
 
@@ -36,7 +38,7 @@ def registrations_in(
                 note_shape(group)
             for handler in group["hooks"].items:
                 if hook := _hook(text, event, group["matcher"].text, handler, only_in):
-                    yield Registration(hook, text.path, plugin_folder)
+                    yield Registration(hook, text.path, handler, plugin_folder)
                 else:
                     note_shape(handler)
 

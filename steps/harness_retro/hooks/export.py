@@ -36,6 +36,11 @@ class Block(Struct, frozen=True, kw_only=True):
     redacted: bool
     message: str | None
     tool_use_id: str | None
+    # A row has these only if they are known.
+    started_in: str | None = None
+    agent_type: str | None = None
+    skills: tuple[str, ...] = ()
+    hook_scopes: tuple[str, ...] = ()
 
     @property
     def call_id(self) -> str:
@@ -56,10 +61,25 @@ def row_from(written: Json) -> Row:
     """A field that is absent or of the wrong type reads as empty. Only a case that is replayed is refused for that."""
     texts = {key: value if isinstance(value := written.get(key), str) else None for key in _OPTIONAL_TEXTS}
     arguments = value if isinstance(value := written.get("input"), dict) else {}
-    return Row(id=written["id"], input=arguments, redacted=bool(written.get("redacted")), written=written, **texts)
+    return Row(
+        id=written["id"],
+        input=arguments,
+        redacted=bool(written.get("redacted")),
+        skills=_texts(written.get("skills")),
+        hook_scopes=_texts(written.get("hook_scopes")),
+        written=written,
+        **texts,
+    )
 
 
-_OPTIONAL_TEXTS = [key for key in Block.__struct_fields__ if key not in ("id", "input", "redacted")]
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list | tuple) else ()
+
+
+_LATER_KEYS = ("started_in", "agent_type", "skills", "hook_scopes")
+_OPTIONAL_TEXTS = [
+    it for it in Block.__struct_fields__ if it not in ("id", "input", "redacted", "skills", "hook_scopes")
+]
 
 
 def segment_of(path: Path) -> str:
@@ -100,6 +120,17 @@ def new_rows(segment: str, rows: list[Row], blocks: Iterable[HookRefusal], proje
     return [_new_row(f"{segment}-{number:03}", block, project, layout) for number, block in enumerate(new, last + 1)]
 
 
+def with_scopes(row: Row, scopes: Iterable[str]) -> Row:
+    listed = sorted(set(scopes))
+    return row_from(row.written | {"hook_scopes": listed}) if listed else row
+
+
+def folders_of(cwd: str, project: str, layout: Layout) -> tuple[str, str | None]:
+    """The root of the checkout that a call was made in, and the home folder."""
+    root, home_here = layout.root_of(cwd), os.path.expanduser("~") if layout.is_on_this_machine else None
+    return project if root is None else root, paths.home_of(cwd) or paths.home_of(project) or home_here
+
+
 def append_rows(path: Path, rows: list[Row]) -> None:
     earlier = read_text(path).rstrip() if path.exists() else ""
     lines = [f"{earlier}\n".encode()] if earlier else []
@@ -107,8 +138,7 @@ def append_rows(path: Path, rows: list[Row]) -> None:
 
 
 def _new_row(block_id: str, block: HookRefusal, project: str, layout: Layout) -> Row:
-    root = layout.root_of(block.cwd)
-    home_here = os.path.expanduser("~") if layout.is_on_this_machine else None
+    root, home = folders_of(block.cwd, project, layout)
     exported = Block(
         id=block_id,
         at=block.at,
@@ -118,13 +148,17 @@ def _new_row(block_id: str, block: HookRefusal, project: str, layout: Layout) ->
         tool=block.tool,
         input=block.input,
         cwd=block.cwd,
-        root=project if root is None else root,
-        home=paths.home_of(block.cwd) or paths.home_of(project) or home_here,
+        root=root,
+        home=home,
         branch=block.branch,
         permission_mode=block.permission_mode,
         agent_id=block.agent_id,
         redacted=block.redacted,
         message=block.message,
         tool_use_id=block.tool_use_id,
+        started_in=block.started_in,
+        agent_type=block.agent_type,
+        skills=block.skills,
     )
-    return row_from(asdict(exported) | {"schema": SCHEMA})
+    written = {key: value for key, value in asdict(exported).items() if value or key not in _LATER_KEYS}
+    return row_from(written | {"schema": SCHEMA})

@@ -16,9 +16,14 @@ _NOTE = "harness-retro init keeps this file up to date until you edit it: "
 _STAMP = re.compile(rf"(?:<!--|\{{#|#) {_NOTE}(\w+)(?: -->| #\}})?")
 
 
-def install(source: Path, target: Path, comment: str) -> str:
+def settings_text(takes_every_refusal: bool) -> str:
+    text = read_text(SETTINGS)
+    return re.sub(r"(?m)^# block_marker: .*", 'block_marker: ""', text) if takes_every_refusal else text
+
+
+def install(content: str, target: Path, comment: str) -> str:
     """Returns what was done, in a word or two."""
-    text, existed = stamped(read_text(source), comment), target.exists()
+    text, existed = stamped(content, comment), target.exists()
     if existed and not is_unedited(target):
         return "kept as yours"
     if existed and read_text(target).rstrip() == text.rstrip():

@@ -1,5 +1,5 @@
 # Settings of harness-retro for this harness. To use one, remove the "# " in front of its lines.
-# The values shown are the defaults. docs/settings.md of harness-retro lists every setting.
+# The values behind a "#" are the defaults. docs/settings.md of harness-retro lists every setting.
 
 ## The language of the draft: en or ru.
 # lang: en
@@ -14,7 +14,7 @@
 # block_marker: BLOCKED
 
 # hooks:
-#   # The client's settings files whose PreToolUse hooks are replayed.
+#   # The harness's own settings files for the client. Local, user and plugin hooks are found without this.
 #   settings: [.claude/settings.json]
 #   # Files that the hooks need besides those that their scripts name, as globs.
 #   files: []

@@ -54,6 +54,8 @@ class Conversation(Struct):
     last_input: OwnerInput | None = None
     # By the id of a call that did not run: who stopped it.
     stopped_by: dict[str, Fate] = {}
+    # When each skill was first used, in the period or before it.
+    skills: dict[str, datetime] = {}
 
 
 class EventBuilder:
@@ -102,6 +104,7 @@ class EventBuilder:
             conversation.last_input.next_action = Action(entry.tool, entry.subject)
 
     def _skill(self, use: notes.SkillUse, conversation: Conversation) -> None:
+        conversation.skills.setdefault(use.name, use.at)
         if not use.in_subagent:
             self._take_role(use.name, use.argument, use.at, conversation)
         if self._call_counts(self._skill_calls, use, use.at):
@@ -117,6 +120,7 @@ class EventBuilder:
             return
         follows_denial, conversation.denied_turn = conversation.denied_turn == message.turn_number, None
         if kind == "skill":
+            conversation.skills.setdefault(message.command, message.at)
             self._take_role(message.command, message.argument, message.at, conversation)
             if self._record_counts(message):
                 conversation.events.skills.append(message.command)
@@ -139,7 +143,7 @@ class EventBuilder:
             case ByRule():
                 events.rule_denials += 1
             case ByHook():
-                events.refusals.append(_hook_refusal(refusal, call, events.id))
+                events.refusals.append(_hook_refusal(refusal, call, conversation))
             case ByClassifier(reason):
                 shown = self._shortened(self._with_words(self._action(call)))
                 events.classifier_denials.append(ClassifierDenial(events.id, moment_of(at), reason, shown, call.id))
@@ -194,9 +198,9 @@ def record_ids(story: Iterable[notes.Entry]) -> list[str]:
     return [*(it.call.id if isinstance(it, notes.Failure) else it.id for it in entries), *originals]
 
 
-def _hook_refusal(refusal: ByHook, call: notes.FullCall, session: str) -> HookRefusal:
+def _hook_refusal(refusal: ByHook, call: notes.FullCall, conversation: Conversation) -> HookRefusal:
     return HookRefusal(
-        session=session,
+        session=conversation.events.id,
         at=moment_of(call.at),
         tool_use_id=call.id,
         is_block=refusal.has_marker,
@@ -209,6 +213,7 @@ def _hook_refusal(refusal: ByHook, call: notes.FullCall, session: str) -> HookRe
         branch=call.branch or None,
         permission_mode=call.permission_mode or None,
         agent_id=call.agent_id or None,
+        skills=tuple(name for name, at in conversation.skills.items() if name and at < call.at),
     )
 
 

@@ -71,6 +71,11 @@ class HookRefusal(_Event):
     branch: str | None
     permission_mode: str | None
     agent_id: str | None
+    # The folder in which its session began.
+    started_in: str | None = None
+    agent_type: str | None = None
+    # Those that the session had used by then. Their hooks stay in force.
+    skills: tuple[str, ...] = ()
 
     @property
     def call_id(self) -> str:

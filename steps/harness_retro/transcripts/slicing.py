@@ -13,6 +13,7 @@ from harness_retro.transcripts.activity import Activity, NoteSource
 from harness_retro.transcripts.event_builder import Conversation, EventBuilder, record_ids
 from harness_retro.transcripts.events import SessionEvents
 from harness_retro.transcripts.highlights import Highlights, HighlightSifter
+from harness_retro.transcripts.log import Wanted
 from harness_retro.transcripts.notes import Span, Turn
 from harness_retro.transcripts.sessions import Placement, SessionFiles
 from harness_retro.transcripts.sources import Sources
@@ -86,10 +87,21 @@ def _read(
         builder.follow(notes.story, conversation)
         if notes.tally:
             sifter.add(notes.tally.highlights, highlights, session.id, conversation.stopped_by)
+    for refusal in events.refusals:
+        refusal.started_in = next((head.cwd for head in session.heads if head.cwd), None)
+        refusal.agent_type = refusal.agent_id and _type_of(refusal.agent_id, session, source)
     coverage = _coverage(spans, folders) if spans else None
     events.at, events.role = coverage.first if coverage and session.main else None, conversation.role or None
     packed = msgspec.json.encode(highlights) + b"\n" if any(highlights.parts) else b""
     return SessionSlice(checksums.tobytes(), coverage, highlights=packed), events, start_turn
+
+
+def _type_of(agent: str, session: SessionFiles, source: NoteSource) -> str | None:
+    """Only the call that launched a subagent tells its type. Few are ever refused a call, so few logs are opened."""
+    wanted = Wanted(calls=True, call_parts=[agent.lower().encode(errors="replace")])
+    heads = (head for head in session.heads if source.brief_of(head))
+    launches = (logged.launch for head in heads for logged in source.log_of(head, wanted).calls)
+    return next((it.type for it in launches if it and it.agent == agent and it.type), None)
 
 
 def _coverage(spans: list[Span], folders: set[str]) -> Coverage:

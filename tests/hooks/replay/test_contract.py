@@ -30,6 +30,18 @@ def says(decision, **more):
         ("""echo '{"decision": "block"}'""", "block"),
         ("""echo '{"continue": false}'""", "block"),
         (says("block"), "error"),
+        ("""echo '{"hookSpecificOutput": {"permissionDecision": "deny"}}'""", "error"),
+        (says("deny", hookEventName="PostToolUse"), "error"),
+        (says("deny", hookEventName="PostToolUse") + "; exit 2", "block"),
+        (says("deny", permissionDecisionReason=None), "error"),
+        (says("deny", updatedInput="ls"), "error"),
+        ("""echo '{"decision": "deny"}'""", "error"),
+        ("""echo '{"decision": "block", "continue": "yes"}'""", "error"),
+        ("""echo '{"decision": "block", "note": 1}'""", "block"),
+        ("""echo '{"decision": "block",}'""", "error"),
+        ("""echo '{"decision": "block"'""", "allow"),
+        ("""echo '{"level": 1}'; """ + says("deny"), "error"),
+        ("""echo '{"level": 1}'; echo '{"level": 2}'""", "allow"),
         ("exit 1", "error"),
         ("kill -9 $$", "error"),
         ("if then", "error"),
@@ -40,6 +52,56 @@ def says(decision, **more):
 def test_exit_codes_and_json(rig, body, got):
     rig.hook(body)
     assert rig.got() == got
+
+
+@pytest.mark.parametrize(
+    ("body", "got"),
+    [
+        ("exit 1", "block"),
+        ("kill -9 $$", "block"),
+        ("sleep 9", "block"),
+        ("if then", "block"),
+        (says("allow") + "; exit 1", "block"),
+        (says("allow", hookEventName="Stop"), "block"),
+        ("echo '{oh}'", "block"),
+        ("no-such-program-here; exit 0", "error"),
+        ("echo plain text", "allow"),
+        (says("allow"), "allow"),
+    ],
+)
+def test_a_handler_that_blocks_on_failure(rig, body, got):
+    rig.hook(body, onFailure="block", timeout=1 if "sleep" in body else 30)
+    assert rig.got() == got
+
+
+def test_a_block_that_only_a_failure_gave_passes_with_a_note(rig):
+    rig.hook("exit 0", onFailure="block").unlink()
+    rig.case(expected="block")
+    assert "guard.sh is not in the harness; onFailure makes that a block" in rig.test().ok().out
+
+
+@pytest.mark.parametrize(
+    ("permissions", "body", "got"),
+    [
+        ({"deny": ["Bash(git log *)"]}, says("allow"), "block"),
+        ({"ask": ["Bash(git *)"], "allow": ["Bash(git log)"]}, "exit 0", "block"),
+        ({"deny": ["Bash(git push *)"]}, "exit 0", "allow"),
+        ({"deny": ["Bash(git *)"]}, says("allow", updatedInput={"command": "tig"}), "allow"),
+        ({"deny": ["Bash(tig *)"]}, says("allow", updatedInput={"command": "tig"}), "block"),
+    ],
+)
+@pytest.mark.parametrize("file", ["settings.json", "settings.local.json"])
+def test_permission_rules_have_their_say_whatever_the_hooks_answer(rig, permissions, body, got, file):
+    rig.hook(body)
+    path = rig.settings.with_name(file)
+    write(path, (json.loads(path.read_text()) if path.exists() else {}) | {"permissions": permissions})
+    assert rig.got() == got
+
+
+def test_a_rule_that_replaced_the_last_hook_still_blocks(rig):
+    write(rig.settings, {"permissions": {"deny": ["Bash(git push *)"]}})
+    rig.case("git push", "block")
+    assert "1 as expected" in rig.test().ok().out
 
 
 @pytest.mark.parametrize(
@@ -76,6 +138,10 @@ def test_matchers(rig, matcher, taken, passed):
     rig.test().ok()
 
 
+def powershell(line):
+    return "PowerShell", {"command": line}
+
+
 def editing(path, tool="Write"):
     return tool, {"file_path": path}
 
@@ -85,6 +151,13 @@ def editing(path, tool="Write"):
     [
         ("Bash(git *)", ["git", "git log", "cd a && A=1 git push"], ["gitk", "echo git log", editing("git log")]),
         ("Bash(git push:*)", ["git push -f", "ls | git push", "git $VERB"], ["git log"]),
+        (
+            "PowerShell(Remove-Item *)",
+            [powershell("cd a; remove-item b"), powershell("ls | rm"), powershell("if ($a) { del b }")],
+            [powershell("Get-Item b"), powershell("git commit -m 'a; Remove-Item b'"), "rm b"],
+        ),
+        ("PowerShell(git push *)", [powershell("git push"), powershell("git $verb")], [powershell("git log")]),
+        ("Read(//home/me/p/*.md)", [editing("/home/me/p/a.md", "Read")], [editing("/home/me/a.md", "Read")]),
         ("Edit(*.py)", [editing("/home/me/p/a/b.py"), editing("/home/me/p/b.py", "Edit")], [editing("/home/me/p/a")]),
         ("Write(/src/**)", [editing("/home/me/p/src/a/b")], [editing("/home/me/p/docs/src/a")]),
         ("Read(~/.ssh/*)", [editing("/home/me/.ssh/id", "Read")], [editing("/home/me/p/.ssh/id", "Read")]),
@@ -116,6 +189,30 @@ def test_the_payload_and_the_call_itself_is_never_run(world, rig):
         "tool_use_id": "t1",
     }
     assert (cwd, root == "/home/me/p", (world.root / "ran").exists()) == (f"{root}/src", False, False)
+
+
+def test_a_hook_is_told_that_the_client_runs_it_and_in_which_agent(rig):
+    rig.hook("""[ "$CLAUDECODE" = 1 ] && grep -q '"agent_type":"Explore"' && exit 2; exit 0""")
+    rig.case(expected="block", row={"agent_id": "a", "agent_type": "Explore"})
+    rig.case(row={"agent_id": "b", "agent_type": "Plan"})
+    rig.case()
+    rig.test().ok()
+
+
+@pytest.mark.parametrize(
+    ("root", "started_in", "project"),
+    [
+        ("/home/me/p/.claude/worktrees/x", "/home/me/p", "/home/me/p"),
+        ("/home/me/p/.claude/worktrees/x", "/home/me/p/.claude/worktrees/x", "/home/me/p/.claude/worktrees/x"),
+        ("/home/me/p/.claude/worktrees/x", None, "/home/me/p"),
+        ("/srv/trees/x", "/srv/p", "/srv/p"),
+        ("/home/me/p/api", "/home/me/p", "/home/me/p"),
+    ],
+)
+def test_the_project_folder_stays_where_the_session_started(rig, root, started_in, project):
+    rig.hook('echo "project=$CLAUDE_PROJECT_DIR top=$(git rev-parse --show-toplevel)." >&2; exit 2')
+    rig.case(row={"root": root, "cwd": root, "started_in": started_in})
+    assert f"project={project} top={root}." in rig.test().out
 
 
 def test_a_hook_that_hangs_is_ended_with_its_children(world, rig):
@@ -199,6 +296,7 @@ def test_one_handler_in_two_files_runs_once_and_one_in_the_background_has_no_say
     ("content", "words"),
     [
         ("{,}", "not valid JSON"),
+        ({"hooks": {"PreToolUse": [{"hooks": [{"type": "http", "onFailure": "deny"}]}]}}, "continue or block"),
         ({"hooks": []}, "'hooks' must be an object"),
         ({"hooks": {"preToolUse": []}}, "write PreToolUse"),
         ({"hooks": {"PreToolUse": [{"matcher": "(", "hooks": []}]}}, "no regular expression"),

@@ -20,6 +20,7 @@ def test_what_differs_is_printed_and_fails_unless_it_is_known(rig):
     assert result.out.split("\n\n")[1:] == [
         f"{SINCE}-002  FAILED\n  hook      guard.sh\n  call      Bash: git diff\n  expected  allow\n  got       block\n"
         "  why       as it should be\n  today     guard.sh: BLOCKED: not here",
+        "left out: the user's settings (~/.claude/settings.json is not here)\n"
         "2 cases: 0 as expected, 1 known to differ, 1 failed\n",
     ]
     edit(hook, "exit 2", "exit 0")

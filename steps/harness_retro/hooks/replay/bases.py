@@ -7,26 +7,45 @@ import threading
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 
-from harness_retro.hooks.corpus import Case
+import platformdirs
+
+from harness_retro.core.text import shell_word
+from harness_retro.hooks.export import Block
 from harness_retro.hooks.replay.kit import Kit
 from harness_retro.hooks.replay.sandbox import Sandbox
+from harness_retro.hooks.replay.setup import Setup
+from harness_retro.hooks.sandbox_spec import SandboxSpec
+
+
+def sandboxes_folder() -> Path | None:
+    """The cache folder, because many hooks let anything under /tmp pass. None stands for the temporary folder."""
+    folder = platformdirs.user_cache_path("harness-retro", appauthor=False).resolve()
+    if shell_word(str(folder)) != str(folder):
+        # A space in it would split the words of the recorded commands.
+        return None
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
 class Bases:
-    def __init__(self, kit: Kit, folder: Path) -> None:
-        self._kit, self._folder, self._kit_copy = kit, folder, folder / "kit"
+    def __init__(self, setup: Setup, folder: Path) -> None:
+        self._setup, self._folder = setup, folder
         self._made: dict[Hashable, Path] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
-        self._kit_copy.mkdir()
-        _copy_kit(kit, self._kit_copy)
+        self._copies = {kit.tree.top: Path(tempfile.mkdtemp(dir=folder)) for kit in setup.kits}
+        for kit in setup.kits:
+            _copy_kit(kit, self._copies[kit.tree.top])
 
-    def base_for(self, case: Case, key: Hashable) -> Path:
-        with self._locks.setdefault(key, threading.Lock()):
+    def sandbox_for(self, call: Block, spec: SandboxSpec, top: Path) -> Sandbox:
+        """Lays it out in `top`."""
+        sandbox = Sandbox(call, spec, top, self._setup)
+        with self._locks.setdefault(key := sandbox.base_key, threading.Lock()):
             if key not in self._made:
-                top = Path(tempfile.mkdtemp(dir=self._folder))
-                Sandbox(case, top, self._kit, {}).lay_out_base(self._kit_copy)
-                self._made[key] = top
-            return self._made[key]
+                base = Path(tempfile.mkdtemp(dir=self._folder))
+                Sandbox(call, spec, base, self._setup).lay_out_base(self._copies)
+                self._made[key] = base
+        sandbox.lay_out(self._made[key])
+        return sandbox
 
 
 def _copy_kit(kit: Kit, top: Path) -> None:

@@ -1,11 +1,13 @@
-"""Looks at the files of a harness. Every path is relative to it."""
+"""Looks at the files of a harness, or of another folder that has hooks. Every path is relative to it."""
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from harness_retro.harness.files import is_private
 from harness_retro.hooks.replay.scripts import SCRIPT_SUFFIXES
 from harness_retro.repos import git
 
@@ -16,22 +18,34 @@ _CACHES = ("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache")
 _LEFT_OUT = {".git", ".retro", "worktrees", ".worktrees", *_CACHES, *PACKAGE_FOLDERS}
 _LARGEST_SCRIPT = 1 << 20
 _SEARCH_DEPTH = 4
+# What the client itself keeps in the user's folder. It is large, private, and changes with every session.
+_CLIENTS_STATE = re.compile(
+    r"(?:projects|sessions|session-env|todos|tasks|plans|plugins|debug|logs|cache|backups|statsig|telemetry|ide"
+    r"|file-history|paste-cache|shell-snapshots|local)(?:/|$)|.*\.(?:log|jsonl)$"
+)
 
 
 class HarnessFiles:
-    def __init__(self, top: Path) -> None:
-        self.top = top
+    def __init__(self, top: Path, is_users: bool = False) -> None:
+        """`is_users`: the folder is the user's own `~/.claude`."""
+        self.top, self._is_users = top, is_users
         self._real_top = Path(os.path.realpath(top))
 
     def under(self, path: Path, depth: int = 8) -> Iterator[Path]:
         """A file, or a folder's files."""
+        if self._is_kept_out(path):
+            return
         if os.path.isfile(self.top / path):
             yield path
         _, folders, files = next(os.walk(self.top / path), ("", [], []))
-        yield from (path / name for name in files if os.path.isfile(self.top / path / name))
+        inside = (path / name for name in files if os.path.isfile(self.top / path / name))
+        yield from (file for file in inside if not self._is_kept_out(file))
         for name in folders:
             if name not in _LEFT_OUT and depth > 1:
                 yield from self.under(path / name, depth - 1)
+
+    def _is_kept_out(self, path: Path) -> bool:
+        return self._is_users and (_CLIENTS_STATE.match(path.as_posix()) is not None or is_private(self.top / path))
 
     def matching(self, pattern: str) -> list[Path]:
         """A wildcard matches only files, and is ignored in the first part: so broad a pattern is what a hook guards."""

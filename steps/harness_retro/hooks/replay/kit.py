@@ -23,9 +23,15 @@ class Kit:
     """Each script's folder and whatever its code names, except the project's data, which must come from a label."""
 
     def __init__(
-        self, harness: Path, scripts: Iterable[Script], commands: Iterable[str] = (), patterns: Iterable[str] = ()
+        self,
+        tree: HarnessFiles,
+        scripts: Iterable[Script],
+        commands: Iterable[str] = (),
+        patterns: Iterable[str] = (),
+        with_folders: bool = True,
     ) -> None:
-        self.tree = HarnessFiles(harness)
+        """Without `with_folders` it has only what is named, which tells whose a file in a shared folder is."""
+        self.tree, self._with_folders, harness = tree, with_folders, tree.top
         # All relative to the harness.
         self.files: set[Path] = set()
         # Not copied: the sandbox gets a link to each.
@@ -48,17 +54,24 @@ class Kit:
         """Files that a hook names but no sandbox gets: they look like the project's data or a session's state."""
         return {file for file in self._withheld - self.files - {_CODE_PATHS} if file.suffix not in _LOGS}
 
-    def files_used(self, outside: Iterable[Path]) -> list[Path]:
-        """Its own files, and those of the scripts that run where they lie: the linked ones, and `outside`."""
-        reals = (path.resolve() for path in (*outside, *(self.tree.top / link for link in self.links & self.files)))
-        kits = [self, *(Kit(real.parent, [Script(Path(real.name), PROJECT, "")]) for real in reals)]
-        return [kit.tree.top / file for kit in kits for file in sorted(kit.files)]
+    @property
+    def paths(self) -> list[Path]:
+        return [self.tree.top / file for file in sorted(self.files)]
+
+    def add_data_for(self, codes: Iterable[str]) -> None:
+        """Adds the files under `.claude/` that the code of a hook from elsewhere looks for in the project."""
+        for mention in (it for code in codes for it in paths_in(code) if it.start not in (HOME, OWN)):
+            if mention.pattern.startswith(f"{CLIENT_FOLDER}/") and mention.pattern[len(f"{CLIENT_FOLDER}/") :].strip(
+                "*"
+            ):
+                for path in self.tree.matching(mention.pattern):
+                    self._add_to_project(path)
 
     def _add_script(self, file: Path) -> None:
         if packages := [folder for folder in file.parents if folder.name in PACKAGE_FOLDERS]:
             self.links.add(packages[-1])
             return
-        self._add(file.parent if file.parent.name else file)
+        self._add(file.parent if file.parent.name and self._with_folders else file)
         beside = (folder / name for folder in file.parents for name in PACKAGE_FOLDERS)
         self.links |= {path for path in beside if os.path.exists(self.tree.top / path)}
         # It tells Node which kind of module a script is.
@@ -142,3 +155,17 @@ class Kit:
                 (self._add_to_project if mention.start == PROJECT or file == _SETTINGS else self._add)(path)
         elif mention.start != BARE and os.path.isfile(self.tree.top / path) and not glob.has_magic(mention.pattern):
             self._withheld.add(path)
+
+
+def kits_in_place(scripts: Iterable[Path]) -> list[Kit]:
+    """For scripts that run where they lie. Nothing of these is copied; they tell which files the scripts use."""
+    reals = dict.fromkeys(path.resolve() for path in scripts)
+    return [
+        Kit(HarnessFiles(_top_of(real)), [Script(real.relative_to(_top_of(real)), PROJECT, "")], with_folders=False)
+        for real in reals
+    ]
+
+
+def _top_of(script: Path) -> Path:
+    """The plugin that it belongs to, else its own folder."""
+    return next((it for it in script.parents[:3] if (it / ".claude-plugin").is_dir()), script.parent)

@@ -10,19 +10,25 @@ from harness_retro.hooks.replay.results import Result
 
 def tally(results: list[Result]) -> str:
     failed, passed = sum(result.fails for result in results), sum(result.is_as_expected for result in results)
-    known = len(results) - failed - passed
-    return f"{counted(len(results), 'case')}: {passed} as expected, {known} known to differ, {failed} failed"
+    left_out = sum(result.is_left_out for result in results)
+    known = len(results) - failed - passed - left_out
+    ending = f"{failed} failed" + f", {left_out} left out" * bool(left_out)
+    return f"{counted(len(results), 'case')}: {passed} as expected, {known} known to differ, {ending}"
 
 
-def terminal_lines(results: list[Result]) -> Iterator[str]:
+def terminal_lines(results: list[Result], left_out: list[str]) -> Iterator[str]:
+    """`left_out` are the places whose hooks and permission rules could not be read."""
     for result in results:
-        if not result.is_as_expected:
+        if result.is_left_out:
+            yield from (f"{result.id}  left out as {UNREPLAYABLE}: {result.faults[0]}", "")
+        elif not result.is_as_expected:
             mark = "FAILED" if result.fails else f"known ({one_line(result.known or '')})"
             yield from (f"{result.id}  {mark}", *(f"  {line}" for line in _details(result)), "")
         elif result.known:
             yield from (f"{result.id}  now passes; remove its 'known' ({one_line(result.known)}) from the label", "")
     remarks = [line for result in results if result.is_as_expected for line in result.faults]
     yield from (f"note: {line}" for line in dict.fromkeys(remarks))
+    yield from (f"left out: {one_line(place)}" for place in left_out)
     yield tally(results)
 
 
@@ -43,7 +49,7 @@ def junit_xml(results: list[Result]) -> bytes:
     for result in results:
         case = ElementTree.SubElement(suite, "testcase", classname=_text(result.hook or "hooks"), name=_text(result.id))
         if not result.is_as_expected:
-            tag = "skipped" if result.known else "error" if result.got in (ERROR, UNREPLAYABLE) else "failure"
+            tag = "skipped" if not result.fails else "error" if result.got in (ERROR, UNREPLAYABLE) else "failure"
             message = f"expected {result.expected}, got {result.got}" + (
                 f"; known: {result.known}" * bool(result.known)
             )

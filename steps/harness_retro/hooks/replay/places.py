@@ -23,7 +23,10 @@ class Places:
         self.home = self.under_top(home or "/home/owner")
         # For a call made in a worktree.
         self.main_checkout = self.under_top(owner) if owner else None
-        recorded = {folder.rstrip("\\/") for folder in (root, owner, home) if folder} - {""}
+        # An export of an earlier release does not say where the session began. Most worktrees are entered later.
+        started_in = case.started_in or owner or root
+        self.project = self.under_top(started_in)
+        recorded = {folder.rstrip("\\/") for folder in (root, owner, home, started_in) if folder} - {""}
         self._recorded = sorted(recorded, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_spellings, self._recorded)) or "(?!)")
         self.recorded_cwd: str = self.moved(case.cwd or root)

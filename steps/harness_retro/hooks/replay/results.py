@@ -18,6 +18,8 @@ class Result(Struct, frozen=True):
     # A line for each of today's hooks that said something, and for each that failed or could not be run.
     said: list[str]
     faults: list[str]
+    # Its hook belongs to a place that this machine lacks, such as the user's settings in a CI.
+    is_left_out: bool = False
 
     @property
     def is_as_expected(self) -> bool:
@@ -25,4 +27,4 @@ class Result(Struct, frozen=True):
 
     @property
     def fails(self) -> bool:
-        return not self.is_as_expected and not self.known
+        return not self.is_as_expected and not self.known and not self.is_left_out

@@ -10,12 +10,12 @@ from msgspec import UNSET
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.process import run_limited
-from harness_retro.harness.hooks import HookInput
-from harness_retro.hooks.corpus import Case
-from harness_retro.hooks.replay.kit import Kit
+from harness_retro.harness.hooks import Handler, HookInput
+from harness_retro.hooks.export import Block
 from harness_retro.hooks.replay.places import Places
-from harness_retro.hooks.replay.scripts import CWD, HOME, PROJECT, Script
-from harness_retro.hooks.sandbox_spec import file_path, is_branch_name
+from harness_retro.hooks.replay.scripts import CONFIG, CWD, HOME, PLUGIN, PROJECT, Script
+from harness_retro.hooks.replay.setup import Setup
+from harness_retro.hooks.sandbox_spec import SandboxSpec, file_path, is_branch_name
 from harness_retro.redaction.contexts import names_a_secret
 from harness_retro.repos import git
 
@@ -23,25 +23,30 @@ _MAIN = "main"
 _COPY_SECONDS = 120
 _GIT_CONFIG = "[user]\nname = Owner\nemail = owner@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 # They would lead a hook back to the real home folder, session or repository.
-_NOT_INHERITED = ("GIT_", "CLAUDE", "XDG_", "HARNESS_RETRO_", "OLDPWD")
+_NOT_INHERITED = ("GIT_", "CLAUDE", "XDG_", "HARNESS_RETRO_", "OLDPWD", "OTEL_")
+# By these a hook tells that the client started it.
+_FROM_THE_CLIENT = {"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"}
 
 
 class Sandbox:
-    def __init__(self, case: Case, top: Path, kit: Kit, variables: Mapping[str, str]) -> None:
-        self._case, self._kit = case, kit
-        self.places = places = Places(case, top)
-        recorded = case.branch or ""
-        self._branch = case.sandbox.branch or (recorded if is_branch_name(recorded) else _MAIN)
+    """It serves any call that has the folders and the branch of the one that it was made for."""
+
+    def __init__(self, call: Block, spec: SandboxSpec, top: Path, setup: Setup) -> None:
+        self.setup, self._files = setup, spec.files
+        self._scripts = [(kit.tree.top, script) for kit in setup.kits for script in kit.scripts]
+        self.places = places = Places(call, top)
+        recorded = call.branch or ""
+        self._branch = spec.branch or (recorded if is_branch_name(recorded) else _MAIN)
         # git cannot have both main and main/x.
         self._default = "master" if self._branch == "master" or self._branch.startswith(f"{_MAIN}/") else _MAIN
         self._transcript = places.home / ".claude" / "projects" / "replay" / "session.jsonl"
         starts = {
-            PROJECT: places.root,
+            PROJECT: places.project,
             HOME: places.home,
             CWD: places.cwd,
-            "CLAUDE_CONFIG_DIR": places.home / ".claude",
+            CONFIG: places.home / ".claude",
         }
-        named = {script.start: top / "harness" / script.start for script in kit.scripts if script.start}
+        named = {script.start: top / "harness" / script.start for _, script in self._scripts if script.start}
         self._starts = named | starts
         self._own_variables = {
             "HOME": str(places.home),
@@ -56,34 +61,43 @@ class Sandbox:
             for name, value in os.environ.items()
             if not name.startswith(_NOT_INHERITED) and not names_a_secret(name)
         }
-        folders = {name: str(folder) for name, folder in self._starts.items()}
-        self.environment = inherited | dict(variables) | folders | self._own_variables
+        folders = {name: str(folder) for name, folder in self._starts.items() if name != PLUGIN}
+        self._environment = inherited | setup.client.variables | folders | _FROM_THE_CLIENT | self._own_variables
+
+    def environment_of(self, handler: Handler) -> Mapping[str, str]:
+        """Each plugin has folders of its own."""
+        copies = (script for _, script in self.setup.scripts[handler.identity].found if script.start == PLUGIN)
+        folder = handler.plugin_folder or next((self._starts[PLUGIN] / it.folder for it in copies), None)
+        if folder is None:
+            return self._environment
+        return self._environment | {PLUGIN: str(folder), "CLAUDE_PLUGIN_DATA": str(self.places.top / "tmp")}
 
     @property
     def base_key(self) -> Hashable:
         """Cases with the same key have the same base."""
         places = self.places
-        folders = (places.root, places.home, *(place for place, _ in self._mounts()))
+        folders = (places.root, places.project, places.home, *(place for place, _, _ in self._mounts()))
         return self._default, *(folder.relative_to(places.top) for folder in folders)
 
-    def lay_out_base(self, kit_copy: Path) -> None:
-        """The home folder, and the hooks' files on the default branch."""
+    def lay_out_base(self, copies: Mapping[Path, Path]) -> None:
+        """The home folder, and the hooks' files on the default branch. `copies` has each kit's, by its folder."""
         places = self.places
         for folder in (places.top / "tmp", self._transcript.parent):
             folder.mkdir(parents=True, exist_ok=True)
         self._transcript.touch()
         (places.home / ".gitconfig").write_text(_GIT_CONFIG, encoding="utf-8")
         self._make_repository()
-        for place, folder in self._mounts():
-            _copy_folder(kit_copy / folder, place)
+        for place, top, folder in self._mounts():
+            _copy_folder(copies[top] / folder, place)
         self._git(places.root, "add", "--all")
         self._git(places.root, "commit", "--quiet", "--allow-empty", "--message", "The hooks")
         if places.main_checkout:
             self._git(places.main_checkout, "reset", "--quiet", "--hard")
+        places.project.mkdir(parents=True, exist_ok=True)
 
     def lay_out(self, base: Path) -> None:
         """A copy of the base, with the label's files on the case's branch."""
-        places, files = self.places, self._case.sandbox.files
+        places, files = self.places, self._files
         _copy_folder(base, places.top)
         if main := places.main_checkout:
             # A worktree and its repository know each other by absolute paths.
@@ -97,9 +111,9 @@ class Sandbox:
         if files:
             self._git(places.root, "commit", "--quiet", "--allow-empty", "--message", "The project")
         places.cwd.mkdir(parents=True, exist_ok=True)
+        self._link_home_scripts()
 
-    def hook_input(self) -> HookInput:
-        case = self._case
+    def hook_input(self, case: Block) -> HookInput:
         return HookInput(
             session_id=case.session or "replay",
             prompt_id=str(uuid.uuid5(uuid.NAMESPACE_URL, case.id)),
@@ -107,7 +121,7 @@ class Sandbox:
             cwd=self.places.recorded_cwd,
             permission_mode=case.permission_mode or "default",
             agent_id=case.agent_id or UNSET,
-            agent_type="general-purpose" if case.agent_id else UNSET,
+            agent_type=case.agent_type or "general-purpose" if case.agent_id else UNSET,
             tool_name=case.tool or "",
             tool_input=self.places.moved(case.input),
             tool_use_id=case.tool_use_id or case.id,
@@ -115,12 +129,23 @@ class Sandbox:
 
     def with_own_scripts(self, command: str) -> str:
         """Points the command at the sandbox's copy where it names a script, or a folder above it, by absolute path."""
-        for path in {f"{script.base}/{script.file}" for script in self._kit.scripts if not script.start}:
+        for path in {f"{script.base}/{script.file}" for _, script in self._scripts if not script.start}:
             folders = "|".join(_as_quoted(str(folder)) for folder in Path(path).parents[:-1]) or "(?!)"
             entered = rf"""(?:\b(?:cd|pushd) +|\bPYTHONPATH=)["']?(?=(?:{folders})/?(?:["'\s;&|):]|$))"""
             named = rf"(?<![\w.~}}/-])(?={_as_quoted(path)})"
             command = re.sub(f"{entered}|{named}", lambda found: f"{found[0]}{self.places.top}", command)
         return command
+
+    def _link_home_scripts(self) -> None:
+        """A script such as `~/bin/guard` runs where it lies. This comes last, so that we never write through a link."""
+        for script in (path for scripts in self.setup.scripts.values() for path in scripts.in_home):
+            # Its folder if possible, since it may look beside itself.
+            free = (it for it in (script.parent, script) if not os.path.lexists(self.places.home / it))
+            if (path := next(free, None)) and (link := self.places.home / path).resolve().is_relative_to(
+                self.places.top
+            ):
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(Path.home() / path)
 
     def _make_repository(self) -> None:
         root, main, default = self.places.root, self.places.main_checkout, self._default
@@ -133,21 +158,24 @@ class Sandbox:
     def _git(self, folder: Path, *arguments: str) -> None:
         git.run(folder, *arguments, variables=self._own_variables | {"XDG_CONFIG_HOME": str(self.places.home)})
 
-    def _mounts(self) -> list[tuple[Path, Path]]:
-        """Pairs of a place in the sandbox and the folder of the harness that the hooks expect there."""
-        return sorted({(self._place_of(script), script.folder) for script in self._kit.scripts})
+    def _mounts(self) -> list[tuple[Path, Path, Path]]:
+        """A place in the sandbox, a kit's folder, and the folder in it that the hooks expect at that place."""
+        mounts = ((place, top, it.folder) for top, it in self._scripts for place in self._places_of(it))
+        return list(dict.fromkeys(mounts))
 
-    def _place_of(self, script: Script) -> Path:
+    def _places_of(self, script: Script) -> list[Path]:
         start = self._starts[script.start] if script.start else self.places.top
-        place = Path(os.path.normpath(start / script.base.lstrip("/")))
-        if not place.is_relative_to(self.places.top):
+        # A worktree has the project's files too, and a command may find them by `git rev-parse`.
+        starts = {PROJECT: [start, self.places.root], PLUGIN: [start / script.folder]}.get(script.start, [start])
+        places = [Path(os.path.normpath(it / script.base.lstrip("/"))) for it in starts]
+        if not all(place.is_relative_to(self.places.top) for place in places):
             raise BadInputError(f"the path of {script.file.name} climbs out of the sandbox")
-        return place
+        return places
 
     def _write_files(self, files: Mapping[str, str]) -> None:
         """A label may stand in for a hook's data, but not for the script under test."""
-        run = (script for script in self._kit.scripts if script.is_run)
-        scripts = {(self._place_of(script) / script.file.relative_to(script.folder)).resolve() for script in run}
+        run = ((place, it) for _, it in self._scripts if it.is_run for place in self._places_of(it))
+        scripts = {(place / script.file.relative_to(script.folder)).resolve() for place, script in run}
         for name, text in files.items():
             if (path := self.places.root / file_path(name)).resolve() in scripts:
                 continue

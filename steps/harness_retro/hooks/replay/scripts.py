@@ -9,11 +9,13 @@ from msgspec import Struct, field
 
 from harness_retro.core import paths
 from harness_retro.harness.hooks import Handler
+from harness_retro.harness.in_force import Whereabouts
 from harness_retro.shell import parser
 from harness_retro.shell.command import Command
 
 SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".jq")
 PROJECT, HOME, CWD = "CLAUDE_PROJECT_DIR", "HOME", "PWD"
+PLUGIN, CONFIG = "CLAUDE_PLUGIN_ROOT", "CLAUDE_CONFIG_DIR"
 
 _START = re.compile(r"(?:\$\{(\w+)[^}]*\}|\$(\w+)|(\$\(git rev-parse --show-toplevel[^)]*\))|(~))(?=/)")
 _RUNS_ITS_ARGUMENT = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|bun|deno|tsx|uv|ruby|perl|php|source|\.")
@@ -23,7 +25,7 @@ _SOMEWHERE = "/_" * 16
 
 
 class Script(Struct, frozen=True):
-    # Relative to the harness.
+    # Relative to the folder that it was found in, which is mostly the harness.
     file: Path
     # The variable that the command's path starts with; empty for an absolute path.
     start: str
@@ -36,22 +38,65 @@ class Script(Struct, frozen=True):
 
 
 class Scripts(Struct):
-    found: list[Script] = field(default_factory=list)
+    # Each with the folder that it was found in: the harness, another checkout or the user's folder.
+    found: list[tuple[Path, Script]] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
-    # Named by an absolute path and not in the harness. They run where they lie.
+    # In none of those folders, as an installed plugin's are. They run where they lie.
     outside: list[Path] = field(default_factory=list)
+    # Those of them that the command looks for in the home folder, by their path from there.
+    in_home: list[Path] = field(default_factory=list)
 
 
-def find_scripts(handler: Handler, harness: Path) -> Scripts:
-    scripts = Scripts()
+def folders_for(handler: Handler, where: Whereabouts) -> list[Path]:
+    """Where its scripts are looked for, in this order."""
+    if handler.scope == "user" and (users := [it for it in where.users if handler.source.is_relative_to(it)]):
+        return [users[0], where.harness]
+    holders = (it for it in (where.harness, *where.twins, where.project) if it and handler.source.is_relative_to(it))
+    holder = max(holders, key=lambda it: len(it.parts), default=where.harness)
+    return list(dict.fromkeys([holder, where.harness] if holder == where.project else [where.harness, holder]))
+
+
+def find_scripts(handler: Handler, where: Whereabouts) -> Scripts:
+    scripts, is_installed = Scripts(), handler.scope in ("user", "plugin")
+    checkouts = [it for it in folders_for(handler, where) if it not in where.users or it == where.harness]
     for word, is_run in _words(handler):
-        if script := locate(word, handler.source, harness):
-            scripts.found.append(script)
-        elif word.startswith("/") and os.path.isfile(word):
-            scripts.outside.append(Path(word))
+        located = ((top, script) for top in checkouts if (script := locate(word, handler.source, top)))
+        own, installed = next(located, None), _installed_file(word, handler, where)
+        # The harness stands in for a user's script only if that is a link into it, or is not on this machine.
+        if installed and (own is None or (is_installed and not where.in_harness(installed))):
+            _add_installed(scripts, word, installed, where)
+        elif own and not (handler.plugin_folder and _split(word)[0] == PLUGIN):
+            scripts.found.append(own)
         elif is_run:
             scripts.missing.append(word)
     return scripts
+
+
+def _installed_file(word: str, handler: Handler, where: Whereabouts) -> Path | None:
+    """The file that the client would run on this machine, unless that is one of the project's."""
+    start, path = _split(word)
+    folder = {"": Path("/"), HOME: Path.home(), PLUGIN: handler.plugin_folder}.get(start)
+    inside = _in_users_folder(start, path)
+    candidates = [*(user / inside for user in where.users if inside), *([folder / path] if folder else [])]
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def _in_users_folder(start: str, path: str) -> str:
+    """The path from the user's folder; empty if it leads elsewhere. It may be written as on another machine."""
+    if start == CONFIG:
+        return path
+    prefix = ".claude/" if start == HOME else f"{paths.home_of(path)}/.claude/"
+    return path.removeprefix(prefix) if start in (HOME, "") and path.startswith(prefix) else ""
+
+
+def _add_installed(scripts: Scripts, word: str, file: Path, where: Whereabouts) -> None:
+    start, path = _split(word)
+    inside = _in_users_folder(start, path)
+    if user := next((it for it in where.users if inside and it / inside == file), None):
+        scripts.found.append((user, Script(Path(inside), start, path.removesuffix(inside).rstrip("/"))))
+    else:
+        scripts.outside.append(file)
+        scripts.in_home += [Path(path)] if start == HOME and not path.startswith("../") else []
 
 
 def _words(handler: Handler) -> Iterator[tuple[str, bool]]:
@@ -115,7 +160,7 @@ def locate(
     if is_program and not Path(path).is_relative_to(harness):
         return None
     # A plugin's hooks are in its hooks/hooks.json, and the user's own in ~/.claude/settings.json.
-    roots = {"CLAUDE_PLUGIN_ROOT": settings_file.parent.parent, "CLAUDE_CONFIG_DIR": settings_file.parent}
+    roots = {PLUGIN: settings_file.parent.parent, CONFIG: settings_file.parent}
     folders = [root for root in (roots.get(start), harness) if root and root.is_relative_to(harness)]
     parts = path.lstrip("/").split("/")
     # A name alone proves little: a script that was deleted must not be taken for its namesake at the top.
