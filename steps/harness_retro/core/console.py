@@ -2,11 +2,14 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TextIO
 
 from harness_retro.core.text import inert
+
+_SECONDS_BETWEEN_LINES = 5
 
 
 def say(message: str, stream: TextIO | None = None) -> None:
@@ -45,14 +48,37 @@ def _even_if_unread(stream: TextIO) -> Iterator[None]:
 @contextmanager
 def byte_progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the bytes just done. Draws a bar on a terminal and nothing in a pipe."""
-    if not sys.stderr.isatty():
-        yield lambda _done: None
-        return
+    with _bar(title, total, in_bytes=True) if sys.stderr.isatty() else nullcontext(lambda _done: None) as advance:
+        yield advance
 
+
+@contextmanager
+def count_progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """For work that may take minutes. In a pipe, as under an agent, it prints a line every few seconds."""
+    done, said_at = 0, time.monotonic()
+
+    def print_a_line(count: int) -> None:
+        nonlocal done, said_at
+        done += count
+        if time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
+            said_at = time.monotonic()
+            say(f"{title}: {done:,} of {total:,}", sys.stderr)
+
+    with _bar(title, total, in_bytes=False) if sys.stderr.isatty() else nullcontext(print_a_line) as advance:
+        yield advance
+
+
+@contextmanager
+def _bar(title: str, total: int, in_bytes: bool) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+    from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = (f"   {title}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    columns = (
+        f"   {title}",
+        BarColumn(),
+        DownloadColumn() if in_bytes else MofNCompleteColumn(),
+        TimeRemainingColumn(),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(title, total=total)
         yield lambda done: bar.advance(task, done)

@@ -107,11 +107,14 @@ class Sandbox:
             self._git(places.root, "switch", "--quiet", "--create", self._branch)
         self._write_files(files)
         # Even with no files, because the copied index still has the file times of the base.
-        self._git(places.root, "add", "--all")
+        self.stage_all()
         if files:
             self._git(places.root, "commit", "--quiet", "--allow-empty", "--message", "The project")
         places.cwd.mkdir(parents=True, exist_ok=True)
         self._link_home_scripts()
+
+    def stage_all(self) -> None:
+        self._git(self.places.root, "add", "--all")
 
     def hook_input(self, case: Block) -> HookInput:
         return HookInput(
