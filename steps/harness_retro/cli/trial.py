@@ -78,7 +78,8 @@ def try_change(arguments: argparse.Namespace, graph: Graph) -> int:
     if arguments.json:
         emit(long_json_bytes(msgspec.to_builtins(report)))
     else:
-        say("\n".join(Wording(report, plan.settings.get("findings.calls.with_subcommands", list[str])).lines()))
+        with_subcommands = plan.settings.get("findings.calls.with_subcommands", list[str])
+        say("\n".join(Wording(report, with_subcommands, now.checks).lines()))
     return 0
 
 

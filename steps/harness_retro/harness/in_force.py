@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.text import counted
 from harness_retro.harness.contents import Scope
 from harness_retro.harness.disk import Disk, Folders
 from harness_retro.harness.files import USER_FOLDER, Files
@@ -29,6 +30,7 @@ from harness_retro.repos.identity import repository_at
 
 LOCAL_SETTINGS = Path(".claude/settings.local.json")
 _SHARED_SETTINGS = Path(".claude/settings.json")
+_PLUGINS_NAMED = 3
 _STRENGTH: tuple[Scope, ...] = ("user", "project", "local")
 
 
@@ -98,7 +100,8 @@ def read_in_force(where: Whereabouts, named: list[Path]) -> InForce:
     # The user's settings are where most plugins are enabled.
     absent |= {"plugin"} if lacking or "user" in absent else set()
     left_out = [f"the user's settings ({USER_FOLDER}settings.json is not here)"] * (not found.has_users and not unread)
-    left_out += [f"the plugin {name} (it is not installed here)" for name in lacking]
+    listed = ", ".join(lacking[:_PLUGINS_NAMED]) + ", …" * (len(lacking) > _PLUGINS_NAMED)
+    left_out += [f"{counted(len(lacking), 'plugin')} enabled but not installed here ({listed})"] * bool(lacking)
     left_out += [f"{name} (it cannot be read: {why})" for name, why in (_unread_hooks(files) | unread).items()]
     return InForce(
         handlers=[] if is_disabled else handlers,

@@ -1,6 +1,8 @@
 """Asks one side's hooks about a past call, or says why an answer would prove nothing."""
 
+import os
 import threading
+import uuid
 from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
@@ -38,6 +40,9 @@ class Asker:
         self._timeouts = Counter[Hashable]()
         self._lock = threading.Lock()
 
+    def may_rewrite(self, handler: Handler) -> bool:
+        return "updatedInput" in self._needs[handler.identity].code
+
     def obstacle(self, handler: Handler, past: PastCall) -> Unknown | None:
         """What can be told without starting the hook."""
         name, needs = name_of(handler), self._needs[handler.identity]
@@ -45,8 +50,6 @@ class Asker:
             return Unknown("handler", f"{name} cannot be replayed")
         if gap := needs.gap_in(past.gaps):
             return Unknown(gap[1], f"{name} may read their `{gap[0]}`, which was {gap[1]} when it was stored")
-        if needs.reads_the_transcript:
-            return Unknown("files", f"{name} reads the session's transcript, which a replay does not have")
         if self._timeouts[handler.identity] >= _MOST_TIMEOUTS:
             return Unknown("timeout", f"{name} timed out {_MOST_TIMEOUTS} times, and was not asked again")
         return None
@@ -55,13 +58,15 @@ class Asker:
         if obstacle := self.obstacle(handler, past):
             return obstacle
         call, needs = past.call, self._needs[handler.identity]
-        with self._lock:
-            sandboxes = self._sandboxes
+        looks_around = needs.looks_at_files or (needs.asks_for_the_branch and not has_a_branch(call))
         try:
-            bare = furnished = ask(handler, call, sandboxes.bare(call), self._stop)
-            if not bare.has_timed_out and (
-                needs.looks_at_files or (needs.asks_for_the_branch and not has_a_branch(call))
-            ):
+            with self._lock:
+                sandboxes = self._sandboxes
+            transcript = _stand_in_transcript(self._folder) if needs.names_the_transcript else None
+            bare = furnished = ask(handler, call, sandboxes.bare(call), self._stop, transcript)
+            if transcript and _was_read(transcript):
+                return Unknown("files", f"{bare.by} reads the session's transcript, which a replay does not have")
+            if looks_around and not bare.has_timed_out:
                 furnished = ask(handler, call, sandboxes.furnished(call, needs), self._stop)
         except (OSError, ValueError, BadInputError) as error:
             return Unknown("files", f"their folder cannot be laid out: {error}")
@@ -80,6 +85,23 @@ class Asker:
     @cached_property
     def _sandboxes(self) -> Sandboxes:
         return Sandboxes(self._setup, self._folder)
+
+
+def _stand_in_transcript(folder: Path) -> Path:
+    """It was last read in 1970, so a later time shows that the hook has read it. Many name it and never do."""
+    path = folder / f"{uuid.uuid4()}.jsonl"
+    path.write_text("{}\n", encoding="utf-8")
+    os.utime(path, (0, 1))
+    return path
+
+
+def _was_read(transcript: Path) -> bool:
+    """Also True on a disk that keeps no such times, where our own reading leaves none either."""
+    was_read = transcript.stat().st_atime > 0
+    transcript.read_bytes()
+    keeps_times = transcript.stat().st_atime > 0
+    transcript.unlink()
+    return was_read or not keeps_times
 
 
 def _verb(answer: Answer) -> str:

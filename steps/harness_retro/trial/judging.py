@@ -1,7 +1,7 @@
 """Works out what a change does to each call that it can affect, starting as few hooks as will tell."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -40,6 +40,8 @@ class Judged(Struct):
     # Why it is not judged.
     reason: str | None = None
     failures: list[Failure] = []
+    # Those of the working tree's changed hooks, by the hook's identity.
+    answers: dict[Hashable, Answer] = {}
 
 
 def judge(change: Change, affected: Sequence[Affected], advance: Callable[[int], None]) -> list[Judged]:
@@ -61,17 +63,22 @@ class _Judge(Struct, frozen=True):
         judged, views = Judged(affected.past), (affected.before, affected.after)
         answers = [list(view.guard) for view in views]
         self._decide(judged, answers)
-        if _decision(judged.before) == _decision(judged.after) == "deny":
-            # No hook can let pass what a rule or the guard refuses on both sides.
-            return judged
-        asked = [(side, it) for side, view in zip(self.change.sides, views, strict=True) for it in view.handlers]
+        is_refused = [_decision(it) == "deny" for it in (judged.before, judged.after)]
+        asked = [
+            (side, handler)
+            for side, view, is_settled in zip(self.change.sides, views, is_refused, strict=True)
+            for handler in view.handlers
+            # A hook can take a call past a deny rule only by rewriting it.
+            if not is_settled or self.askers[side].may_rewrite(handler)
+        ]
         obstacles = (self.askers[side].obstacle(handler, affected.past) for side, handler in asked)
-        if unknown := next(filter(None, obstacles), affected.unknown):
+        if unknown := next(filter(None, obstacles), None if all(is_refused) else affected.unknown):
             return _not_judged(judged, unknown)
         for side, handler in asked:
             if isinstance(answer := self.askers[side].answer(handler, affected.past), Unknown):
                 return _not_judged(judged, answer)
             answers[side is self.change.after].append(answer)
+            judged.answers |= {handler.identity: answer} if side is self.change.after else {}
             judged.failures += [Failure(answer.by, side.name, answer.fault)] if answer.fault else []
         self._decide(judged, answers)
         if _decision(judged.before) != _decision(judged.after):

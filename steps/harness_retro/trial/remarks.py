@@ -1,4 +1,4 @@
-"""What the owner is told before any hook runs: what has changed, what will be started, and what will have no effect."""
+"""What the owner is told besides the calls: what has changed, which hooks are started, and what has no effect."""
 
 from collections.abc import Iterator
 
@@ -10,13 +10,15 @@ from harness_retro.core.text import counted
 from harness_retro.harness.hooks import Handler
 from harness_retro.harness.in_force import LOCAL_SETTINGS
 from harness_retro.harness.matchers import mended_matcher
-from harness_retro.harness.permission_rules import TOOLS_WITH_PATTERNS
+from harness_retro.harness.permission_rules import TOOLS_WITH_PATTERNS, PermissionRule
 from harness_retro.harness.permissions import is_never_consulted
-from harness_retro.hooks.replay.selection import name_of
+from harness_retro.hooks.replay.decision import STOPPING
+from harness_retro.hooks.replay.selection import name_of, request_of
 from harness_retro.hooks.replay.setup import is_the_guard
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.trial.base import unversioned
 from harness_retro.trial.change import Change, Side
+from harness_retro.trial.judging import Judged
 from harness_retro.trial.report import shown
 from harness_retro.trial.sifting import Affected
 
@@ -82,6 +84,23 @@ def notes(change: Change, partial_sessions: int) -> Iterator[str]:
     yield from (f"left out {place}." for place in setup.client.left_out)
     if partial_sessions:
         yield f"an earlier release stored {counted(partial_sessions, 'session')} without the calls that succeeded."
+
+
+def notes_on_hooks(change: Change, affected: list[Affected], results: list[Judged]) -> Iterator[str]:
+    """A dead hook changes nothing, and so does a harmless one. Only the owner can tell which was meant."""
+    for identity, handler in {it.identity: it for it in change.handlers_only_in(change.after)}.items():
+        pairs = [pair for pair in zip(affected, results, strict=True) if handler in pair[0].after.handlers]
+        answers = [(it.past.call, it.answers[identity]) for _, it in pairs if identity in it.answers]
+        stopped = [call for call, answer in answers if answer.decision in STOPPING]
+        if answers and not stopped and not any(judged.reason == "files" for _, judged in pairs):
+            said = next((f"; it says: {answer.message}" for _, answer in answers if answer.message), ".")
+            yield f"{_hook(handler)} stops none of the {counted(len(answers), 'call')} that it was given{said}"
+        rule, requests = PermissionRule.parse(handler.condition), map(request_of, stopped)
+        if rule and (strays := sum(not rule.surely_matches(it.tool, it.input, it.places) for it in requests)):
+            yield (
+                f"{_hook(handler)} stops {counted(strays, 'call')} that its `if` does not name: the client also runs "
+                "a hook for any line with a $(…) or a variable, so check the command in the script too."
+            )
 
 
 def _of_checks(change: Change) -> Iterator[str]:

@@ -7,7 +7,7 @@ sandbox, which has only the hooks' own files, and in a *furnished* one, which ha
 import re
 import tempfile
 import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +17,10 @@ from harness_retro.hooks.replay.sandbox import Sandbox
 from harness_retro.hooks.replay.scripts import HOME
 from harness_retro.hooks.replay.setup import Setup
 from harness_retro.hooks.sandbox_spec import SandboxSpec, is_branch_name
+from harness_retro.shell import parser
 from harness_retro.trial.needs import Needs
+
+_PLAIN_PATH = re.compile(r"[\w./][\w./@+-]*")
 
 
 class Sandboxes:
@@ -30,10 +33,11 @@ class Sandboxes:
         return self._sandbox(call, None)
 
     def furnished(self, call: Block, needs: Needs) -> Sandbox:
-        """It also has the file that the call is about."""
+        """It also has the files that the call names."""
         sandbox = self._sandbox(call, needs)
-        if isinstance(path := call.input.get("file_path") or call.input.get("notebook_path"), str):
-            _add_files(sandbox, [sandbox.places.cwd / sandbox.places.moved(path)], needs)
+        with self._locks.setdefault(sandbox.places.top, threading.Lock()):
+            if _add_files(sandbox, _files_named(call, sandbox), needs) and needs.asks_git:
+                sandbox.stage_all()
         return sandbox
 
     def _sandbox(self, call: Block, needs: Needs | None) -> Sandbox:
@@ -66,11 +70,31 @@ def _furnish(sandbox: Sandbox, needs: Needs) -> None:
     sandbox.stage_all()
 
 
-def _add_files(sandbox: Sandbox, paths: Iterable[Path], needs: Needs) -> None:
-    """Each holds the hook's own code, which has any word that the hook searches for; as comments, should it be run."""
+def _files_named(call: Block, sandbox: Sandbox) -> Iterator[Path]:
+    """The file of an edit or a read, and the arguments of a shell line that look like paths."""
+    arguments, cwd = sandbox.places.moved(call.input), sandbox.places.cwd
+    if isinstance(path := arguments.get("file_path") or arguments.get("notebook_path"), str):
+        yield cwd / path
+    commands = parser.commands_of_call(str(arguments.get("command")), str(cwd), None) if call.tool == "Bash" else []
+    for command in commands:
+        for word in filter(_PLAIN_PATH.fullmatch, command.words[1:]):
+            if "/" in word or "." in word or command.program in ("rm", "mv", "cp"):
+                # A name with no ending is more often a folder's, and git knows a folder only by a file in it.
+                yield Path(command.folder, word, "" if "." in Path(word).name else "file")
+
+
+def _add_files(sandbox: Sandbox, paths: Iterable[Path], needs: Needs) -> bool:
+    """Each holds the hook's own code, which has any word that the hook searches for; as comments, should it be run.
+
+    True if any was new.
+    """
+    has_added = False
     for path in paths:
         # A name may be impossible, or lie under another file.
         with suppress(OSError, ValueError):
-            if not path.exists() and path.resolve().is_relative_to(sandbox.places.top):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(re.sub(r"(?m)^", "# ", needs.code), encoding="utf-8", errors="replace")
+            real = path.resolve()
+            if not real.exists() and real.is_relative_to(sandbox.places.top) and ".git" not in real.parts:
+                real.parent.mkdir(parents=True, exist_ok=True)
+                real.write_text(re.sub(r"(?m)^", "# ", needs.code), encoding="utf-8", errors="replace")
+                has_added = True
+    return has_added

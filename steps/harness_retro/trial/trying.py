@@ -47,7 +47,10 @@ def run_trial(trial: Trial, with_sessions: Callable[[Sift], Sifter]) -> Report:
             _announce("Starting these hooks, with your rights. The recorded calls themselves are never run.", hooks)
         with count_progress("Replaying calls", len(sifted.affected)) as advance:
             results = judge(change, sifted.affected, advance)
-        notes = [shown(note, redact) for note in remarks.notes(change, sifted.partial_sessions)]
+        notes = [
+            *remarks.notes_on_hooks(change, sifted.affected, results),
+            *remarks.notes(change, sifted.partial_sessions),
+        ]
     return Report(
         project=redact(trial.project.path),
         since=trial.since,
@@ -60,7 +63,7 @@ def run_trial(trial: Trial, with_sessions: Callable[[Sift], Sifter]) -> Report:
         still_blocked=sum(it.kind is None and it.after is not None for it in results),
         **rows_by_kind(results, redact),
         hook_failures=hook_failures(results, redact),
-        notes=notes,
+        notes=[shown(note, redact) for note in notes],
     )
 
 

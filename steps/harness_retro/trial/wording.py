@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
+from harness_retro.checks.check import Check
 from harness_retro.core import paths
 from harness_retro.core.text import counted, one_line, shorten
 from harness_retro.findings.calls import command_name, part_with
@@ -39,8 +40,9 @@ _REASONS = {
 
 
 class Wording:
-    def __init__(self, report: Report, with_subcommands: Collection[str]) -> None:
+    def __init__(self, report: Report, with_subcommands: Collection[str], checks: Iterable[Check]) -> None:
         self._report, self._with_subcommands = report, with_subcommands
+        self._patterns = {f"the check {it.name}": " ".join(pattern.written for pattern in it.calls) for it in checks}
 
     def lines(self) -> Iterator[str]:
         report = self._report
@@ -88,7 +90,8 @@ class Wording:
     def _kind_of(self, row: Row) -> str:
         """A shell call's program, else a file's folder, else the tool alone."""
         if path := _path_of(row):
-            return one_line(f"{row.tool}: {self._from_the_project(path).rpartition('/')[0] or '.'}/")
+            folder, _, name = self._from_the_project(path).rpartition("/")
+            return shorten(one_line(f"{row.tool}: {f'{folder}/' if folder else name}"), _WIDTH)
         line = self._telling_part(row)
         return (
             shorten(one_line(f"{row.tool}: {command_name(line, self._with_subcommands)}"), _WIDTH) if line else row.tool
@@ -98,17 +101,22 @@ class Wording:
         """The newest that differ from each other."""
         by_text: dict[str, str] = {}
         for row in reversed(rows):
-            text = self._from_the_project(_path_of(row)) or self._telling_part(row)
+            text = (
+                self._from_the_project(_path_of(row))
+                or self._telling_part(row)
+                or str(row.input.get("description") or "")
+            )
             by_text.setdefault(shorten(one_line(text or action_of(row.tool, row.input).subject), _WIDTH), row.id)
         return [f"{one_line(call)}  {text}" for text, call in list(by_text.items())[:_EXAMPLES]]
 
     def _telling_part(self, row: Row) -> str:
-        """Of a long shell line, the part from the command that the rule or the message names."""
+        """Of a long shell line, the part from the command that the rule or the check names."""
         line = row.input.get("command")
         if not isinstance(line, str):
             return ""
-        named = re.search(r"(?:Bash|PowerShell)\(([^*:)]+)", row.by or "")
-        return part_with(named[1].strip(), line) if named else line
+        rules = self._patterns.get(row.by or "", row.by or "")
+        starts = (it.strip() for it in re.findall(r"(?:Bash|PowerShell)\(([^*:)]+)", rules))
+        return part_with(next((it for it in starts if it in line), ""), line)
 
     def _from_the_project(self, path: str) -> str:
         inside = paths.relative(path, self._report.project) if path else None

@@ -194,7 +194,7 @@ def test_a_hook_is_found_behind_a_wrapper_and_under_a_narrower_matcher(rig):
         ({"hooks": hooks("~/.claude/hooks/guard.sh", "bash")}, "another letter case"),
         ({"hooks": hooks("~/.claude/hooks/guard.sh"), "disableAllHooks": True}, "not registered"),
         ("{,}", "left out: ~/.claude/settings.json (it cannot be read"),
-        ({"enabledPlugins": {"safe@shop": True}}, "left out: the plugin safe@shop"),
+        ({"enabledPlugins": {"safe@shop": True}}, "1 plugin enabled but not installed here (safe@shop)"),
     ],
 )
 def test_a_users_hook_that_cannot_fire_fixes_nothing(world, rig, settings, words):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from os import cpu_count
+from pathlib import Path
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -33,12 +34,15 @@ def workers() -> Iterator[tuple[ThreadPoolExecutor, threading.Event]]:
         pool.shutdown(cancel_futures=True)
 
 
-def ask(handler: Handler, call: Block, sandbox: Sandbox, stop: threading.Event) -> Answer:
+def ask(
+    handler: Handler, call: Block, sandbox: Sandbox, stop: threading.Event, transcript: Path | None = None
+) -> Answer:
+    """`transcript` takes the place of the sandbox's empty one."""
     name, fails_closed = name_of(handler), handler.blocks_on_failure
     if handler.type != "command":
         return Answer(name, UNREPLAYABLE, fault="this type cannot be replayed")
     # As the client writes it: hooks that have no JSON parser look for `"command":"`.
-    payload = json.dumps(to_builtins(sandbox.hook_input(call)), ensure_ascii=False, separators=(",", ":"))
+    payload = json.dumps(to_builtins(sandbox.hook_input(call, transcript)), ensure_ascii=False, separators=(",", ":"))
     stdin, environment = f"{payload}\n".encode(errors="backslashreplace"), sandbox.environment_of(handler)
     seconds, cwd = handler.timeout or sandbox.setup.settings.timeout, sandbox.places.cwd
     try:

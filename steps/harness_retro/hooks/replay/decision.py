@@ -79,7 +79,7 @@ def answer_of(hook: str, ended: Ended, fails_closed: bool) -> Answer:
         return Answer(hook, "allow", "its output is not one JSON object alone, so it decides nothing")
     specific = output.hook_specific_output if output else UNSET
     new_input = None if specific is UNSET or specific.updated_input is UNSET else specific.updated_input
-    return Answer(hook, decision or "allow", reason, new_input=new_input)
+    return Answer(hook, decision or "allow", reason or (output.system_message if output else ""), new_input=new_input)
 
 
 def strongest(answers: Iterable[Answer]) -> Answer | None:

@@ -116,11 +116,11 @@ class Sandbox:
     def stage_all(self) -> None:
         self._git(self.places.root, "add", "--all")
 
-    def hook_input(self, case: Block) -> HookInput:
+    def hook_input(self, case: Block, transcript: Path | None) -> HookInput:
         return HookInput(
             session_id=case.session or "replay",
             prompt_id=str(uuid.uuid5(uuid.NAMESPACE_URL, case.id)),
-            transcript_path=str(self._transcript),
+            transcript_path=str(transcript or self._transcript),
             cwd=self.places.recorded_cwd,
             permission_mode=case.permission_mode or "default",
             agent_id=case.agent_id or UNSET,

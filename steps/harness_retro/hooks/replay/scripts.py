@@ -161,6 +161,7 @@ def locate(
         return None
     # A plugin's hooks are in its hooks/hooks.json, and the user's own in ~/.claude/settings.json.
     roots = {PLUGIN: settings_file.parent.parent, CONFIG: settings_file.parent}
+    roots |= {HOME: settings_file.parent} if path.startswith(".claude/") else {}
     folders = [root for root in (roots.get(start), harness) if root and root.is_relative_to(harness)]
     parts = path.lstrip("/").split("/")
     # A name alone proves little: a script that was deleted must not be taken for its namesake at the top.

@@ -12,7 +12,7 @@ from harness_retro.harness.matching import is_for_tool, sees
 from harness_retro.harness.permission_rules import Places
 from harness_retro.harness.permissions import Request
 from harness_retro.hooks.export import Block
-from harness_retro.shell.scripts import script_name
+from harness_retro.shell.scripts import script_name, short_name
 
 
 @lru_cache(maxsize=1000)
@@ -25,7 +25,7 @@ def recorded_name(handler: Handler) -> str | None:
 def name_of(handler: Handler) -> str:
     if handler.type != "command":
         return f"a handler of type {handler.type}"
-    return recorded_name(handler) or "an inline hook"
+    return recorded_name(handler) or f"an inline hook ({short_name(handler.line)})"
 
 
 def request_of(call: Block) -> Request:
