@@ -30,7 +30,7 @@ def test_edges_follow_from_inputs_and_outputs():
         ("{work}/gaps.json", "{work}/events.jsonl", "both 'slice' and 'metrics' produce 'gaps'"),
         ("steps:\n", "steps:\n  polish: {in: [draft]}\n", "step 'polish' has no module"),
         ("rules: [findings,", "rules: [finding,", "step 'summary' names the unknown rule 'finding'"),
-        ("params: [project, since]", "params: [project, from]", "unknown parameter 'from'"),
+        ("params: [project, fetch]", "params: [project, from]", "unknown parameter 'from'"),
         ("    always: true", "    allways: true", "step 'discover' has the unknown key 'allways'"),
         ("in: [sessions, stored]", "in: sessions", "step 'slice': write 'in' as a list"),
         ("{work}/gaps.json", "{wrok}/gaps.json", "file 'gaps' uses {wrok}"),

@@ -29,7 +29,8 @@ def run(step: Step) -> str:
 def _with_their_hooks(rows: list[Row], step: Step) -> list[Row]:
     """Only the owner's machine knows where a hook is defined, and a CI must tell an absent hook from a dead one."""
     try:
-        handlers = setup_for(step).client.handlers
+        # Not the parameter, which would make the step stale whenever the harness is moved.
+        handlers = setup_for(step, step.paths["harness_root"]).client.handlers
     except BadInputError:
         # The replay will meet the same fault, and explain it.
         return rows

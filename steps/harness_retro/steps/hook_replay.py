@@ -12,7 +12,7 @@ from harness_retro.redaction.redactor import Redactor
 
 def run(step: Step) -> str:
     if cases := read_corpus(step.paths["corpus"]):
-        results = replay(cases, setup_for(step), Redactor(step.settings.secret_patterns))
+        results = replay(cases, setup_for(step, step.harness), Redactor(step.settings.secret_patterns))
     else:
         named = settings_files(step.harness, step.settings.get("hooks", HookSettings).settings)
         settings = [read_settings_file(path, "project") for path in named]

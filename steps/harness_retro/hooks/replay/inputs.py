@@ -25,12 +25,12 @@ def hook_files(step: Step) -> list[Path]:
     """The files whose change makes a replay stale. The engine asks for them on every run."""
     if not step.paths["corpus"].exists():
         return settings_files(step.harness, step.settings.get("hooks", HookSettings).settings)
-    return setup_for(step).files_used
+    return setup_for(step, step.harness).files_used
 
 
-def setup_for(step: Step) -> "Setup":
+def setup_for(step: Step, harness: Path) -> "Setup":
     from harness_retro.harness.in_force import whereabouts
     from harness_retro.hooks.replay.setup import read_setup
 
-    where = whereabouts(step.harness, step.project.path, step.claude_dirs)
+    where = whereabouts(harness, step.project.path, step.claude_dirs)
     return read_setup(where, step.settings.get("hooks", HookSettings))
