@@ -1,13 +1,12 @@
 """Times `try` on 5,000 calls, for several kinds of change. docs/try.md has the figures.
 
-./run python -m benchmarks.trial [RUNS]
+./run python -m benchmarks.trial
 """
 
 import json
 import os
 import shutil
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +15,7 @@ from benchmarks.commands import run
 from tests.support.replay_rig import Rig
 from tests.support.world import World, edit, git, write
 
-SESSIONS, CALLS_IN_EACH, BRANCHES = 50, 100, 10
+SESSIONS, CALLS_IN_EACH, BRANCHES, RUNS = 50, 100, 10, 3
 COMMANDS = ("git status", "npm test", "git push origin work", "ls src", "cargo build")
 GREP = "if grep -q 'git push'; then echo BLOCKED >&2; exit 2; fi"
 JQ = "case $(jq -r .tool_input.command) in 'git push'*) echo BLOCKED >&2; exit 2;; esac"
@@ -86,8 +85,10 @@ def main():
         Path(scratch, ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.com\n")
         world = World(Path(scratch), capsys=None)
         record_sessions(world)
-        for change in changes + [changed_hook_with_jq] * bool(shutil.which("jq")):
-            measure(world, change, int(sys.argv[1]) if sys.argv[1:] else 3)
+        for change in changes:
+            measure(world, change, RUNS)
+        if shutil.which("jq"):
+            measure(world, changed_hook_with_jq, runs=1)
 
 
 if __name__ == "__main__":

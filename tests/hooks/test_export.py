@@ -49,6 +49,12 @@ def test_a_row_has_all_that_a_replay_needs_and_a_subagents_block_is_exported_too
     assert (second["redacted"], second["input"]["content"]) == (False, "x" * 9000)
 
 
+def test_the_folder_that_a_session_began_in_is_redacted_too(world):
+    world.settings("secrets: {patterns: ['ACME-\\d+']}")
+    world.blocks(1, session=world.session(cwd=f"{world.project}/ACME-123"))
+    assert export(world)[0]["started_in"] == "/p/repo/<redacted>"
+
+
 def test_an_id_keeps_its_call_whatever_is_exported_later(world):
     first = world.blocks(2)
     before = export(world)

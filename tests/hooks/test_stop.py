@@ -14,7 +14,7 @@ def test_an_unlabelled_block_stops_the_run_and_the_printed_command_finishes_it(w
     world.label(ALLOW)
     stopped = world.doit("retro", name=None)
 
-    assert (stopped.code, stopped.ran) == (4, STEPS[:6])
+    assert (stopped.code, stopped.ran) == (4, STEPS[: STEPS.index("labels_check") + 1])
     assert "Traceback" not in stopped.err
     assert sorted(path.name for path in world.kept_files()) == [
         f"hook-blocks-{SINCE}.jsonl",
@@ -101,7 +101,7 @@ def test_the_corpus_step_refuses_on_its_own(world):
 
 def test_metrics_need_no_labels(world):
     world.blocks(1)
-    assert world.doit("metrics").ok().ran == ["discover", "slice", "metrics"]
+    assert world.doit("metrics").ok().ran == ["discover", "slice", "checks", "check_counts", "metrics"]
     false_blocks = json.loads((world.work / "metrics.json").read_text())["metrics"]["false_blocks"]
     unknown = dict.fromkeys(["false", "share", "fixed", "still_false", "unacknowledged", "by_hook"])
     assert false_blocks == {"blocks": 1, **unknown}

@@ -9,6 +9,7 @@ import msgspec
 
 from harness_retro.core.period import Period, moment_of
 from harness_retro.core.settings import Settings
+from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.activity import Activity, NoteSource
 from harness_retro.transcripts.event_builder import Conversation, EventBuilder, record_ids
 from harness_retro.transcripts.events import SessionEvents
@@ -52,8 +53,8 @@ def slice_sessions(
 ) -> list[SessionSlice]:
     """A session's notes from before the period are read too: they are context, and the originals of later copies."""
     builder, activity = EventBuilder(settings, period), Activity(period, source)
-    sifter = HighlightSifter(period)
-    read = [_read(session, period, source, builder, activity, sifter) for session in sessions]
+    sifter, redact = HighlightSifter(period), Redactor(settings.secret_patterns)
+    read = [_read(session, period, source, builder, activity, sifter, redact) for session in sessions]
     activity.finish()
     for part, events, start_turn in read:
         events.start_context = activity.context_of(start_turn)
@@ -68,6 +69,7 @@ def _read(
     builder: EventBuilder,
     activity: Activity,
     sifter: HighlightSifter,
+    redact: Redactor,
 ) -> tuple[SessionSlice, SessionEvents, Turn | None]:
     start_turn: Turn | None = None
     events, checksums, start, end = SessionEvents(id=session.id), array("I"), period.start, period.end
@@ -88,7 +90,8 @@ def _read(
         if notes.tally:
             sifter.add(notes.tally.highlights, highlights, session.id, conversation.stopped_by)
     for refusal in events.refusals:
-        refusal.started_in = next((head.cwd for head in session.heads if head.cwd), None)
+        # A head, unlike the notes, is not redacted.
+        refusal.started_in = next((redact(head.cwd) for head in session.heads if head.cwd), None)
         refusal.agent_type = refusal.agent_id and _type_of(refusal.agent_id, session, source)
     coverage = _coverage(spans, folders) if spans else None
     events.at, events.role = coverage.first if coverage and session.main else None, conversation.role or None

@@ -166,7 +166,7 @@ def test_data_and_globbed_libraries_make_the_replay_stale(world, rig):
     assert "b.sh is new" in world.run().ok().line("hook_replay")
     write(world.harness / ".claude/skills/a/SKILL.md", "unrelated")
     # A skill is a part of the harness's contents, which only the last steps read.
-    assert world.run().ok().reran == ["findings", "draft", "report"]
+    assert world.run().ok().reran == ["check_proposals", "findings", "draft", "report"]
 
 
 def test_a_script_runs_while_a_file_that_we_copied_is_still_open_for_writing(rig, monkeypatch):

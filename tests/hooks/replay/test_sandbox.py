@@ -63,7 +63,8 @@ def test_a_commit_in_one_cases_worktree_is_not_seen_in_another(rig):
 
 def test_a_call_recorded_on_windows(rig):
     rig.hook('grep -q "$CLAUDE_PROJECT_DIR/src/a.py" && exit 2; exit 0')
-    rig.case(("Write", {"file_path": "d:\\p\\src\\a.py"}), "block", {"root": "D:\\p", "cwd": "D:\\p", "home": None})
+    row = {"root": "D:\\p", "cwd": "D:\\p", "started_in": "d:\\p", "home": None}
+    rig.case(("Write", {"file_path": "d:\\p\\src\\a.py"}), "block", row)
     rig.test().ok()
 
 
@@ -129,7 +130,10 @@ def test_what_makes_the_replay_stale(world, rig):
         append(file, "\n")
         result = world.run().ok()
         # The hook's own script is a part of the harness's contents too, which the last steps read.
-        assert result.reran == ["hook_replay", *(["findings", "draft", "report"] if file == hook else [])]
+        assert result.reran == [
+            "hook_replay",
+            *(["check_proposals", "findings", "draft", "report"] if file == hook else []),
+        ]
         assert file.name in result.line("hook_replay")
     write(world.harness / "README.md", "unrelated")
     assert world.run().ok().reran == []
@@ -138,6 +142,7 @@ def test_what_makes_the_replay_stale(world, rig):
         "hook_replay",
         "apply_labels",
         "findings",
+        "patches",
         "summary",
         "compare",
         "draft",

@@ -25,6 +25,8 @@ class Places:
         self.main_checkout = self.under_top(owner) if owner else None
         # An export of an earlier release does not say where the session began. Most worktrees are entered later.
         started_in = case.started_in or owner or root
+        # On Windows one folder may be spelled in several ways.
+        started_in = next((it for it in (root, owner) if it and paths.relative(it, started_in) == ""), started_in)
         self.project = self.under_top(started_in)
         recorded = {folder.rstrip("\\/") for folder in (root, owner, home, started_in) if folder} - {""}
         self._recorded = sorted(recorded, key=len, reverse=True)
