@@ -71,6 +71,7 @@ files:
   draft:         {path: "{retros}/{name}.md", kept: true, check: "retros.document:read_document"}
 
   # Given: written by people or by other runs, or shipped with the package. Any of them may be absent.
+  harness_root:      {path: "{harness}", given: true}
   settings:          {path: "{harness}/.claude/harness-retro.yaml", given: true}
   exports:           {path: "{fixtures}/hook-blocks-*.jsonl", given: true}
   hook_labels:       {path: "{fixtures}/hook-labels-*.json", given: true, check: "hooks.labels:read_labels"}
@@ -148,8 +149,9 @@ steps:
     doc: Export the period's hook blocks for labelling
     in: [events, layout]
     out: [export]
-    side: [exports, corpus]
-    params: [project, since]
+    side: [exports, corpus, harness_root]
+    params: [project, since, claude_dir]
+    rules: [hooks]
   labels_check:
     doc: Stop until every exported block has a label
     in: [export, exports, hook_labels]
@@ -166,7 +168,7 @@ steps:
     in: [corpus]
     finds: "hooks.replay.inputs:hook_files"
     out: [replay]
-    params: [harness]
+    params: [project, harness, claude_dir]
     rules: [hooks, secrets]
   leftovers:
     doc: Look for what finished tasks left in the project's repositories
@@ -384,7 +386,7 @@ rules:
     explore_tools: [codegraph_explore]
 
   hooks:
-    # The client's settings files whose PreToolUse hooks are replayed, from the harness's root.
+    # The harness's own settings files for the client, from its root. Local, user and plugin hooks are found without this.
     settings: [.claude/settings.json]
     # Files of the harness that the hooks need besides those that their scripts name, as globs.
     files: []

@@ -12,7 +12,7 @@ from harness_retro.core.errors import INTERRUPTED, explain
 from harness_retro.core.startup import prepare_process
 from harness_retro.engine.graph import Graph, load_graph
 
-# In the order of the help. Each registers the command of its name, and `lookup` three others.
+# In the order of the help. Each registers the command of its name, but `trial` has `try`, and `lookup` three others.
 _MODULES = (
     "init",
     "run",
@@ -22,6 +22,7 @@ _MODULES = (
     "lookup",
     "leftovers",
     "hooks",
+    "trial",
     "guard",
     "archive",
     "watchdog",
@@ -66,8 +67,8 @@ def build_parser(graph: Graph, command: str = "") -> Parser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    own = "lookup" if command in _LOOKUPS else command
-    for module in [own] if own in _MODULES and command != "lookup" else _MODULES:
+    own = "lookup" if command in _LOOKUPS else "trial" if command == "try" else command
+    for module in [own] if own in _MODULES and command not in ("lookup", "trial") else _MODULES:
         import_module(f"harness_retro.cli.{module}").register(commands, graph)
     return parser
 

@@ -303,7 +303,7 @@ unmeasured:
   unused_labels: "**{count:label} of corrections.** Not counted: the id is no candidate of this period, or the label has neither `kind` nor `skip`."
   skipped_blocks: "**{count:block} labelled `skip`.** Counted as blocks, but neither judged nor added to the corpus."
   replay: "**Whether today's hooks still make the false blocks.** The corpus was not replayed, because there are no hook settings in {files}. If the hooks are set elsewhere, name that file in the setting `hooks.settings`."
-  unreplayable: "**{count:case} of the corpus.** Only hooks of the type `command` can be replayed, and only on a call that was recorded."
+  unreplayable: "**{count:case} of the corpus.** A case is replayed only if its hook is found and is of the type `command`, and its call was recorded."
   harness_missing: "**Files of the harness that are not here:** {files}. An import or a link leads to them."
   harness_unreadable: "**Files of the harness that could not be opened:** {files}."
   harness_broken: "**Broken files of the harness:** {files}. What is broken in them was left out."
