@@ -46,6 +46,15 @@ def test_a_slow_stop_hook_and_the_cost_that_ccusage_gives(world):
     assert round(metrics["cost_usd"]["total"], 2) == 1439.82
 
 
+def test_a_check_counts_what_the_review_counted(world):
+    stored(world, "forge", "Projects/AI/forge")
+    world.settings(
+        "also: [/Users/owner/conductor/workspaces/forge/*]\n"
+        'checks: {a: {before: "Bash(git commit *)", needs: "Bash(cargo test *)", after_edits_to: "**/*.rs"}}'
+    )
+    assert world.metrics(since="2026-01-26")["checks"] == {"a": {"chances": 25, "broken": 13, "stopped": 0}}
+
+
 def test_blocks_that_carry_no_prefix(world):
     stored(world, "dotfiles", "dotfiles")
     assert world.metrics(since="2025-01-01")["hook_blocks"]["total"] == 5

@@ -30,7 +30,7 @@ def proposed(text):
             "cargo-fmt-all-before-commit",
             {"before": ["Bash(git commit *)"], "needs": ["Bash(cargo fmt *)"], "after_edits_to": ["**/*.rs"]},
         ),
-        ("Before\u00a0you open a PR, run `make\u00a0lint`.", "make-lint-before-pr", {"before": ["Bash(gh pr create *)"]}),
+        ("Before\u00a0a PR, run `make\u00a0lint`.", "make-lint-before-pr", {"before": ["Bash(gh pr create *)"]}),
         ("Перед коммитом запускай `go vet ./...`", "go-vet-before-commit", {"needs": ["Bash(go vet *)"]}),
         (
             "Run `npm run lint` before every push",

@@ -66,11 +66,11 @@ def test_a_run_with_nothing_to_do_loads_no_heavy_library(world):
 def test_the_demo_goes_through_the_stop_to_a_draft_and_touches_nothing_else(world, command, heading):
     write(Path(os.environ["HARNESS_RETRO_HOME"], "settings.yaml"), "block_marker: NEVER")
     result = process(command).ok()
-    assert "Waiting for labels on 4 hook blocks" in result.err
+    assert "Waiting for labels on 6 hook blocks" in result.err
     draft = Path(re.findall(r"^\w+: (/.*\.md)$", result.out, re.MULTILINE)[-1])
     assert draft.is_relative_to(os.environ["TMPDIR"])
-    assert all(part in draft.read_text() for part in (heading, "### RT-6 ", "### RT-7 ", "--token <redacted>"))
-    assert "4 cases: 3 as expected, 1 known to differ, 0 failed" in result.out
+    assert all(part in draft.read_text() for part in (heading, "### RT-7 ", "### RT-8 ", "--token <redacted>"))
+    assert "6 cases: 5 as expected, 1 known to differ, 0 failed" in result.out
     assert "`git push origin --delete feat/7-discounts`" in draft.read_text()
     verdicts = json.loads(draft.with_suffix(".metrics.json").read_text())["verdicts"]
     assert {verdict["watch"].split(".")[3].partition("/")[0]: verdict["verdict"] for verdict in verdicts} == {
@@ -79,7 +79,11 @@ def test_the_demo_goes_through_the_stop_to_a_draft_and_touches_nothing_else(worl
         "slow-hook": "improved",
         "repeated-correction": "no-clear-change",
         "unloaded": "improved",
+        "broken": "improved",
     }
+    loop = ("+  no-pip:", "8 newly blocked", "guard\n   BLOCKED by the check no-pip")
+    assert re.search(".*".join(map(re.escape, loop)), result.out, re.DOTALL)
+    assert re.search(r"no-pip: \d+\s?% \(8 .* -> 0\s?% ", result.out)
     first = draft.with_name("2026-10-11.md").read_text()
     assert all(part in first for part in ("`uv run pytest -q -n auto`", "`CLAUDE.md:5`", "never pip", "`@AGENTS.md`"))
     numbers = {rule: it for it, rule in re.findall(r"^### (RT-\d+) .*key: ([\w-]+)", draft.read_text(), re.MULTILINE)}

@@ -11,7 +11,6 @@ from harness_retro.core import paths
 if TYPE_CHECKING:
     from harness_retro.shell.command import Command
 
-SHELL_TOOLS = ("Bash", "PowerShell")
 _PATH_FIELDS = ("file_path", "notebook_path", "path")
 _NAME_FIELDS = {"Agent": "subagent_type", "Task": "subagent_type", "Skill": "skill"}
 _SHELLS = ("sh", "bash", "zsh", "dash")
@@ -56,7 +55,9 @@ def acts_of(call: Call, patterns: Sequence[Pattern]) -> Sequence[Act]:
     if not any(re.fullmatch(it.tools, call.tool) for it in patterns):
         return ()
     if call.tool == "PowerShell" and isinstance(line, str):
-        return [Act(call.tool, (command.strip(),), call.cwd) for command in re.split(r"[;|\n]|&&", line)]
+        from harness_retro.harness import powershell
+
+        return [Act(call.tool, (command,), call.cwd) for command in powershell.commands_in(line)]
     return [Act(call.tool, (_subject_of(call),), call.cwd)]
 
 
@@ -72,10 +73,10 @@ def matches(patterns: Sequence[Pattern], act: Act, surroundings: Surroundings) -
 def _has_subject(pattern: Pattern, act: Act, surroundings: Surroundings) -> bool:
     if pattern.subject == "tool":
         return True
-    # A transcript written on Windows gives its paths in lower case.
-    flags = re.IGNORECASE if act.tool == "PowerShell" or paths.is_windows(act.subjects[0]) else 0
-    if pattern.subject in ("command", "name"):
-        return any(re.match(pattern.expression, text, flags) for text in act.subjects)
+    if pattern.subject == "text":
+        return any(re.match(pattern.expression, text) for text in act.subjects)
+    # A path of Windows has been put in lower case.
+    flags = re.IGNORECASE if paths.is_windows(act.subjects[0]) else 0
     path, top = act.subjects[0], paths.home_of(act.folder) if pattern.subject == "home-path" else "/"
     rest = surroundings.inside(path) if pattern.subject == "path" else paths.relative(path, top or "~")
     return bool(rest and re.search(pattern.expression, rest, flags))

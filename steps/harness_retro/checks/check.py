@@ -5,9 +5,9 @@ from typing import Any, Literal, NamedTuple
 SETTINGS_FILE = ".claude/harness-retro.yaml"
 
 Kind = Literal["never", "before", "after"]
-# What a pattern is held against: a command, a path from the repository's root, from the home folder or from the
-# top of the disk, or a name such as a skill's. With `tool`, the tool's name is enough.
-Subject = Literal["tool", "command", "path", "home-path", "whole-path", "name"]
+# What a pattern is held against: a text such as a command or a skill's name, or a path from the repository's root,
+# from the home folder or from the top of the disk. With `tool`, the tool's name is enough.
+Subject = Literal["tool", "text", "path", "home-path", "whole-path"]
 
 
 class Pattern(NamedTuple):

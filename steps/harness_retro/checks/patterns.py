@@ -3,14 +3,18 @@
 import fnmatch
 import re
 
-from harness_retro.checks.acts import SHELL_TOOLS
 from harness_retro.checks.check import Pattern, Subject
+from harness_retro.harness import powershell
 from harness_retro.harness.globs import expanded
-from harness_retro.harness.permission_rules import ALIASES, TOOLS_WITH_PATTERNS, PermissionRule, _wildcard
-from harness_retro.shell.launchers import LAUNCHERS
+from harness_retro.harness.permission_rules import (
+    ALIASES,
+    EDITORS,
+    PATH_TOOLS,
+    TOOLS_WITH_PATTERNS,
+    PermissionRule,
+    wildcard,
+)
 
-_EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_PATH_TOOLS = (*_EDITORS, "Read", "Grep", "Glob")
 _STARTS: dict[str, Subject] = {"//": "whole-path", "~/": "home-path", "/": "path", "./": "path"}
 _TOOL = re.compile(r"[A-Z*][\w*]*|mcp__[\w*.:-]+")
 
@@ -41,19 +45,17 @@ def pattern_of(written: str) -> Pattern:
     """For a rule in which `pattern_fault` found none."""
     rule = PermissionRule.parse(written)
     assert rule
-    family = _EDITORS if rule.tool == "Edit" else (rule.tool, ALIASES.get(rule.tool, rule.tool))
+    family = EDITORS if rule.tool == "Edit" else (rule.tool, ALIASES.get(rule.tool, rule.tool))
     names = [*dict.fromkeys(family), *([f"{rule.tool}__*"] if rule.tool.startswith("mcp__") else [])]
     tools = "|".join(fnmatch.translate(name) if "*" in name else re.escape(name) for name in names)
     if not rule.pattern:
         return Pattern(written, tools, "tool", "", [], False)
-    if rule.tool in _PATH_TOOLS:
+    if rule.tool in PATH_TOOLS:
         return _of_paths(written, tools, rule.pattern)
-    words = rule.command_words
-    is_as_typed = rule.tool == "Bash" and bool(
-        not words or words[0] in LAUNCHERS or re.search(r"""['"\\]|^\w+=""", rule.pattern)
-    )
-    subject: Subject = "command" if rule.tool in SHELL_TOOLS else "name"
-    return Pattern(written, tools, subject, _wildcard(rule.pattern).pattern, words, is_as_typed)
+    if rule.tool == "Bash":
+        return Pattern(written, tools, "text", wildcard(rule.pattern).pattern, rule.command_words, rule.is_as_typed)
+    text = powershell.canonical(rule.pattern) if rule.tool == "PowerShell" else rule.pattern
+    return Pattern(written, tools, "text", wildcard(text).pattern, [], False)
 
 
 def _of_paths(written: str, tools: str, glob: str) -> Pattern:

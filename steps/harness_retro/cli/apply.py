@@ -84,7 +84,7 @@ def _say_what_is_next(patch: Patch, changes: list[FileChange], trees: Trees) -> 
     if any(isinstance(it, _CHANGES_WHAT_IS_STOPPED) for it in patch.edits):
         say("`harness-retro try` shows which past calls it would have stopped.")
     if ignored := git.ask(trees.harness, "check-ignore", "--", *(it for it in names if not it.startswith("../"))):
-        warn(f"git ignores {' and '.join(ignored.splitlines())}, so a commit leaves that out; use `git add -f`.")
+        warn(f"git ignores {' and '.join(ignored.splitlines())}, so the change holds in this checkout alone.")
     if any(isinstance(it, edits.RegisterGuard) for it in patch.edits):
         _warn_if_the_guard_would_idle(trees)
 

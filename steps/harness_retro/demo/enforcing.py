@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 from contextlib import suppress
 
 from harness_retro.core.code import PACKAGE
@@ -37,7 +38,7 @@ def _run(plan: Plan, *words: str, stdin: str = "", exit_code: int = 0) -> None:
     done = subprocess.run(
         [sys.executable, "-m", PACKAGE.name, *words],
         cwd=harness,
-        env=os.environ | variables | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env=os.environ | variables | _this_installation(),
         input=stdin.encode(),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -46,3 +47,9 @@ def _run(plan: Plan, *words: str, stdin: str = "", exit_code: int = 0) -> None:
     say("".join(f"   {line}".rstrip() + "\n" for line in done.stdout.decode(errors="replace").splitlines()))
     if done.returncode != exit_code:
         raise RetroError(f"the demo's `{words[0]}` ended with exit code {done.returncode}.")
+
+
+def _this_installation() -> dict[str, str]:
+    """The demo also runs from a checkout, whose command is on no PATH."""
+    programs = [sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PATH": os.pathsep.join(programs)}

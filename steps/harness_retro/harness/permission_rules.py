@@ -17,11 +17,11 @@ _RULE = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
 # The client renamed the tool, and still takes the old name.
 ALIASES = {"Task": "Agent", "Agent": "Task"}
 # A permission rule for `Edit` covers all of these.
-_EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_PATH_TOOLS = (*_EDITORS, "Read", "Grep", "Glob")
+EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+PATH_TOOLS = (*EDITORS, "Read", "Grep", "Glob")
 # The field of a tool's input that a permission rule's pattern is matched against.
 _SUBJECTS = {"Agent": "subagent_type", "Task": "subagent_type", "Skill": "skill"}
-TOOLS_WITH_PATTERNS = ("Bash", "PowerShell", "WebFetch", *_PATH_TOOLS, *_SUBJECTS)
+TOOLS_WITH_PATTERNS = ("Bash", "PowerShell", "WebFetch", *PATH_TOOLS, *_SUBJECTS)
 _ANY_ENDING = re.compile(r"[ :]\*$")
 
 
@@ -54,9 +54,15 @@ class PermissionRule(Struct, frozen=True, dict=True):
         """What any shell line that it matches has in it."""
         return re.findall(r"[\w.=-]+", _ANY_ENDING.sub("", self.pattern)) if self.tool == "Bash" else []
 
+    @cached_property
+    def is_as_typed(self) -> bool:
+        """Whether it needs a command as it was typed. Its words have lost their quotes, and launchers like `sudo`."""
+        words = self.command_words
+        return not words or words[0] in LAUNCHERS or re.search(r"""['"\\]|^\w+=""", self.pattern) is not None
+
     def names(self, tool: str) -> bool:
         is_its_server = self.tool.startswith("mcp__") and tool.startswith(f"{self.tool}__")
-        is_its_family = ALIASES.get(tool) == self.tool or (self.tool == "Edit" and tool in _EDITORS)
+        is_its_family = ALIASES.get(tool) == self.tool or (self.tool == "Edit" and tool in EDITORS)
         return is_its_server or is_its_family or fnmatch.fnmatchcase(tool, self.tool)
 
     def surely_matches(self, tool: str, arguments: Mapping[str, object], places: Places) -> bool:
@@ -75,16 +81,14 @@ class PermissionRule(Struct, frozen=True, dict=True):
         words = self.command_words
         if not all(word in line for word in words):
             return False
-        # A command's words have lost their quotes, and launchers such as `sudo`.
-        as_typed = not words or words[0] in LAUNCHERS or re.search(r"""['"\\]|^\w+=""", self.pattern) is not None
         wanted = re.compile(re.escape(max(words, key=len, default="")))
-        return any(wildcard_matches(self.pattern, text) for text in parser.spellings_in(line, wanted, as_typed))
+        return any(wildcard_matches(self.pattern, it) for it in parser.spellings_in(line, wanted, self.is_as_typed))
 
     def matches_input(self, tool: str, arguments: Mapping[str, object], places: Places) -> bool | None:
         """For a tool that the rule names, other than a shell. None if that cannot be judged."""
         if not self.pattern:
             return True
-        if tool in _PATH_TOOLS:
+        if tool in PATH_TOOLS:
             named = arguments.get("file_path") or arguments.get("notebook_path") or arguments.get("path") or "."
             return path_matches(self.pattern, paths.join(places.cwd, str(named)), places)
         if tool == "WebFetch" and self.pattern.startswith("domain:"):
@@ -95,11 +99,11 @@ class PermissionRule(Struct, frozen=True, dict=True):
 
 def wildcard_matches(pattern: str, text: str) -> bool:
     """`git *` and the older `git:*` match `git` and `git log`, but not `gitk`."""
-    return _wildcard(pattern).match(text) is not None
+    return wildcard(pattern).match(text) is not None
 
 
 @lru_cache(maxsize=1000)
-def _wildcard(pattern: str) -> re.Pattern[str]:
+def wildcard(pattern: str) -> re.Pattern[str]:
     stem = _ANY_ENDING.sub("", pattern)
     only_stars = re.sub(r"[\[?]", r"[\g<0>]", stem)
     return re.compile("|".join(map(fnmatch.translate, [only_stars, f"{only_stars} *"][: 1 + (stem != pattern)])))

@@ -13,6 +13,7 @@ from harness_retro.core.period import moment_of
 from harness_retro.core.step import Step
 from harness_retro.core.text import shorten
 from harness_retro.harness.permission_rules import PermissionRule, Places
+from harness_retro.harness.permissions import Request, Rule, stopping_rule
 from harness_retro.patches.edits import AddCheck, AddPermission, Edit, RegisterGuard
 from harness_retro.patches.patch import StoppedCall, Trial
 from harness_retro.repos.layout import Layout
@@ -69,9 +70,13 @@ def _to_try(patch: Sequence[Edit], declared: Sequence[DatedCheck]) -> _Tried | N
 
 
 def _covered(session: RecordedSession, written: str) -> Iterator[bool]:
-    rule, home = PermissionRule.parse(written), paths.home_of(session.folder) or "~"
+    rules, home = [Rule("deny", written, "")], paths.home_of(session.folder) or "~"
+    words = rule.command_words if (rule := PermissionRule.parse(written)) else []
     for call in (it.call for it in session.calls):
-        yield bool(rule and rule.surely_matches(call.tool, call.input, Places(call.cwd, session.folder, home)))
+        # Most lines lack a word of the rule, and parsing them all would take long.
+        is_likely = all(word in str(call.input.get("command")) for word in words)
+        request = Request(call.tool, call.input, Places(call.cwd, session.folder, home))
+        yield is_likely and stopping_rule(rules, request) is not None
 
 
 def _hit(key: str, recorded: RecordedCall) -> _Hit:

@@ -12,6 +12,7 @@ from harness_retro.render.findings import ListedFinding
 from harness_retro.render.header import period_of
 from harness_retro.render.markup import as_text
 from harness_retro.render.values import rate, rate_label, remark_on
+from harness_retro.render.worked import judged
 
 _SHOWN, _TITLE_SHOWN = 3, 110
 
@@ -39,6 +40,10 @@ def _verdicts(facts: Facts, language: Language) -> Iterator[str]:
         words = language.groups["verdicts"].items()
         tally = ", ".join(f"{word.strip('*')} ({counts[name]})" for name, word in words if counts[name])
         yield language.phrase("closing.verdicts", tally=tally)
+    for it in facts.metrics.check_verdicts or ():
+        if it.verdict in ("improved", "worse"):
+            label, before, now, word = map(as_text, judged(it, language))
+            yield language.phrase("closing.move", label=label, before=before, now=now, remark=word)
 
 
 def _moved(facts: Facts, language: Language) -> Iterator[str]:
