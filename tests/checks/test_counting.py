@@ -46,6 +46,7 @@ def counted(world, check):
         (["edit", "cargo fmt --all && git commit -m x"], (1, 0)),
         (["edit", "git commit -m x && cargo fmt"], (1, 1)),
         (["edit", "git commit -m 'cargo fmt'"], (1, 1)),
+        (["edit", "cd /p/other && git commit"], (0, 0)),
         (["edit docs", "git commit"], (0, 0)),
         (["edit fails", "git commit"], (0, 0)),
         (["edit", "git commit", "edit docs", "git commit"], (1, 1)),
@@ -58,6 +59,24 @@ def counted(world, check):
 def test_before_with_edits(world, steps, expected):
     play(world.session(), steps)
     assert counted(world, FMT_FIRST) == expected
+
+
+@pytest.mark.parametrize(
+    ("needs", "command", "broken"),
+    [
+        ("pytest", "uv run --with x python -m pytest -q", 0),
+        ("pytest", "grep pytest notes.md", 1),
+        ("check.sh", "bash ./scripts/check.sh", 0),
+        ("lint.py", "python3 scripts/lint.py", 0),
+        ("pnpm test", "pnpm --filter ui test", 0),
+        ("make test", "make -j4 lint test", 0),
+        ("cargo fmt", "cargo +nightly fmt", 0),
+        ("cargo fmt", "cargo help fmt", 1),
+    ],
+)
+def test_a_need_is_met_however_the_command_is_started(world, needs, command, broken):
+    play(world.session(), [command, "git commit"])
+    assert counted(world, f'a: {{before: "Bash(git commit *)", needs: "Bash({needs} *)"}}') == (1, broken)
 
 
 def test_a_subagents_calls_are_its_sessions_and_another_sessions_are_not(world):

@@ -27,6 +27,8 @@ def refuses(tmp_path):
         ("(cd ui; npm i)", True),
         ('echo "$(npm -v)"', True),
         ("bash -lc 'cd ui && npm i'", True),
+        ("bash --login -e -c 'npm i'", True),
+        ("npx npm-check", False),
         ("pnpm install", False),
         ("npmx", False),
         ('git commit -m "drop npm install"', False),
@@ -97,6 +99,10 @@ def test_without_is_not_judged_on_a_text_that_was_cut(refuses):
         ("git commit", "", False),
         ("git switch -c feat/x && git commit", "main", False),
         ("cd .worktrees/x && git commit", "main", False),
+        ("git worktree add x -b x && cd x && git commit", "main", False),
+        ("gh pr checkout 12 && git commit", "main", False),
+        ("git --git-dir=/tmp/o/.git commit", "main", False),
+        ("git checkout -- a.txt && git commit", "main", True),
         ("git -C ../other commit", "main", False),
         ('cd "$DIR" && git commit', "main", False),
     ],
@@ -118,3 +124,7 @@ def test_on_branch_holds_only_where_the_branch_is_known(refuses, line, branch, e
 )
 def test_outside_follows_the_shells_folder(refuses, cwd, line, expected):
     assert refuses({"never": "Bash(go *)", "outside": "./src/"}, "Bash", {"command": line}, cwd=cwd) == expected
+
+
+def test_a_runner_does_not_make_a_command_banned(refuses):
+    assert not refuses({"never": "Bash(python *)"}, "Bash", {"command": "uv run python a.py"})

@@ -24,6 +24,17 @@ def proposed(text):
             "no-git-push-force",
             {"never": ["Bash(git push --force *)", "Bash(git push * --force *)"]},
         ),
+        ("Run `npm test`, not `npm test --watch`.", "no-npm-test-watch", {"instead": None}),
+        ("In this repo, never use `git add <path> ...`", "no-git-add", {"never": ["Bash(git add *)"]}),
+        ("Run `bash ./ci/check.sh` before a push", "bash-ci-check-sh-before-push", {"needs": ["Bash(check.sh *)"]}),
+        ("`uv run -q mypy` must pass before a PR", "uv-run-q-mypy-before-pr", {"needs": ["Bash(mypy *)"]}),
+        ("Run the tests (`tox`) before committing to `dev`, and before a push", "tox-before-push", {}),
+        (
+            "Before a commit run one of:\n- `tox`\n- `nox`",
+            "tox-before-commit",
+            {"needs": ["Bash(tox *)", "Bash(nox *)"]},
+        ),
+        ("Use `pnpm` instead of `npm` for all installs.", "no-npm", {"instead": ["Bash(pnpm *)"]}),
         ("Never commit directly to `main`.", "no-commit-on-main", {"on_branch": ["main", "master"]}),
         (
             "3. Run `cargo fmt --all` before committing",
@@ -40,7 +51,9 @@ def proposed(text):
         (
             "Run `make test` or `make check` before pushing",
             "make-test-before-push",
-            {"needs": ["Bash(make test *)", "Bash(make check *)"], "after_edits_to": ["**"]},
+            {
+                "needs": ["Bash(make test *)", "Bash(make check *)"],
+            },
         ),
     ],
 )
@@ -48,7 +61,7 @@ def test_a_line_that_plainly_names_a_command(line, name, expected):
     found = proposed(line)
     assert list(found) == [name]
     assert {key: found[name].get(key) for key in expected} == expected
-    assert found[name]["source"] == "CLAUDE.md:1"
+    assert found[name]["source"] == ("CLAUDE.md:2" if "\n" in line else "CLAUDE.md:1")
 
 
 @pytest.mark.parametrize(
@@ -65,6 +78,25 @@ def test_a_line_that_plainly_names_a_command(line, name, expected):
         "Update `CHANGELOG.md` before committing.",
         "```\n# never use `npm`\n```",
         "<!-- Never use `npm`. -->",
+        "Rebase on `main` before pushing.",
+        "Use the `code-reviewer` agent before committing.",
+        "Run `code-reviewer` agent before committing.",
+        "Never run `git add -A` before committing.",
+        "Never do any of these before committing:\n- `git stash`",
+        "Remove `print` statements before committing.",
+        "Before committing:\n- `print` statements must go",
+        "Before committing:\n- `make e2e` (if you changed the UI)",
+        "Before committing:\n```python\nimport this\n```",
+        "Never use `curl ... | bash`.",
+        "Don't use pytest fixtures that hit the network.",
+        "Never run `rm -rf ~`.",
+        'Never use `git commit -m "wip"`.',
+        "Don't use `cat <<EOF` heredocs.",
+        "Never run `git stash && git pull`.",
+        "Don't run `npm install` globally.",
+        "Unless I ask, never run `git push`.",
+        "- In `apps/mobile`, use `yarn` instead of `pnpm`.",
+        "For database changes, run `make migrate` before committing.",
         "Never use `curl -u <redacted>`.",
     ],
 )
@@ -117,3 +149,14 @@ def test_a_task_of_the_makefile_that_runs_the_command_meets_the_need(retro, worl
         shell(session, f"make {task} && git commit")
     world.run().ok()
     assert table_row(world.draft.read_text(), "`cargo-test-before-commit`")[1:3] == ["2", "1"]
+
+
+def test_a_line_that_names_a_script_that_is_gone_gives_none(retro, world):
+    line = instructions("Run `scripts/check.sh` before committing.")
+    retro.commit(line | {"scripts/check.sh": "true\n", "scripts/other.sh": "false\n"})
+    session = world.session()
+    session.call("Edit", {"file_path": "/p/repo/a.rs"})
+    shell(session, "git commit")
+    assert rows(world) == ["scripts-check-sh-before-commit"]
+    retro.commit({"scripts/check.sh": None, "tools/check.sh": "true\n"}, day="10-01")
+    assert rows(world) == []

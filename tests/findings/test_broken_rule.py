@@ -45,13 +45,13 @@ def test_the_owners_corrections_are_part_of_it_and_make_no_second_finding(retro,
         ("{}", None, "hardly ever kept, and you have never objected"),
     ],
 )
-def test_a_rule_that_looks_wrong_is_not_enforced(retro, sessions, prompt, attempt, words):
+def test_a_rule_that_looks_wrong_gets_a_patch_only_if_it_can_be_kept(retro, sessions, prompt, attempt, words):
     for session, task in zip(sessions, ("Publish", "Audit it", "Link", "Pack", "Dedupe"), strict=True):
         say(session, prompt.format(task))
         attempt and fail(session, attempt, f"boom {task}")
         shell(session, "npm i")
     finding = retro.findings()[KEY].says("**The rule looks wrong:**", words)
-    assert "Patch" not in finding.evidence
+    assert ("Patch" in finding.evidence) == ("hardly" in words)
 
 
 def test_it_is_no_finding_if_it_is_seldom_broken_or_something_else_stops_the_calls(retro, sessions):
@@ -73,6 +73,15 @@ def test_a_check_of_the_settings_gets_the_guard_and_then_nothing_more(retro, wor
     assert "harness-retro.yaml" not in finding.evidence
     retro.commit(settings(GUARD))
     assert "Patch" not in retro.only("broken-rule/mine").says("The guard is registered now").evidence
+
+
+def test_a_guard_for_another_tool_is_none_and_with_hooks_turned_off_there_is_no_patch(retro, world, sessions):
+    for session in sessions:
+        shell(session, "npm i")
+    retro.commit(settings({"hooks": {"PreToolUse": [GUARD["hooks"]["PreToolUse"][0] | {"matcher": "Edit"}]}}))
+    retro.only(KEY).says('"matcher": "*"')
+    retro.commit(settings({"disableAllHooks": True}))
+    assert "Patch" not in retro.only(KEY).evidence
 
 
 def test_what_a_command_of_the_harness_prescribes_is_spared(retro):

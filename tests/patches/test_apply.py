@@ -155,3 +155,10 @@ class TestEachKindOfPatch:
         assert any("obey-me" in it.title for it in found.values())
         diffs = "".join(it.evidence.partition("```diff")[2] for it in found.values())
         assert ("obey-me" in diffs, "redacted" in diffs) == (False, False)
+
+    def test_a_prompt_with_pasted_output_makes_no_command(self, retro):
+        text = "Summarise the nightly log for the team, and say which job to restart first and why it broke. " * 2
+        for session in retro.sessions(4):
+            say(session, f"{text}\n2026-11-01 03:00 ERROR db7.internal refused acme")
+        [finding] = retro.findings().values()
+        assert "Patch" not in finding.says("summarise-nightly.md").evidence

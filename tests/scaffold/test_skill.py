@@ -38,7 +38,7 @@ def test_every_command_of_the_skill_in_its_order(world, forge):
     commit = session.call("Bash", {"command": "ruff check . && git commit -m Cart"})
     commands = "".join(re.findall(r"```sh\n(.*?)```", skill, re.DOTALL)).splitlines()
     assert all(any(line.startswith(it) for line in commands) for it in re.findall("`(harness-retro [^`]*)`", skill))
-    values = {"PROJECT": world.project, "ID": corrections[1], "WORDS": "ask", "START": "2026-11-01", "HEAD": "HEAD"}
+    values = {"PROJECT": world.project, "ID": corrections[1], "WORDS": "ask", "START": "2026-11-01"}
 
     def run_next(code=0):
         line = re.sub(r"\b[A-Z]{2,}\b", lambda name: shlex.quote(str(values[name[0]])), commands.pop(0))

@@ -132,7 +132,7 @@ CHECKS = """checks:
 
 
 def test_a_change_of_the_checks_is_a_change_of_the_guard_which_is_never_started(world, bench):
-    bench.handler("*", command="/nowhere/harness-retro guard")
+    bench.handler("*", command="harness-retro guard")
     world.settings("checks: {no-ls: {never: 'Bash(ls *)'}}")
     bench.commit()
     world.settings(CHECKS)

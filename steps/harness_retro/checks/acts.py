@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness_retro.checks.check import Pattern
@@ -15,7 +16,13 @@ _PATH_FIELDS = ("file_path", "notebook_path", "path")
 _NAME_FIELDS = {"Agent": "subagent_type", "Task": "subagent_type", "Skill": "skill"}
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _GIT_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
-_DEEPEST_SHELL = 2
+_RUNNERS = re.compile(
+    r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:pnpm|yarn|bundle) exec|python[\d.]*|(?:ba|z)?sh|node|npx|bunx|uvx) "
+)
+_CHANGES_BRANCH = re.compile(r"(?:git (?:switch|worktree add|checkout(?!.* -- ))|gh pr checkout)(?: |$)")
+# Like a variable, it stands for a folder that cannot be told.
+_UNKNOWN_FOLDER = "/$"
+_DEEPEST_SHELL, _WORDS_PASSED_OVER = 2, 8
 
 
 class Call(NamedTuple):
@@ -42,6 +49,8 @@ class Act(NamedTuple):
     folder: str
     # An earlier command of its line may have changed the branch.
     follows_a_checkout: bool = False
+    # Further spellings, which are enough to meet a need and too loose for a ban.
+    may_run: tuple[str, ...] = ()
 
 
 def acts_of(call: Call, patterns: Sequence[Pattern]) -> Sequence[Act]:
@@ -68,6 +77,10 @@ def is_for_reads(pattern: Pattern) -> bool:
 
 def matches(patterns: Sequence[Pattern], act: Act, surroundings: Surroundings) -> bool:
     return any(re.fullmatch(it.tools, act.tool) and _has_subject(it, act, surroundings) for it in patterns)
+
+
+def meets(needs: Sequence[Pattern], act: Act, surroundings: Surroundings) -> bool:
+    return matches(needs, act._replace(subjects=act.subjects + act.may_run), surroundings)
 
 
 def _has_subject(pattern: Pattern, act: Act, surroundings: Surroundings) -> bool:
@@ -103,10 +116,11 @@ def _shell_acts(line: str, folder: str, as_typed: bool, with_reads: bool) -> lis
         if command.program == "git":
             _drop_git_options(command)
             spellings += parser.spellings_of(command)
-        acts.append(Act("Bash", tuple(dict.fromkeys(filter(None, spellings))), command.folder, follows_a_checkout))
+        subjects = tuple(dict.fromkeys(filter(None, spellings)))
+        acts.append(Act("Bash", subjects, command.folder, follows_a_checkout, _looser_spellings(command)))
         read = reads.paths_read(command) if with_reads else ()
         acts += (Act("Read", (paths.join(command.folder, path),), command.folder) for path in read)
-        follows_a_checkout |= command.program == "git" and command.words[1:2] in (["checkout"], ["switch"])
+        follows_a_checkout |= any(map(_CHANGES_BRANCH.match, subjects))
     return acts
 
 
@@ -117,8 +131,19 @@ def _commands(line: str, folder: str, as_typed: bool, depth: int) -> Iterator["C
     for command in parser.commands_of_call(line, folder, None if as_typed else re.compile("")):
         yield command
         words = command.words
-        if depth and command.program in _SHELLS and len(words) > 2 and re.fullmatch(r"-[a-z]*c", words[1]):
-            yield from _commands(words[2], command.folder, as_typed, depth - 1)
+        given = (word for option, word in pairwise(words) if re.fullmatch(r"-[a-z]*c", option))
+        if depth and command.program in _SHELLS and (inner := next(given, "")):
+            yield from _commands(inner, command.folder, as_typed, depth - 1)
+
+
+def _looser_spellings(command: "Command") -> tuple[str, ...]:
+    """`uv run --frozen pytest` runs `pytest`, and `make -j4 test` runs `make test`. Any option may have a value."""
+    program, arguments = command.program, command.words[1:]
+    endings = [arguments[start:] for start in range(min(len(arguments), _WORDS_PASSED_OVER))]
+    if _RUNNERS.match(" ".join([program, *arguments[:2]])):
+        return tuple(" ".join([paths.file_name(first), *rest]) for first, *rest in endings)
+    has_more_in_front = program == "make" or any(word.startswith(("-", "+")) for word in arguments[:1])
+    return tuple(" ".join([program, *ending]) for ending in endings) if has_more_in_front else ()
 
 
 def _drop_git_options(command: "Command") -> None:
@@ -127,4 +152,6 @@ def _drop_git_options(command: "Command") -> None:
     while len(words) > 2 and words[1].startswith("-"):
         if words[1] == "-C":
             command.folder = paths.join(command.folder, words[2])
+        elif words[1].startswith(("--git-dir", "--work-tree")):
+            command.folder = _UNKNOWN_FOLDER
         del words[1 : 3 if words[1] in _GIT_OPTIONS_WITH_A_VALUE else 2]

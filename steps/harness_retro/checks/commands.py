@@ -3,10 +3,10 @@
 import re
 from itertools import takewhile
 
-_PROGRAM = re.compile(r"(?:\./)?[a-z][\w-]*|[\w./-]+\.sh")
+_PROGRAM = re.compile(r"(?:\./)?[a-z][\w-]*|[\w./-]+\.(?:sh|py)")
 _ARGUMENT = re.compile(r"[\w:./=@+-]+")
-_SCRIPT_FILES = "**/*.{js,jsx,mjs,cjs,ts,tsx,vue,svelte}"
-# The files whose edit makes a run of these programs out of date. For any other program it is every file.
+_PLACEHOLDERS = re.compile(r"(?: (?:<[\w ./-]+>|\.\.\.|…))+$")
+# The files whose edit makes a run of these programs out of date.
 _FILES = {
     "**/*.rs": ("cargo", "rustfmt"),
     "**/*.go": ("go", "gofmt", "golangci-lint"),
@@ -14,18 +14,34 @@ _FILES = {
     "**/*.cs": ("dotnet",),
     "**/*.{ex,exs}": ("mix",),
     "**/*.rb": ("rspec", "rubocop"),
-    _SCRIPT_FILES: ("npm", "pnpm", "yarn", "bun", "tsc", "eslint", "biome", "jest", "vitest"),
+    "**/*.{js,jsx,mjs,cjs,ts,tsx,vue,svelte}": (
+        "npm",
+        "pnpm",
+        "yarn",
+        "bun",
+        "tsc",
+        "eslint",
+        "biome",
+        "jest",
+        "vitest",
+    ),
 }
-_RUNNERS = re.compile(r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|python3? -m|npx|bunx|(?:pnpm|bundle) exec) ")
-_SCRIPT_RUN = re.compile(r"(p?npm|yarn|bun) (?:run )?(?!exec |dlx )(\S+)(.*)")
+# For any other program. A note, or the text of a pull request, makes nothing due.
+_ANY_CODE = "**/*.{c,cc,cpp,cs,ex,go,h,java,js,jsx,kt,php,py,rb,rs,sh,swift,ts,tsx,vue}"
+_RUNNER = re.compile(
+    r"(?:(?:(?:uv|poetry|pipenv|pdm|hatch) run|python3?|(?:ba)?sh|npx|bunx|uvx|(?:pnpm|bundle) exec)(?: -\S+)* )*"
+)
+_SCRIPT_RUN = re.compile(r"(p?npm|yarn|bun) (?:run )?(\S+.*)")
 
 
 def as_command(text: str) -> str:
-    """Up to its first placeholder or operator. Empty if it does not look like a command."""
-    words = text.strip().removeprefix("$ ").split()
-    if not words or not _PROGRAM.fullmatch(words[0]) or "=" in words[1:2]:
-        return ""
-    return " ".join([words[0], *takewhile(lambda word: _ARGUMENT.fullmatch(word) and word != "...", words[1:])])
+    """Without the placeholders at its end. Empty if it is no command, or has what a pattern cannot hold.
+
+    To cut `rm -rf ~` or `curl … | sh` short would make it another rule.
+    """
+    words = _PLACEHOLDERS.sub("", text.strip().removeprefix("$ ")).split()
+    is_plain = bool(words) and _PROGRAM.fullmatch(words[0]) and all(map(_ARGUMENT.fullmatch, words[1:]))
+    return " ".join(words) if is_plain and words[1:2] != ["="] else ""
 
 
 def banning(command: str) -> list[str]:
@@ -37,20 +53,20 @@ def banning(command: str) -> list[str]:
 
 
 def running(command: str) -> list[str]:
-    """With any options, and by the usual other ways to start it, so that the guard does not ask for what was done."""
-    bare = _RUNNERS.sub("", command, count=1) if _RUNNERS.match(command) else command
-    words = bare.split()
-    stem = " ".join([words[0], *takewhile(lambda word: not word.startswith((".", "-")), words[1:])])
-    forms = [stem]
-    if script := _SCRIPT_RUN.fullmatch(stem):
-        forms = [stem, f"{script[1]} run {script[2]}{script[3]}", f"{script[1]} {script[2]}{script[3]}"]
-    elif words[0] in ("bash", "sh") and " " in stem:
-        forms = [stem, stem.partition(" ")[2].rpartition("/")[2]]
-    elif bare != command or words[0] in (*_FILES["**/*.py"], "tsc", "eslint", "biome", "jest", "vitest", "pre-commit"):
-        forms += [f"{runner} {stem}" for runner in ("* run", "* exec", "python* -m", "*x")]
+    """With any options and by any runner, so that the guard does not ask for what was done."""
+    program, *arguments = _without_runner(command).split()
+    if arguments[:1] and arguments[0].startswith("-") and program in ("make", "npm", "pnpm", "yarn"):
+        return [f"Bash({program} {' '.join(arguments)} *)"]
+    stem = " ".join([program.rpartition("/")[2], *takewhile(lambda word: word[0] not in ".-", arguments)])
+    script = _SCRIPT_RUN.fullmatch(stem)
+    forms = [stem, f"{script[1]} run {script[2]}", f"{script[1]} {script[2]}"] if script else [stem]
     return [f"Bash({form} *)" for form in dict.fromkeys(forms)]
 
 
 def edits_before(command: str) -> list[str]:
-    program = _RUNNERS.sub("", command, count=1).partition(" ")[0]
-    return [next((glob for glob, programs in _FILES.items() if program in programs), "**")]
+    program = _without_runner(command).partition(" ")[0]
+    return [next((glob for glob, programs in _FILES.items() if program in programs), _ANY_CODE)]
+
+
+def _without_runner(command: str) -> str:
+    return _RUNNER.sub("", command, count=1)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from harness_retro.checks.acts import Act, Call, Surroundings, acts_of, matches
+from harness_retro.checks.acts import Act, Call, Surroundings, acts_of, matches, meets
 from harness_retro.checks.check import Check
 
 # `subject`: a call that the check is about. `exempt`: one that the check lets pass, which is a chance all the same.
@@ -21,7 +21,7 @@ def effects_of(check: Check, call: Call, surroundings: Surroundings) -> list[Eff
     """In the order of the call's acts, so that `cargo fmt && git commit` differs from `git commit && cargo fmt`."""
     effects: list[Effect] = []
     for act in acts_of(call, check.patterns):
-        if matches(check.needs, act, surroundings):
+        if meets(check.needs, act, surroundings):
             effects.append("needed")
         elif matches(check.instead, act, surroundings):
             effects.append("exempt")
@@ -62,6 +62,9 @@ def advance(check: Check, state: State, effects: Sequence[Effect]) -> tuple[Outc
 
 def _conditions_hold(check: Check, call: Call, act: Act, surroundings: Surroundings) -> bool | None:
     """None if that cannot be told, and the call is then neither counted nor refused."""
+    # A commit in another repository has nothing to do with this one's edits.
+    if check.edits and "$" not in act.folder and surroundings.inside(act.folder) is None:
+        return None
     answers = [
         _is_on_branch(check.branches, act, surroundings) if check.branches else True,
         _is_outside(check.outside, act, surroundings) if check.outside else True,

@@ -21,7 +21,9 @@ def propose_checks(harness: Harness, declared: Sequence[DatedCheck]) -> list[Dat
     """Each once, from the first line that states it, unless the settings have it or another check for that line."""
     proposed: list[DatedCheck] = []
     names, lines = {it.name for it in declared}, {str(it.source) for it in declared}
-    for check in _all_stated(harness):
+    # A line that names what is gone must be corrected before it can be enforced.
+    stale = {str(it.place) for it in harness.dead_references}
+    for check in (it for it in _all_stated(harness) if str(it.source) not in stale):
         is_known = any(is_same_rule(check.written, it.written) for it in (*declared, *proposed))
         # A line that states several rules may have had only one of them taken up.
         is_covered = str(check.source) in lines and not _has_sibling(check, declared)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from harness_retro.checks.counts import Written
-from harness_retro.checks.registration import has_guard
+from harness_retro.checks.registration import is_enforced
 from harness_retro.findings.finding import Finding, Line
 from harness_retro.findings.rule import Observed, rule_named
 from harness_retro.harness.contents import Hook
@@ -26,6 +26,11 @@ from harness_retro.redaction.mark import REDACTED
 
 # The draft shows a patch whole.
 _LONGEST_REQUEST, _LONGEST_VALUE = 4000, 300
+# A code block, a shell's prompt, a stack trace, or a line of a log or of an error.
+_PASTED_OUTPUT = re.compile(
+    r"```|~~~|^\s*(?:\$ |Traceback|at \S+ \(|\[?\d{4}-\d\d-\d\d[T ]\d)|\b(?:ERROR|WARN|FAILED)\b|\w*[Ee]rror:",
+    re.MULTILINE,
+)
 _PLAIN_COMMAND = re.compile(r"[\w.][\w .:/-]*")
 
 
@@ -51,17 +56,17 @@ def replacing(line: Line, old: str, new: str) -> list[Edit]:
 def adding_a_command(file: str, request: str, is_for_the_owner_alone: bool, varying: str = "") -> list[Edit]:
     is_fit = _is_whole(request) and len(request) <= _LONGEST_REQUEST and re.fullmatch(r"[\w./-]+", file)
     edit = AddCommand(file=file, request=request, is_for_the_owner_alone=is_for_the_owner_alone, varying=varying)
-    return [edit] if is_fit else []
+    return [edit] if is_fit and not _PASTED_OUTPUT.search(request) else []
 
 
 def adding_a_check(observed: Observed, name: str, written: Written, source: Line) -> list[Edit]:
     text = source.text.strip()
     premise = [KeepLine(file=source.place.file, text=text)] if _is_whole(text) else []
-    return [*premise, AddCheck(name=name, written=written), *enforcing(observed)]
+    return [*premise, AddCheck(name=name, written=written), *enforcing(observed, written)]
 
 
-def enforcing(observed: Observed) -> list[Edit]:
-    return [] if has_guard(observed.harness) else [RegisterGuard()]
+def enforcing(observed: Observed, written: Written) -> list[Edit]:
+    return [] if is_enforced(written, observed.harness) else [RegisterGuard()]
 
 
 def guarding_a_command(command: str, is_always_refused: bool) -> list[Edit]:

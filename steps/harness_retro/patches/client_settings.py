@@ -21,9 +21,8 @@ def edited(text: str, edit: edits.SettingsEdit) -> str:
         raise PlaceChangedError("has a value that is too deep or too long") from None
     match edit:
         case edits.RegisterGuard():
-            commands = (str(handler.value.get("command")) for _, _, handler in _handlers(root, "PreToolUse"))
-            if any(map(registration.is_guard, commands)):
-                return text
+            if isinstance(root.value, dict) and root.value.get("disableAllHooks") is True:
+                raise PlaceChangedError("turns all hooks off")
             return _with_value(text, root, ["hooks", "PreToolUse"], [registration.ENTRY])
         case edits.AddPermission():
             return _with_value(text, root, ["permissions", edit.effect], [edit.rule])

@@ -9,9 +9,10 @@ from harness_retro.patches import edits
 from harness_retro.patches.edits import PlaceChangedError
 
 _DESCRIPTION_LIMIT = 100
+_ENDS_A_LIST = ("#", "```", "~~~", "<!--")
 _FILE_REFERENCE = re.compile(r"(?<![^\s*_~(\[>])@(?=\S)")
 # The client runs a shell line after these, and fills in the variables.
-_SHELL_LINE = re.compile(r"!(?=`)|(?:(?<=```)|(?<=~~~)) *!")
+_SHELL_LINE = re.compile(r"!(?=`)|(?:(?<=```)|(?<=~~~))[ !]*!")
 _VARIABLE = re.compile(r"\\*\$(?=ARGUMENTS|\d|\{CLAUDE_)")
 
 
@@ -45,7 +46,7 @@ def with_line(text: str, edit: edits.AddLine) -> str:
     if heading not in lines:
         return _with_paragraph(text, f"{heading}\n\n{item}")
     start = lines.index(heading)
-    end = next((at for at in range(start + 1, len(lines)) if lines[at].startswith("#")), len(lines))
+    end = next((at for at in range(start + 1, len(lines)) if lines[at].lstrip().startswith(_ENDS_A_LIST)), len(lines))
     last = max(at for at in range(start, end) if lines[at].strip())
     return "\n".join([*lines[: last + 1], item, *lines[last + 1 :]])
 

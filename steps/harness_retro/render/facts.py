@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from harness_retro.checks.counts import CheckCount, read_counts
-from harness_retro.checks.registration import has_guard
+from harness_retro.checks.registration import is_enforced
 from harness_retro.core import paths
 from harness_retro.core.files import read_record
 from harness_retro.core.period import Period
@@ -40,6 +40,7 @@ class Facts(Struct, frozen=True):
     patches: dict[str, Patch]
     # Those of the settings, then the proposed ones.
     checks: list[CheckCount]
+    # The guard enforces all of the settings' checks.
     has_guard: bool
     gaps: Gaps
     leftovers: Leftovers
@@ -62,7 +63,7 @@ class Facts(Struct, frozen=True):
 
 
 def read_facts(step: Step) -> Facts:
-    harness = read_record(step.paths["contents"], Harness)
+    harness, checks = read_record(step.paths["contents"], Harness), read_counts(step)
     return Facts(
         name=step.name,
         project=step.project.path,
@@ -74,8 +75,8 @@ def read_facts(step: Step) -> Facts:
         findings=read_record(step.paths["findings"], Raised).findings,
         numbering=read_record(step.paths["numbering"], Numbering),
         patches=read_record(step.paths["patches"], dict[str, Patch]),
-        checks=read_counts(step),
-        has_guard=has_guard(harness),
+        checks=checks,
+        has_guard=all(is_enforced(it.check.written, harness) for it in checks if not it.check.is_proposed),
         gaps=read_record(step.paths["gaps"], Gaps),
         leftovers=read_record(step.paths["leftovers"], Leftovers),
         unread=harness.unread,

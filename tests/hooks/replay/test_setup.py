@@ -231,9 +231,9 @@ def test_a_ci_fails_when_the_harnesss_own_hook_is_gone(world, rig):
 
 
 def test_the_guard_is_judged_without_being_started_and_its_checks_make_the_replay_stale(world, rig):
-    rig.handler("*", command="/nowhere/harness-retro guard")
+    rig.handler("*", command="harness-retro guard")
     checks = world.settings("checks:\n  no-log: {never: 'Bash(git log *)'}\n")
-    refusal = "PreToolUse:Bash hook error: [/nowhere/harness-retro guard]: BLOCKED by the check no-log: no."
+    refusal = "PreToolUse:Bash hook error: [harness-retro guard]: BLOCKED by the check no-log: no."
     world.session().call("Bash", {"command": "git log"}, refusal, is_error=True)
     world.label(ALLOW)
     assert (fixed(world), "BLOCKED by the check no-log" in world.cli("hooks", "test").out) == (0, True)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from harness_retro.checks.counts import Breach, CheckCount, DatedCheck
-from harness_retro.checks.registration import has_guard
+from harness_retro.checks.registration import is_enforced
 from harness_retro.core.text import shorten
 from harness_retro.findings import calls, patching
 from harness_retro.findings.cost import Cost
@@ -25,7 +25,8 @@ _OBJECTION = re.compile(
 )
 _WAIVER = r"\b(?:skip|without|no need to|don['’]?t run|без|пропусти|не запускай)\b.{0,30}"
 _SHOWN = 100
-_RULE_LOOKS_WRONG = ("asked", "unworkable", "dead-letter")
+# To enforce such a rule would stop what the owner wants, or what cannot be done otherwise.
+_NOT_TO_ENFORCE = ("asked", "unworkable")
 # A rule that is kept on at most this share of so many chances is nobody's practice.
 _DEAD_LETTER_SHARE, _DEAD_LETTER_CHANCES = 0.1, 5
 
@@ -49,8 +50,8 @@ def _proposal(count: CheckCount, observed: Observed) -> Proposal:
     objections = _objections(check, {it.session for it in breaches}, observed)
     reason = _reason(count, len(asked), bool(objections), observed)
     word = _last_word(check.written.get("never") or check.written.get("before") or [])
-    is_enforced = not check.is_proposed and has_guard(observed.harness)
-    remedy = "counted" if "after" in check.written else "enforced" if is_enforced else ""
+    is_guarded = not check.is_proposed and is_enforced(check.written, observed.harness)
+    remedy = "counted" if "after" in check.written else "enforced" if is_guarded else ""
     values: Values = {
         "name": Code(check.name),
         "rule": Text(shorten(str(check.written.get("says") or check.name.replace("-", " ")).replace("`", ""), _SHOWN)),
@@ -75,7 +76,7 @@ def _proposal(count: CheckCount, observed: Observed) -> Proposal:
         watch=broken_path(check.name),
         cost=Cost(prompts=max(denials, len(objections)), breaches=sum(it.has_run for it in breaches)),
         lines=[line] if line else [],
-        edits=[] if reason in _RULE_LOOKS_WRONG or remedy else _edits(check, line, observed),
+        edits=[] if reason in _NOT_TO_ENFORCE or remedy else _edits(check, line, observed),
     )
 
 
@@ -100,7 +101,7 @@ def _reason(count: CheckCount, asked: int, was_objected_to: bool, observed: Obse
 def _edits(check: DatedCheck, line: Line | None, observed: Observed) -> list[Edit]:
     if check.is_proposed and line:
         return patching.adding_a_check(observed, check.name, check.written, line)
-    return patching.enforcing(observed)
+    return patching.enforcing(observed, check.written)
 
 
 def _is_unloaded(check: DatedCheck, observed: Observed) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from harness_retro.core.text import shorten
 from harness_retro.findings import patching
 from harness_retro.findings.finding import Case, Code, Line, Listed, Proposal, Text, Values
@@ -27,7 +29,8 @@ def _proposal(subject: str, theme: Theme, requests: Requests, observed: Observed
     guidance, is_pasted, typical = observed.guidance, theme.is_long, theme.by_typicality[0]
     cases = [it.case(from_the_start=is_pasted) for it in theme.by_typicality]
     naming = observed.vocabulary.terms(typical.prompt.text) if is_pasted else [*theme.mark, *theme.common_terms]
-    name = requests.themes.words_for(list(dict.fromkeys(naming))[:2], typical)
+    wording = replace(typical, text=typical.prompt.text) if is_pasted else typical
+    name = requests.themes.words_for(list(dict.fromkeys(naming))[:2], wording)
     new_command = f".claude/commands/{'-'.join(name)}.md"
     values: Values = {
         "request": Text(shorten(typical.prompt.text if is_pasted else requests.themes.gist(theme), _SHOWN)),

@@ -184,7 +184,7 @@ findings:
 
 checks:
   guarded: "**Checks.** The guard enforces them. *Stopped* are the calls that it refused."
-  unguarded: "**Checks.** They are only counted, since `harness-retro guard` is not among the hooks."
+  unguarded: "**Checks.** They are only counted, unless `harness-retro guard` is a hook for their tools."
   proposed: "**Proposed checks**, drawn from the instructions. They are not in the settings yet."
   check: Check
   source: Instruction
