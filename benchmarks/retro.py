@@ -33,6 +33,8 @@ LOOKUPS = {
     "search failed": ["--failed"],
     "search prompts": ["--prompts", "test"],
 }
+# A retro proposes a check for each of these, counts it, and tries its patch on the period's calls.
+RULES = "- Use `pnpm`, not `npm`.\n- Run `cargo fmt` before committing.\n- Never commit to main.\n"
 
 
 class Bench:
@@ -57,6 +59,11 @@ class Bench:
         for folder in (self.harness, self.home):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
+
+    def start_a_harness_with_rules(self):
+        shutil.rmtree(self.harness)
+        self.harness.mkdir()
+        (self.harness / "CLAUDE.md").write_text(RULES)
 
     def grow_a_session(self):
         largest = max(self.history.glob("projects/*/*.jsonl"), key=lambda path: path.stat().st_size)
@@ -100,6 +107,8 @@ def one_round(bench, ccusage):
     bench.start_afresh()
     times["archive"] = bench.seconds([bench.program, "archive"])
     times["new retro"] = bench.seconds(bench.new_retro)
+    bench.start_a_harness_with_rules()
+    times["with three checks"] = bench.seconds(bench.new_retro)
     return times | {name: bench.seconds(command) for name, command in bench.lookups().items()}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,15 +53,19 @@ class Act(NamedTuple):
     may_run: tuple[str, ...] = ()
 
 
+def patterns_for(tool: str, patterns: Sequence[Pattern]) -> list[Pattern]:
+    """Those that a call of the tool may match."""
+    return [it for it in patterns if _names(it.tools, tool) or (tool == "Bash" and _is_for_reads(it))]
+
+
 def acts_of(call: Call, patterns: Sequence[Pattern]) -> Sequence[Act]:
-    """In their order. Empty where none of the patterns can match."""
+    """In their order, given the `patterns_for` its tool. Empty where none of those can match."""
     line = call.input.get("command")
     if call.tool == "Bash" and isinstance(line, str):
-        for_reads = list(filter(is_for_reads, patterns))
-        for_commands = [it for it in patterns if re.fullmatch(it.tools, "Bash")]
-        likely = [it for it in (*for_commands, *for_reads) if all(word in line for word in it.words)]
-        return _shell_acts(line, call.cwd, any(it.is_as_typed for it in likely), bool(for_reads)) if likely else ()
-    if not any(re.fullmatch(it.tools, call.tool) for it in patterns):
+        if likely := [it for it in patterns if all(map(line.__contains__, it.words))]:
+            return _shell_acts(line, call.cwd, any(it.is_as_typed for it in likely), any(map(_is_for_reads, patterns)))
+        return ()
+    if not patterns:
         return ()
     if call.tool == "PowerShell" and isinstance(line, str):
         from harness_retro.harness import powershell
@@ -70,17 +74,22 @@ def acts_of(call: Call, patterns: Sequence[Pattern]) -> Sequence[Act]:
     return [Act(call.tool, (_subject_of(call),), call.cwd)]
 
 
-def is_for_reads(pattern: Pattern) -> bool:
+def _is_for_reads(pattern: Pattern) -> bool:
     """Such a pattern also matches shell calls: `cat notes.md` reads that file as the tool Read would."""
-    return pattern.subject != "tool" and re.fullmatch(pattern.tools, "Read") is not None
+    return pattern.subject != "tool" and _names(pattern.tools, "Read")
+
+
+@cache
+def _names(tools: str, tool: str) -> bool:
+    return re.fullmatch(tools, tool) is not None
 
 
 def matches(patterns: Sequence[Pattern], act: Act, surroundings: Surroundings) -> bool:
-    return any(re.fullmatch(it.tools, act.tool) and _has_subject(it, act, surroundings) for it in patterns)
+    return any(_names(it.tools, act.tool) and _has_subject(it, act, surroundings) for it in patterns)
 
 
 def meets(needs: Sequence[Pattern], act: Act, surroundings: Surroundings) -> bool:
-    return matches(needs, act._replace(subjects=act.subjects + act.may_run), surroundings)
+    return bool(needs) and matches(needs, act._replace(subjects=act.subjects + act.may_run), surroundings)
 
 
 def _has_subject(pattern: Pattern, act: Act, surroundings: Surroundings) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from harness_retro.checks.acts import Act, Call, Surroundings, acts_of, matches, meets
+from harness_retro.checks.acts import Act, Call, Surroundings, acts_of, matches, meets, patterns_for
 from harness_retro.checks.check import Check
 
 # `subject`: a call that the check is about. `exempt`: one that the check lets pass, which is a chance all the same.
@@ -20,7 +20,7 @@ _ADDED = ("new_string", "content", "new_source")
 def effects_of(check: Check, call: Call, surroundings: Surroundings) -> list[Effect]:
     """In the order of the call's acts, so that `cargo fmt && git commit` differs from `git commit && cargo fmt`."""
     effects: list[Effect] = []
-    for act in acts_of(call, check.patterns):
+    for act in acts_of(call, patterns_for(call.tool, check.patterns)):
         if meets(check.needs, act, surroundings):
             effects.append("needed")
         elif matches(check.instead, act, surroundings):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from harness_retro.checks.check import Check
 from harness_retro.checks.counts import Breach, CheckCount, DatedCheck
-from harness_retro.checks.past import course_of, outcomes_in
+from harness_retro.checks.past import Course, courses_of, outcomes_in
 from harness_retro.checks.reading import check_from
 from harness_retro.checks.refusal import checks_named_in
 from harness_retro.core.period import Period, local_day, moment_of
@@ -38,7 +38,8 @@ def count_checks(step: Step, dated: Sequence[DatedCheck], layout: Layout, memo: 
     checks = [check_from(it.name, it.written) for it in dated]
 
     def occasions_in(session: RecordedSession) -> list[_Occasion]:
-        return [it for place, check in enumerate(checks) for it in _occasions(session, check, place, layout)]
+        courses = courses_of(session, checks, layout)
+        return [it for place, check in enumerate(checks) for it in _occasions(session, check, place, courses[place])]
 
     conditions = [(it.name, it.written) for it in dated], layout
     sessions = note_sessions(step, memo, _Occasion, occasions_in, __name__, conditions) if checks else {}
@@ -48,7 +49,7 @@ def count_checks(step: Step, dated: Sequence[DatedCheck], layout: Layout, memo: 
     ]
 
 
-def _occasions(session: RecordedSession, check: Check, place: int, layout: Layout) -> Iterator[_Occasion]:
+def _occasions(session: RecordedSession, check: Check, place: int, course: Course) -> Iterator[_Occasion]:
     def occasion(recorded: RecordedCall, kind: _Kind) -> _Occasion:
         call = recorded.call
         noted = _Occasion(call.id, call.record, call.request, moment_of(call.at), place, kind)
@@ -57,7 +58,7 @@ def _occasions(session: RecordedSession, check: Check, place: int, layout: Layou
             noted.skill = recorded.last_skill
         return noted
 
-    course, has_had_its_chance = course_of(session, check, layout), False
+    has_had_its_chance = False
     for recorded, outcome in outcomes_in(course, check):
         if not recorded.counts or isinstance(recorded.refusal, CalledOff):
             continue
@@ -69,7 +70,8 @@ def _occasions(session: RecordedSession, check: Check, place: int, layout: Layou
         elif check.kind != "before" or (recorded.has_succeeded and not has_had_its_chance):
             has_had_its_chance = not check.edits
             yield occasion(recorded, outcome)
-    yield from (occasion(it, "stopped") for it in session.calls if check.name in checks_named_in(it.hook_message))
+    refused = (it for it in session.calls if it.refusal)
+    yield from (occasion(it, "stopped") for it in refused if check.name in checks_named_in(it.hook_message))
     for recorded, effects in course:
         if recorded.counts and not recorded.refusal and {"needed", "exempt"}.intersection(effects):
             yield occasion(recorded, "tried-in-vain" if recorded.logged.ending >= Ending.ERROR else "tried")

@@ -1,9 +1,11 @@
 """Holds checks against recorded calls: what each call did to them, and what the guard would have said."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
-from harness_retro.checks.acts import Call, Surroundings, acts_of
-from harness_retro.checks.check import Check
+from harness_retro.checks.acts import Call, Surroundings, acts_of, patterns_for
+from harness_retro.checks.check import Check, Pattern
 from harness_retro.checks.conduct import Effect, Outcome, State, advance, effects_of, first_state
 from harness_retro.checks.refusal import checks_named_in, refusal_for
 from harness_retro.core import paths
@@ -14,17 +16,25 @@ from harness_retro.transcripts.recorded_calls import RecordedCall, RecordedSessi
 Course = list[tuple[RecordedCall, list[Effect]]]
 
 
-def course_of(session: RecordedSession, check: Check, layout: Layout) -> Course:
-    """Empty where the check needs the session's earlier calls and the store lacks some."""
-    course: Course = []
-    for recorded in session.calls if check.kind == "never" or session.is_whole else ():
+def courses_of(session: RecordedSession, checks: Sequence[Check], layout: Layout) -> list[Course]:
+    """One for each check. It is empty where the check needs the session's earlier calls and the store lacks some."""
+    courses: list[Course] = [[] for _ in checks]
+    countable = [it for it in zip(checks, courses, strict=True) if it[0].kind == "never" or session.is_whole]
+
+    @cache
+    def concerned_with(tool: str) -> list[tuple[Check, Course, list[Pattern]]]:
+        return [(check, course, own) for check, course in countable if (own := patterns_for(tool, check.patterns))]
+
+    # Call by call, so that a shell line is parsed once for all checks.
+    for recorded in session.calls:
         made = recorded.call
         call = Call(made.tool, made.input, made.cwd or session.folder, made.is_cut)
-        if acts_of(call, check.patterns) and (
-            effects := effects_of(check, call, _surroundings(layout, session.folder, made.branch))
-        ):
-            course.append((recorded, effects))
-    return course
+        for check, course, patterns in concerned_with(made.tool):
+            if acts_of(call, patterns) and (
+                effects := effects_of(check, call, _surroundings(layout, session.folder, made.branch))
+            ):
+                course.append((recorded, effects))
+    return courses
 
 
 def outcomes_in(course: Course, check: Check) -> Iterator[tuple[RecordedCall, Outcome]]:
@@ -47,19 +57,13 @@ def outcomes_in(course: Course, check: Check) -> Iterator[tuple[RecordedCall, Ou
 
 def refusals_in(session: RecordedSession, checks: Sequence[Check], layout: Layout) -> list[str | None]:
     """For each of the session's calls, the guard's message, or None if it would have let the call pass."""
-    broken = [
-        (
-            check,
-            {
-                id(call)
-                for call, outcome in outcomes_in(course_of(session, check, layout), check)
-                if outcome == "broken"
-            },
-        )
-        for check in checks
-        if check.kind != "after"
-    ]
-    return [refusal_for([check for check, calls in broken if id(it) in calls]) or None for it in session.calls]
+    enforced = [it for it in checks if it.kind != "after"]
+    broken = defaultdict[int, list[Check]](list)
+    for check, course in zip(enforced, courses_of(session, enforced, layout), strict=True):
+        for recorded, outcome in outcomes_in(course, check):
+            if outcome == "broken":
+                broken[id(recorded)].append(check)
+    return [refusal_for(broken[id(it)]) if id(it) in broken else None for it in session.calls]
 
 
 def refusal_of(checks: Sequence[Check], call: Call, root: str, branch: str, recorded_message: str) -> str | None:

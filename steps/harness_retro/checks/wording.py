@@ -29,7 +29,8 @@ _HERE = r"(?:in|for) this (?:project|repo\w*)"
 _AFTER_A_BAN = re.compile(
     r"(?P<verb> (?:install|run|add|test|exec|i)\b)?"
     rf"(?: (?:directly|here|ever|anywhere|commands?|at all|{_HERE}|for (?:\w+ )?(?:packages|dependencies|management)"
-    r"|for (?:running|install\w*|all|any\w*|every\w*)\b[\w -]*|напрямую|здесь))*(?:\s*(?:$|[.,;:!(—–])| - | (?:because|since|as|but|потому)\b)",
+    r"|for (?:running|install\w*|all|any\w*|every\w*)\b[\w -]*|напрямую|здесь))*"
+    r"(?:\s*(?:$|[.,;:!(—–])| - | (?:because|since|as|but|потому)\b)",
     re.I,
 )
 # A sentence with one of these holds only sometimes.

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from harness_retro.checks.acts import Call, Surroundings, is_for_reads
+from harness_retro.checks.acts import Call, Surroundings, patterns_for
 from harness_retro.checks.check import Check
 from harness_retro.checks.conduct import effects_of, first_state
 from harness_retro.checks.guard.journal import Journal
@@ -50,7 +50,7 @@ def _is_due_in(transcripts: list[RunningTranscript], check: Check, call_id: str,
     @cache
     def sign_of(tool: str) -> re.Pattern[bytes] | None:
         """What the undecoded line of a call must have to matter. Decoding all of a long session would take too long."""
-        named = [it for it in patterns if re.fullmatch(it.tools, tool) or (tool == "Bash" and is_for_reads(it))]
+        named = patterns_for(tool, patterns)
         words = (max(filter(str.isascii, it.words), key=len, default="") if tool == "Bash" else "" for it in named)
         return re.compile("|".join(map(re.escape, words)).encode()) if named else None
 
