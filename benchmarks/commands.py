@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.replay_rig import Rig
@@ -17,6 +18,16 @@ from tests.support.repository import Repository
 from tests.support.world import SINCE, World
 
 CASES, BRANCHES, PROMPT_BYTES, RUNS = 200, 300, 10_000_000, 5
+
+
+@contextmanager
+def scratch_world():
+    with tempfile.TemporaryDirectory(prefix="harness-retro-benchmark-") as scratch:
+        os.environ.update({name: f"{scratch}/{name}" for name in ("CLAUDE_CONFIG_DIR", "HARNESS_RETRO_HOME")})
+        os.environ["HOME"] = scratch
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        Path(scratch, ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.com\n")
+        yield World(Path(scratch), capsys=None)
 
 
 def run(world, *arguments):
@@ -66,12 +77,7 @@ def huge_prompt(world):
 
 
 def main():
-    with tempfile.TemporaryDirectory(prefix="harness-retro-benchmark-") as scratch:
-        os.environ.update({name: f"{scratch}/{name}" for name in ("CLAUDE_CONFIG_DIR", "HARNESS_RETRO_HOME")})
-        os.environ["HOME"] = scratch
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        Path(scratch, ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.com\n")
-        world = World(Path(scratch), capsys=None)
+    with scratch_world() as world:
         for measure in (replay, leftovers, huge_prompt):
             measure(world)
 

@@ -25,7 +25,13 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 TOOLS = CHECKOUT.parent / "shared" / "tools"
 CCUSAGE = "ccusage@20.0.24"
 # The share of ccusage's time that each run must stay under.
-LIMITS = {"new retro": 0.5, "first run": 2.5, "nothing changed": 0.15, "one session grew": 0.3}
+LIMITS = {
+    "new retro": 0.5,
+    "with three checks": 0.5,
+    "first run": 2.5,
+    "nothing changed": 0.15,
+    "one session grew": 0.3,
+}
 # Each of these, and `show`, must answer within a second.
 LOOKUPS = {
     "search text": ["no such file"],

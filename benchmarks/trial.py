@@ -4,16 +4,13 @@
 """
 
 import json
-import os
 import shutil
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
-from benchmarks.commands import run
+from benchmarks.commands import run, scratch_world
 from tests.support.replay_rig import Rig
-from tests.support.world import World, edit, git, write
+from tests.support.world import edit, git, write
 
 SESSIONS, CALLS_IN_EACH, BRANCHES, RUNS = 50, 100, 10, 3
 COMMANDS = ("git status", "npm test", "git push origin work", "ls src", "cargo build")
@@ -78,12 +75,7 @@ def measure(world, change, runs):
 
 def main():
     changes = [new_rule, new_check, new_hook, changed_hook, changed_hook_that_looks_at_files]
-    with tempfile.TemporaryDirectory(prefix="harness-retro-benchmark-") as scratch:
-        os.environ.update({name: f"{scratch}/{name}" for name in ("CLAUDE_CONFIG_DIR", "HARNESS_RETRO_HOME")})
-        os.environ["HOME"] = scratch
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        Path(scratch, ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.com\n")
-        world = World(Path(scratch), capsys=None)
+    with scratch_world() as world:
         record_sessions(world)
         for change in changes:
             measure(world, change, RUNS)
