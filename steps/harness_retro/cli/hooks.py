@@ -82,24 +82,22 @@ def test(arguments: argparse.Namespace, graph: Graph) -> int:
 def _replayed(plan: Plan) -> tuple[list[Result], list[str]]:
     """With the places whose hooks could not be read."""
     # Imported only now, because every other command would start slower.
-    from harness_retro.harness.in_force import whereabouts
-    from harness_retro.hooks.replay.inputs import HookSettings
+    from harness_retro.hooks.replay.inputs import setup_of
     from harness_retro.hooks.replay.replaying import replay
-    from harness_retro.hooks.replay.setup import read_setup
 
     cases = read_corpus(plan.path("corpus"))
     warn_if_outdated(plan.path("corpus"), cases, join_fixtures(read_exports(plan.existing("exports"))))
     if not cases:
         return [], []
-    settings, harness = plan.settings.get("hooks", HookSettings), plan.params["harness"]
+    harness = plan.params["harness"]
     # The project may have hooks of its own, which the last retro replayed too.
     last = last_run(plan).get("project")
     project = plan.params["project"].path if plan.params["project"] else last.text if last else None
-    setup = read_setup(whereabouts(harness, project, plan.params["claude_dir"]), settings)
+    setup = setup_of(harness, project, plan.params["claude_dir"], plan.settings)
     redact = Redactor(plan.settings.secret_patterns)
     left_out = list(map(redact, setup.client.left_out))
     if (results := replay(cases, setup, redact)) is None:
-        files = ", ".join(settings.settings) or "any file"
+        files = ", ".join(setup.settings.settings) or "any file"
         raise BadInputError(
             f"{harness} has no hook settings in {files}, so every case is unreplayable; "
             "name the file that has them in the setting hooks.settings."

@@ -56,13 +56,11 @@ def init(arguments: argparse.Namespace, graph: Graph) -> int:
 def _no_hook_says(marker: str, plan: Plan) -> bool:
     """The harness's own PreToolUse hooks decide; if it has none, the user's and the plugins'. Nothing is run."""
     # Imported only now, because every other command would start slower.
-    from harness_retro.harness.in_force import whereabouts
-    from harness_retro.hooks.replay.inputs import HookSettings
-    from harness_retro.hooks.replay.setup import is_the_guard, read_setup
+    from harness_retro.hooks.replay.inputs import setup_of
+    from harness_retro.hooks.replay.setup import is_the_guard
 
-    where = whereabouts(plan.params["harness"], None, plan.params["claude_dir"])
     try:
-        setup = read_setup(where, plan.settings.get("hooks", HookSettings))
+        setup = setup_of(plan.params["harness"], None, plan.params["claude_dir"], plan.settings)
     except BadInputError as error:
         warn(f"the hooks were not looked at, so block_marker stays as it is: {error}")
         return False

@@ -52,9 +52,7 @@ def register(commands: Commands, graph: Graph) -> None:
 
 
 def try_change(arguments: argparse.Namespace, graph: Graph) -> int:
-    from harness_retro.harness.in_force import whereabouts
-    from harness_retro.hooks.replay.inputs import HookSettings
-    from harness_retro.hooks.replay.setup import read_setup
+    from harness_retro.hooks.replay.inputs import setup_of
     from harness_retro.lookup.projects import ALL_TIME
     from harness_retro.trial.trying import Trial, run_trial
     from harness_retro.trial.wording import Wording
@@ -68,8 +66,7 @@ def try_change(arguments: argparse.Namespace, graph: Graph) -> int:
         plan.params["until"],
     )
     period = Period(since or ALL_TIME.since, until, plan.params["timezone"])
-    where = whereabouts(plan.params["harness"], project.path, plan.params["claude_dir"])
-    now = read_setup(where, plan.settings.get("hooks", HookSettings))
+    now = setup_of(plan.params["harness"], project.path, plan.params["claude_dir"], plan.settings)
     trial = Trial(project, since, until, arguments.base, now, Redactor(plan.settings.secret_patterns))
     days = f"from {since}" * bool(since) + f" until {until}" * bool(until)
     report = run_trial(

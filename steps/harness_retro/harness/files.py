@@ -195,7 +195,7 @@ def is_private(path: Path) -> bool:
 def _project_and_harness(folders: Folders, disk: Disk) -> list[Path]:
     project, harness = disk.real(folders.project), disk.real(folders.harness)
     ours, theirs = repository_at(str(harness)), repository_at(str(project))
-    if ours and theirs and ours.top != theirs.top and ours.is_same_as(theirs):
+    if ours and theirs and ours.is_another_checkout_of(theirs):
         # Two checkouts of one repository. The sessions ran in the project's, which also has the local settings.
         harness = Path(theirs.top) / harness.relative_to(ours.top)
     return list(dict.fromkeys([project, harness]))

@@ -55,7 +55,7 @@ def whereabouts(harness: Path, project: str | None, users: tuple[Path, ...]) -> 
     ours, theirs = repository_at(str(harness)), repository_at(project or "")
     tops = [ours.main] if ours else []
     is_apart = bool(project and os.path.isabs(project) and os.path.isdir(project))
-    if ours and theirs and ours.top != theirs.top and ours.is_same_as(theirs):
+    if ours and theirs and ours.is_another_checkout_of(theirs):
         tops, is_apart = [theirs.top, *tops], False
     twins = (Path(top, harness.relative_to(ours.top)) for top in dict.fromkeys(tops) if ours and top != ours.top)
     is_apart = is_apart and Path(project or "").resolve() != harness.resolve()

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from harness_retro.core import paths
 from harness_retro.harness import powershell
-from harness_retro.harness.permission_rules import PermissionRule, Places, path_matches, wildcard_matches
+from harness_retro.harness.permission_rules import EDITORS, PermissionRule, Places, path_matches, wildcard_matches
 from harness_retro.shell import parser, reads
 from harness_retro.shell.command import Command
 
@@ -23,7 +23,6 @@ EFFECTS: tuple[Effect, ...] = ("deny", "ask", "allow")
 
 _BASH_TOOLS = ("Bash", "Monitor")
 _READING_TOOLS = ("Read", "Grep", "Glob", "LSP")
-_EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # The client takes `Tool(parameter:value)` for any parameter but these.
 _MAIN_FIELDS = ("command", "file_path", "notebook_path", "path", "url")
 _PARAMETER = re.compile(r"(\w+)\s*:\s*(.*)", re.DOTALL)
@@ -82,7 +81,7 @@ class Request(Struct, frozen=True, dict=True):
         folder = next((it.folder for it in self.commands if it.writes_file), self.places.cwd)
         targets = _WRITTEN_FILE.findall(parser.without_heredocs(self.line)) if self.commands else []
         named += [(folder, target.strip("\"'")) for target in targets]
-        return self._own_file(_EDITING_TOOLS) + [paths.join(folder, path) for folder, path in named if path]
+        return self._own_file(EDITORS) + [paths.join(folder, path) for folder, path in named if path]
 
     def _own_file(self, tools: Sequence[str]) -> list[str]:
         named = next(filter(None, map(self.input.get, ("file_path", "notebook_path", "filePath", "path"))), ".")
@@ -122,7 +121,7 @@ def _parsed(rule: Rule) -> PermissionRule | None:
     parsed = PermissionRule.parse(rule.written)
     if parsed is None or not parsed.pattern or _is_for_paths(parsed):
         return parsed
-    is_unused = parsed.tool in (*_READING_TOOLS, *_EDITING_TOOLS) and not _PARAMETER.fullmatch(parsed.pattern)
+    is_unused = parsed.tool in (*_READING_TOOLS, *EDITORS) and not _PARAMETER.fullmatch(parsed.pattern)
     return None if is_unused or parsed.tool.startswith("mcp__") else parsed
 
 

@@ -9,25 +9,13 @@ from msgspec import Struct
 
 from harness_retro.transcripts import notes as noted
 from harness_retro.transcripts.hook_runs import joined
-from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner, ByRule, CalledOff, Interpreter
+from harness_retro.transcripts.interpreting import ByOwner, Interpreter
 from harness_retro.transcripts.log import Ending, HookEnding, HookRun, Load, Log, LoggedCall
 from harness_retro.transcripts.logged_calls import calls_in
 from harness_retro.transcripts.notes import BriefNotes, Failure, Notes
+from harness_retro.transcripts.outcomes import ENDINGS, REFUSALS
 
 _TAGS = re.compile(r"^<\w+>|</\w+>$")
-_ENDINGS = {
-    Ending.UNANSWERED: "unanswered",
-    Ending.SUCCESS: "ok",
-    Ending.ERROR: "failed",
-    Ending.HIDDEN_ERROR: "failed-unflagged",
-}
-_REFUSALS = {
-    ByHook: "refused-by-hook",
-    ByRule: "denied-by-rule",
-    ByClassifier: "denied-by-classifier",
-    ByOwner: "denied-by-owner",
-    CalledOff: "cancelled",
-}
 _HOOK_ENDINGS = {
     HookEnding.UNKNOWN: "unknown",
     HookEnding.SUCCESS: "ok",
@@ -59,7 +47,7 @@ class Called(Struct, frozen=True):
     @property
     def error(self) -> str:
         """Without the tags around it. The client's long wording of a denial adds nothing to the outcome."""
-        return self.feedback if self.outcome == _REFUSALS[ByOwner] else _TAGS.sub("", self.logged.error)
+        return self.feedback if self.outcome == REFUSALS[ByOwner] else _TAGS.sub("", self.logged.error)
 
 
 Happening = Said | Called | HookRun | Load
@@ -78,9 +66,9 @@ class Judge:
 
     def __call__(self, logged: LoggedCall) -> Called:
         if (failure := self._failures.get((logged.call.id, logged.call.record))) is None:
-            return Called(logged, _ENDINGS[logged.ending])
+            return Called(logged, ENDINGS[logged.ending])
         refusal = self._interpreter.refusal_in(failure)
-        outcome = _REFUSALS[type(refusal)] if refusal else _ENDINGS[Ending.ERROR]
+        outcome = REFUSALS[type(refusal)] if refusal else ENDINGS[Ending.ERROR]
         return Called(logged, outcome, failure.id, refusal.feedback if isinstance(refusal, ByOwner) else "")
 
 

@@ -22,7 +22,7 @@ class Trees(Struct, frozen=True):
         if not (os.path.isabs(project) and os.path.isdir(project)) or harness.samefile(project):
             return cls(harness.resolve(), None)
         ours, theirs = repository_at(str(harness.resolve())), repository_at(os.path.realpath(project))
-        is_a_twin = ours and theirs and ours.top != theirs.top and ours.is_same_as(theirs)
+        is_a_twin = ours and theirs and ours.is_another_checkout_of(theirs)
         return cls(harness.resolve(), None if is_a_twin else Path(project).resolve())
 
     def place_of(self, edit: edits.Edit) -> tuple[Path, str]:

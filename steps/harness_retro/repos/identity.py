@@ -23,6 +23,9 @@ class Repository(Struct, frozen=True):
         """A clone of a folder has that folder for its remote."""
         return not (self.remotes | {self.main}).isdisjoint(other.remotes | {other.main})
 
+    def is_another_checkout_of(self, other: "Repository") -> bool:
+        return self.top != other.top and self.is_same_as(other)
+
 
 def repository_at(folder: str) -> Repository | None:
     """None if the folder is not on this machine, or lies in no repository."""

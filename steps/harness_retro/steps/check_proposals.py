@@ -15,7 +15,8 @@ def run(step: Step) -> str:
     harness, layout = read_record(step.paths["contents"], Harness), read_record(step.paths["layout"], Layout)
     proposed = propose_checks(harness, read_record(step.paths["checks"], list[DatedCheck]))
     if proposed and (makefile := step.paths["makefile"]).is_file():
-        proposed = [with_make_tasks(it, makefile.read_text(encoding="utf-8", errors="replace")) for it in proposed]
+        recipes = makefile.read_text(encoding="utf-8", errors="replace")
+        proposed = [with_make_tasks(it, recipes) for it in proposed]
     counts = count_checks(step, proposed, layout, "proposals_memo")
     narrowed = [check for it in counts if (check := without_a_skills_calls(it, harness)) is not it.check]
     recounted = {it.check.name: it for it in count_checks(step, narrowed, layout, "narrowed_memo")}

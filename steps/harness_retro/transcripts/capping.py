@@ -1,11 +1,14 @@
 """Cuts the long parts of a call's input for the log, and marks where. The input must be redacted first."""
 
+import re
 from typing import Any
 
 # Characters kept of a shell command and of any other text, and items kept of a list.
 _LONGEST_COMMAND, _LONGEST_TEXT, _LONGEST_LIST = 10_000, 2_000, 100
 # No tool's input is nested so deep.
 _DEEPEST = 20
+# Finds the marks that `capped` leaves.
+CUT_MARK = re.compile(r"…\[[\d,]+ (?:characters|items) cut\]…")
 
 
 def is_long(value: Any, depth: int = 0) -> bool:

@@ -1,6 +1,5 @@
 """The period's recorded calls, each with what a hook is told of it and how it ended at the time."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -10,25 +9,13 @@ from harness_retro.core.period import moment_of
 from harness_retro.hooks.export import Block, folders_of
 from harness_retro.redaction.mark import REDACTED
 from harness_retro.repos.layout import Layout
+from harness_retro.transcripts.capping import CUT_MARK
 from harness_retro.transcripts.events import unique_call_id
-from harness_retro.transcripts.interpreting import ByClassifier, ByHook, ByOwner, ByRule, CalledOff
-from harness_retro.transcripts.log import Ending
+from harness_retro.transcripts.interpreting import ByHook
+from harness_retro.transcripts.outcomes import ENDINGS, REFUSALS
 from harness_retro.transcripts.recorded_calls import RecordedCall, RecordedSession
 
-REFUSED_BY_HOOK = "refused-by-hook"
-# As `search --json` words them.
-_OUTCOMES: dict[object, str] = {
-    ByHook: REFUSED_BY_HOOK,
-    ByRule: "denied-by-rule",
-    ByClassifier: "denied-by-classifier",
-    ByOwner: "denied-by-owner",
-    CalledOff: "cancelled",
-    Ending.UNANSWERED: "unanswered",
-    Ending.SUCCESS: "ok",
-    Ending.ERROR: "failed",
-    Ending.HIDDEN_ERROR: "failed-unflagged",
-}
-_CUT = re.compile(r"…\[[\d,]+ (?:characters|items) cut\]…")
+REFUSED_BY_HOOK = REFUSALS[ByHook]
 
 
 class PastCall(Struct, frozen=True):
@@ -76,11 +63,11 @@ def past_calls(session: RecordedSession, project: str, layout: Layout) -> Iterat
 
 
 def _outcome(recorded: RecordedCall) -> str:
-    return _OUTCOMES[type(recorded.refusal) if recorded.refusal else recorded.logged.ending]
+    return REFUSALS[type(recorded.refusal)] if recorded.refusal else ENDINGS[recorded.logged.ending]
 
 
 def _gaps(recorded: RecordedCall) -> dict[str, str]:
     call = recorded.call
     texts = {field: str(value) for field, value in call.input.items()} if call.is_cut or call.is_redacted else {}
     redacted = {field: "redacted" for field, text in texts.items() if call.is_redacted and REDACTED in text}
-    return redacted | {field: "cut" for field, text in texts.items() if call.is_cut and _CUT.search(text)}
+    return redacted | {field: "cut" for field, text in texts.items() if call.is_cut and CUT_MARK.search(text)}

@@ -59,7 +59,6 @@ def _proposal(count: CheckCount, observed: Observed) -> Proposal:
         "kept": count.figures["chances"] - len(breaches),
         "asked": len(asked),
         "tries": count.tries,
-        "failed": count.failed_tries,
         "skill": Code(f"/{check.spares}"),
         "spared": Phrase("spared") if check.spares else Text(""),
     }

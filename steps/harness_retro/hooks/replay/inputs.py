@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from harness_retro.core.settings import Settings
 from harness_retro.core.step import Step
 from harness_retro.harness.hooks import settings_files
 
@@ -29,8 +30,11 @@ def hook_files(step: Step) -> list[Path]:
 
 
 def setup_for(step: Step, harness: Path) -> "Setup":
+    return setup_of(harness, step.project.path, step.claude_dirs, step.settings)
+
+
+def setup_of(harness: Path, project: str | None, users: tuple[Path, ...], settings: Settings) -> "Setup":
     from harness_retro.harness.in_force import whereabouts
     from harness_retro.hooks.replay.setup import read_setup
 
-    where = whereabouts(harness, step.project.path, step.claude_dirs)
-    return read_setup(where, step.settings.get("hooks", HookSettings))
+    return read_setup(whereabouts(harness, project, users), settings.get("hooks", HookSettings))

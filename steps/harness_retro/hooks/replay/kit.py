@@ -61,9 +61,8 @@ class Kit:
     def add_data_for(self, codes: Iterable[str]) -> None:
         """Adds the files under `.claude/` that the code of a hook from elsewhere looks for in the project."""
         for mention in (it for code in codes for it in paths_in(code) if it.start not in (HOME, OWN)):
-            if mention.pattern.startswith(f"{CLIENT_FOLDER}/") and mention.pattern[len(f"{CLIENT_FOLDER}/") :].strip(
-                "*"
-            ):
+            folder, _, rest = mention.pattern.partition("/")
+            if folder == str(CLIENT_FOLDER) and rest.strip("*"):
                 for path in self.tree.matching(mention.pattern):
                     self._add_to_project(path)
 

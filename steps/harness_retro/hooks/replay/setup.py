@@ -55,7 +55,7 @@ class Setup(Struct, frozen=True, dict=True):
 
     def kits_for(self, handlers: list[Handler], patterns: Iterable[str] = (), with_folders: bool = True) -> list[Kit]:
         """One for each folder that has some of their scripts. The harness's is the last, so its files win."""
-        harness, started = self.where.harness, [it for it in handlers if it.type == "command" and not is_the_guard(it)]
+        harness, started = self.where.harness, [it for it in handlers if _is_started(it)]
         found = [pair for handler in started for pair in self.scripts[handler.identity].found]
         homes = {handler: folders_for(handler, self.where)[0] for handler in started}
 
@@ -92,8 +92,12 @@ def read_setup(where: Whereabouts, settings: HookSettings, needs_its_files: bool
     return Setup(where, settings, client, scripts, read_checks(harness / SETTINGS_FILE) if has_guard else [])
 
 
+def _is_started(handler: Handler) -> bool:
+    return handler.type == "command" and not is_the_guard(handler)
+
+
 def _scripts_of(handler: Handler, where: Whereabouts) -> Scripts:
-    return find_scripts(handler, where) if handler.type == "command" and not is_the_guard(handler) else Scripts()
+    return find_scripts(handler, where) if _is_started(handler) else Scripts()
 
 
 def _for_pathlib(pattern: str) -> str:
