@@ -57,10 +57,13 @@ def test_a_request_in_two_languages_is_one_request(world):
 
 
 @pytest.mark.parametrize(
-    ("command", "rule", "opening"),
-    [("make setup", "repeated-correction/", "Вы раз за разом "), ("npm install", "broken-rule/", "Правило часто ")],
+    ("command", "rule", "opening", "quoted"),
+    [
+        ("make setup", "repeated-correction/", "Вы раз за разом ", "pnpm, а не npm"),
+        ("npm install", "broken-rule/", "Правило часто ", "Всегда используй pnpm вместо npm"),
+    ],
 )
-def test_a_correction_is_found_with_the_line_that_already_says_so(world, command, rule, opening):
+def test_a_correction_is_found_with_the_line_that_already_says_so(world, command, rule, opening, quoted):
     write(world.harness / "CLAUDE.md", "# Магазин\n\nВсегда используй pnpm вместо npm.\n")
     prompts = [
         "Нет, используй pnpm, а не npm",
@@ -71,7 +74,7 @@ def test_a_correction_is_found_with_the_line_that_already_says_so(world, command
     assert key.startswith(rule)
     assert title.startswith(opening)
     assert all(part in world.draft.read_text() for part in ("pnpm, а не npm", "`CLAUDE.md:3`"))
-    assert "pnpm" in title
+    assert quoted in title
 
 
 @pytest.mark.parametrize(
