@@ -41,6 +41,7 @@ files:
   corrections:   {path: "{work}/corrections.json"}
   candidates:    {path: "{work}/candidates.json"}
   set_aside:     {path: "{work}/set-aside.json"}
+  long_words:    {path: "{work}/long-words.json"}
   block_labels:  {path: "{work}/block-labels.json"}
   replay:        {path: "{work}/replay.json"}
   leftovers:     {path: "{work}/leftovers.json"}
@@ -49,6 +50,7 @@ files:
   earlier:       {path: "{work}/earlier.json"}
   labelled:      {path: "{work}/labelled.json"}
   findings:      {path: "{work}/findings.json"}
+  surroundings:  {path: "{work}/surroundings.json"}
   numbering:     {path: "{work}/numbering.json"}
   patches:       {path: "{work}/patches.json"}
   comparison:    {path: "{work}/comparison.json"}
@@ -143,7 +145,7 @@ steps:
   corrections:
     doc: List the candidates for the owner's corrections
     in: [events, scores]
-    out: [corrections, candidates, set_aside]
+    out: [corrections, candidates, set_aside, long_words]
     rules: [excerpts]
   hook_export:
     doc: Export the period's hook blocks for labelling
@@ -212,6 +214,13 @@ steps:
     side: [draft, kept_metrics, corpus]
     params: [harness]
     rules: [findings]
+  surroundings:
+    doc: Look up what happened just before and after each example of a finding
+    # The events change whenever the store gains something of the period.
+    in: [findings, events]
+    out: [surroundings]
+    side: [store]
+    rules: [prompts, skills, denials, block_marker, secrets]
   numbering:
     doc: Give each finding its number
     always: true
@@ -253,11 +262,11 @@ steps:
   report:
     doc: Write report.html and the message that closes a run
     in: [draft, kept_metrics, comparison, labelled, findings, numbering, gaps, leftovers, contents, earlier, details,
-         check_counts, check_proposals, patches, phrases, page_parts]
+         check_counts, check_proposals, patches, surroundings, long_words, phrases, page_parts]
     out: [report, closing]
     side: [corrections, correction_labels]
     params: [project, project_id, name, harness, since, until, timezone, lang]
-    rules: [report, draft, block_marker, hooks]
+    rules: [report, draft, block_marker, hooks, excerpts]
 
 # Each item of these lists must pass a function, `module:function`, that says what is wrong with it.
 checked_items:
@@ -516,7 +525,7 @@ rules:
     # The numbers at the top. They also get a trend each, and the end of a run says which moved most.
     headline: [metrics.corrections.candidates, metrics.interruptions, metrics.owner_denials, metrics.hook_blocks.total,
                metrics.false_blocks.false, metrics.tool_calls.total, metrics.tokens.output, metrics.start_context.median]
-    # Bars in a chart; the rest are added up.
+    # Rows shown of models, tools and hooks; the rest are added up.
     bars: 10
     # The strongest candidates that the page holds.
     candidates: 2000

@@ -77,6 +77,13 @@ class Period(Struct, frozen=True, dict=True):
         days = f"from {self.since} to {self.until}" if self.until else f"since {self.since}"
         return f"{days} ({self.timezone})"
 
+    def day_of(self, when: datetime) -> date:
+        return when.astimezone(self._zone).date()
+
+    @cached_property
+    def _zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
     @cached_property
     def start(self) -> datetime:
         return self._midnight(date.fromisoformat(self.since))
@@ -88,4 +95,4 @@ class Period(Struct, frozen=True, dict=True):
         return self._midnight(last_day + timedelta(days=1))
 
     def _midnight(self, day: date) -> datetime:
-        return datetime.combine(day, time.min, ZoneInfo(self.timezone)).astimezone(UTC)
+        return datetime.combine(day, time.min, self._zone).astimezone(UTC)

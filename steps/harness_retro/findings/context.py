@@ -67,6 +67,6 @@ def tokens_of(characters: float) -> int:
 def dollars_of(tokens: float, sessions: Sequence[str], observed: Observed) -> float:
     """The share of the period's cost that falls to these tokens, which every turn of these sessions reads again."""
     turns = observed.details.series_of(catalogue.turns)
-    read = sum(it.input + it.cache_read + it.cache_write for it in observed.details.tokens.values())
+    read = sum(it.input + it.cache_read + it.cache_write for it in observed.details.usage)
     total = observed.metrics.number(catalogue.cost.path) or 0
     return min(1.0, tokens * sum(turns.get(it, 0) for it in sessions) / read) * total if read else 0

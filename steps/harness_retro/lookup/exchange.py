@@ -8,16 +8,16 @@ from msgspec.structs import replace
 
 from harness_retro.core.errors import BadInputError, RetroError
 from harness_retro.core.period import moment_of
-from harness_retro.lookup.timeline import Called, Happening, Said, timeline
+from harness_retro.lookup.timeline import Called, Happening, ids_of, timeline
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.copies import Originals
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.interpreting import Interpreter
-from harness_retro.transcripts.log import HookRun, Log
+from harness_retro.transcripts.log import Log
 from harness_retro.transcripts.notes import FullCall, Notes
 from harness_retro.transcripts.scrubbing import scrub
 from harness_retro.transcripts.store.database import Store
-from harness_retro.transcripts.store.rows import HOOK_ID_KEPT, ids_in
+from harness_retro.transcripts.store.rows import beginnings_of, ids_in
 
 _CHOICES_NAMED = 8
 
@@ -40,7 +40,7 @@ def find_exchange(store: Store, wanted: str, interpreter: Interpreter, redact: R
     """`wanted` is the beginning of an id. Where several calls have one id, `@` and its moment may follow."""
     start, moment = _parted(wanted)
     # Copies keep their ids, and the oldest file has the original.
-    heads = [row.head for row in store.rows_that_may_have({start, start[:HOOK_ID_KEPT] + "\n"})]
+    heads = [row.head for row in store.rows_that_may_have(beginnings_of(start))]
     heads.sort(key=lambda head: (head.starts or "", head.parent is not None))
     matches = [it for it in _matches(store, heads, start, interpreter) if not moment or _moment(it).startswith(moment)]
     matches = [it for it in matches if it.id == start] or matches
@@ -58,7 +58,7 @@ def find_exchange(store: Store, wanted: str, interpreter: Interpreter, redact: R
     # The patterns in force may be newer than the row, or held back from the store.
     scrub(notes, log, redact)
     happenings = timeline(notes, log, interpreter)
-    places = (place for place, it in enumerate(happenings) if (match.id, match.at) in _ids_of(it))
+    places = (place for place, it in enumerate(happenings) if (match.id, match.at) in ids_of(it))
     head = replace(match.head, cwd=redact(match.head.cwd or ""))
     return Exchange(head, happenings, None if match.is_session else next(places, None))
 
@@ -79,7 +79,7 @@ def _matches(store: Store, heads: list[Head], start: str, interpreter: Interpret
         if not any(it.startswith(start) for it in (*ids_in(notes, log), *(run.id for run in log.hooks))):
             continue
         for it in timeline(notes, log, interpreter):
-            for identity, at in _ids_of(it):
+            for identity, at in ids_of(it):
                 if identity.startswith(start):
                     if calls.is_new(it.logged.call) if isinstance(it, Called) else identity not in seen:
                         seen.add(identity)
@@ -92,13 +92,6 @@ def _matches(store: Store, heads: list[Head], start: str, interpreter: Interpret
 
 def _has_better_file(head: Head, heads: list[Head]) -> bool:
     return head.is_subagent and any(it.session == head.session and not it.is_subagent for it in heads)
-
-
-def _ids_of(it: Happening) -> list[tuple[str, datetime | None]]:
-    if isinstance(it, Called):
-        call, launch = it.logged.call, it.logged.launch
-        return [(identity, call.at) for identity in (call.id, it.result_id, launch and launch.agent) if identity]
-    return [(it.id, it.at)] if isinstance(it, Said | HookRun) and it.id else []
 
 
 def _moment(match: _Match) -> str:

@@ -57,6 +57,17 @@ def outcome_of(run: HookRun) -> str:
     return _HOOK_ENDINGS[run.ending]
 
 
+def is_prompt(it: Happening) -> bool:
+    return isinstance(it, Said) and it.kind in ("prompt", "skill")
+
+
+def ids_of(it: Happening) -> list[tuple[str, datetime | None]]:
+    if isinstance(it, Called):
+        call, launch = it.logged.call, it.logged.launch
+        return [(identity, call.at) for identity in (call.id, it.result_id, launch and launch.agent) if identity]
+    return [(it.id, it.at)] if isinstance(it, Said | HookRun) and it.id else []
+
+
 class Judge:
     """Says how each call of one file ended."""
 

@@ -10,7 +10,7 @@ from harness_retro.core.period import local_time, moment_of
 from harness_retro.core.text import counted, lowered_in_place, one_line, shorten
 from harness_retro.lookup.exchange import Exchange
 from harness_retro.lookup.search import Case, texts_in
-from harness_retro.lookup.timeline import Called, Happening, Said, outcome_of
+from harness_retro.lookup.timeline import Called, Happening, Said, is_prompt, outcome_of
 from harness_retro.transcripts.interpreting import Interpreter
 from harness_retro.transcripts.log import HookEnding, HookRun, Load
 
@@ -53,7 +53,7 @@ class Wording:
 
     def exchange(self, exchange: Exchange, around: int) -> Iterator[str]:
         head, place, everything = exchange.head, exchange.place, exchange.happenings
-        whose = "A subagent of session" if head.is_subagent and not any(map(_is_prompt, everything)) else "Session"
+        whose = "A subagent of session" if head.is_subagent and not any(map(is_prompt, everything)) else "Session"
         yield one_line(f"{whose} {head.session} in {head.cwd or 'an unknown folder'}")
         target = None if place is None else everything[place]
         telling = [it for it in everything if it is target or _is_telling(it, target)]
@@ -92,10 +92,6 @@ class Wording:
         return local_time(moment_of(at), self._timezone)
 
 
-def _is_prompt(it: Happening) -> bool:
-    return isinstance(it, Said) and it.kind in ("prompt", "skill")
-
-
 def _is_telling(it: Happening, target: Happening | None) -> bool:
     """Hooks run all the time. One is shown if something came of it, or if it ran for the call that was asked for."""
     if isinstance(target, Called) and isinstance(it, HookRun | Load) and it.trigger == target.logged.call.id:
@@ -109,7 +105,7 @@ def _window(happenings: list[Happening], target: Happening, around: int) -> list
     """With the prompt that led to it, however far back that is. A number stands for what is left out."""
     place = next(number for number, it in enumerate(happenings) if it is target)
     start, end = max(0, place - around), place + around + 1
-    prompt = max((number for number in range(place + 1) if _is_prompt(happenings[number])), default=start)
+    prompt = max((number for number in range(place + 1) if is_prompt(happenings[number])), default=start)
     before: list[Happening | int] = [prompt, happenings[prompt], start - prompt - 1] if prompt < start else [start]
     return [it for it in (*before, *happenings[start:end], max(0, len(happenings) - end)) if it != 0]
 

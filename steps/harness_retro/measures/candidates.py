@@ -1,5 +1,6 @@
 """Candidates for the owner's corrections. Which of them are real is for a person or their agent to say."""
 
+import sys
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -79,6 +80,12 @@ def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: in
             if event.kind == "interruption" or (event.kind == "denial" and not text):
                 unexplained.append(candidates[event.id])
     return sorted(candidates.values(), key=lambda candidate: candidate.at)
+
+
+def long_words(inputs: Iterable[OwnerInput], scores: Scores, text_limit: int) -> dict[str, str]:
+    """By a candidate's id: all that the owner wrote, where the candidate has only its beginning."""
+    whole = list_candidates(inputs, scores, sys.maxsize)
+    return {it.id: it.owner_words for it in whole if len(it.owner_words) > text_limit}
 
 
 def by_strength(candidates: Iterable[Candidate]) -> list[Candidate]:

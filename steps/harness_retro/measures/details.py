@@ -22,15 +22,25 @@ class Sighting(Struct, omit_defaults=True, gc=False):
 
 
 class Day(Struct, array_like=True, gc=False):
+    """What the owner did on one day."""
+
     prompts: int = 0
     candidates: int = 0
 
 
-class Tokens(Struct):
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
+class Usage(Struct, array_like=True, gc=False):
+    """What one model did on one day."""
+
+    day: str
+    # As the metrics name it.
+    model: str
+    turns: int
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    # None if the model has no price.
+    dollars: float | None
 
 
 class Gaps(Struct, frozen=True):
@@ -56,9 +66,11 @@ class Details(Struct, frozen=True):
     series: dict[str, dict[str, int]]
     # By session.
     start_contexts: dict[str, int]
-    # By model.
-    tokens: dict[str, Tokens]
+    # The earliest day first.
+    usage: list[Usage]
     days: dict[str, Day]
+    # By hook: its refusals that lack the block marker.
+    unmarked: dict[str, int]
     rereads: list[Sighting]
     stalls: list[Sighting]
     has_codegraph: bool

@@ -16,7 +16,7 @@ from harness_retro.measures.details import Day, Sighting
 from harness_retro.measures.detector import Detector, DetectorSettings
 from harness_retro.measures.signals import CorrectionSettings
 from harness_retro.repos.layout import Layout
-from harness_retro.transcripts.events import OwnerInput, SessionEvents
+from harness_retro.transcripts.events import NONE, OwnerInput, SessionEvents
 from harness_retro.transcripts.notes import CallSum, HookSum, TurnSum
 
 _TEXT_KEPT = 300
@@ -57,6 +57,8 @@ class SessionCounts(Struct, array_like=True, gc=False):
     days: dict[str, Day]
     rereads: list[Sighting]
     hooks: list[HookSum]
+    # The hook of each refusal that lacks the block marker.
+    unmarked: list[str]
     lacks_log: bool
 
 
@@ -85,6 +87,7 @@ class SessionCounter:
             days=self._days(session),
             rereads=[Sighting(events.id, it.at, shorten(it.text, _TEXT_KEPT), id=it.id) for it in session.rereads],
             hooks=events.hooks,
+            unmarked=[it.hook or NONE for it in events.refusals if not it.is_block],
             lacks_log=events.lacks_log,
         )
 

@@ -1,11 +1,13 @@
 """What the period's tokens would cost at list prices."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from harness_retro.measures.details import Usage
 from harness_retro.measures.metric import Measured
-from harness_retro.measures.prices import Prices
+from harness_retro.measures.prices import Prices, priced_name
 from harness_retro.measures.session import SessionCounts
+from harness_retro.transcripts.notes import TurnSum
 
 # Far less than a cent, so that a few cheap turns do not read as free.
 _DECIMALS = 6
@@ -23,6 +25,7 @@ class Spending:
                 else:
                     self._parts[model][session.id] = dollars
                     self._series[session.id] += dollars
+        self.usage = _usage((turns for session in sessions for turns in session.turns), prices)
 
     @property
     def total(self) -> Measured[float | None]:
@@ -36,3 +39,22 @@ class Spending:
         totals = sorted((-sum(series.values()), model) for model, series in self._parts.items())
         priced = {model: round(-total, _DECIMALS) for total, model in totals}
         return Measured({**priced, **dict.fromkeys(sorted(self._unpriced))}, parts=self._parts)
+
+
+def _usage(sums: Iterable[TurnSum], prices: Prices) -> list[Usage]:
+    groups = defaultdict[tuple[str, str], list[TurnSum]](list)
+    for it in sums:
+        groups[it.day, priced_name(it)].append(it)
+    return [
+        Usage(
+            day,
+            model,
+            turns=sum([it.count for it in group]),
+            input=sum([it.input for it in group]),
+            output=sum([it.output for it in group]),
+            cache_read=sum([it.cache_read for it in group]),
+            cache_write=sum([it.cache_write for it in group]),
+            dollars=prices.dollars_by_model(group).get(model),
+        )
+        for (day, model), group in sorted(groups.items())
+    ]

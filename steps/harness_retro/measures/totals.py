@@ -1,20 +1,19 @@
 """Adds the sessions' counts up over the period."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from harness_retro.checks.counts import CheckCount
 from harness_retro.measures import catalogue
 from harness_retro.measures.candidates import Scores
 from harness_retro.measures.code_reads import CodeSettings
-from harness_retro.measures.details import Day, Details, Gaps, Sighting, Tokens
+from harness_retro.measures.details import Day, Details, Gaps, Sighting
 from harness_retro.measures.hook_runs import HookRuns
 from harness_retro.measures.metric import Measured, Metric, breakdown_of, total_of
 from harness_retro.measures.prices import Prices
 from harness_retro.measures.session import SessionCounts
 from harness_retro.measures.spending import Spending
 from harness_retro.repos.layout import Layout
-from harness_retro.transcripts.events import NONE
 from harness_retro.transcripts.sources import Lookalike, Memory, Sources
 from harness_retro.watchdog.evidence import Evidence
 
@@ -59,8 +58,9 @@ class Totals:
             starts={session.id: session.at for session in self._sessions if session.at},
             series=dict(self._series),
             start_contexts=self.start_contexts,
-            tokens=self._tokens_by_model(),
+            usage=self.spending.usage,
             days=self._days(),
+            unmarked=Counter(hook for session in self._sessions for hook in session.unmarked),
             rereads=[it for session in self._sessions for it in session.rereads],
             stalls=[Sighting(stall.session, stall.at, stall.detail) for stall in stalls],
             has_codegraph=layout.has_codegraph,
@@ -78,16 +78,6 @@ class Totals:
             sessions_without_log=sum(it.lacks_log for it in self._sessions),
             lookalikes=lookalikes,
         )
-
-    def _tokens_by_model(self) -> dict[str, Tokens]:
-        by_model = defaultdict[str, Tokens](Tokens)
-        for turns in (turns for session in self._sessions for turns in session.turns):
-            tokens = by_model[turns.model or NONE]
-            tokens.input += turns.input
-            tokens.output += turns.output
-            tokens.cache_read += turns.cache_read
-            tokens.cache_write += turns.cache_write
-        return dict(by_model)
 
     def _days(self) -> dict[str, Day]:
         days = defaultdict[str, Day](Day)

@@ -1,5 +1,6 @@
 """The few lines that end a run in the terminal."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,19 +9,21 @@ from harness_retro.core.text import shorten
 from harness_retro.language.translation import Language
 from harness_retro.measures import catalogue
 from harness_retro.render.facts import Facts
-from harness_retro.render.findings import ListedFinding
-from harness_retro.render.header import period_of
+from harness_retro.render.findings import ListedFinding, with_open_patches, wording_of
+from harness_retro.render.header import recorded_range
 from harness_retro.render.markup import as_text
+from harness_retro.render.opening import FIRST_FINDINGS, patch_line
 from harness_retro.render.values import rate, rate_label, remark_on
-from harness_retro.render.worked import judged
+from harness_retro.render.worked import CLEAR_VERDICTS, judged
 
 _SHOWN, _TITLE_SHOWN = 3, 110
+_INDENT = " " * 7
 
 
 def closing(facts: Facts, findings: list[ListedFinding], files: dict[str, Path], language: Language) -> str:
     period = language.phrase(
         "closing.period",
-        period=period_of(facts.period, language).capitalize(),
+        period=recorded_range(facts, language).capitalize(),
         sessions=facts.metrics[catalogue.sessions],
         prompts=facts.metrics[catalogue.prompts],
         calls=facts.metrics[catalogue.tool_calls],
@@ -28,9 +31,9 @@ def closing(facts: Facts, findings: list[ListedFinding], files: dict[str, Path],
     parts = [
         [period, *_verdicts(facts, language)],
         list(_moved(facts, language)),
-        list(_findings(findings, language)),
+        list(_findings(findings, facts, language)),
         [f"{language.phrase(f'closing.{name}')}: {path}" for name, path in files.items()],
-        [language.phrase("closing.next", step=_next_step(facts, language))],
+        [language.phrase("closing.next"), *(f"  {it}" for it in _next_steps(findings, facts, language))],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
@@ -41,7 +44,7 @@ def _verdicts(facts: Facts, language: Language) -> Iterator[str]:
         tally = ", ".join(f"{word.strip('*')} ({counts[name]})" for name, word in words if counts[name])
         yield language.phrase("closing.verdicts", tally=tally)
     for it in facts.metrics.check_verdicts or ():
-        if it.verdict in ("improved", "worse"):
+        if it.verdict in CLEAR_VERDICTS:
             label, before, now, word = map(as_text, judged(it, language))
             yield language.phrase("closing.move", label=label, before=before, now=now, remark=word)
 
@@ -57,18 +60,36 @@ def _moved(facts: Facts, language: Language) -> Iterator[str]:
         )
 
 
-def _findings(findings: list[ListedFinding], language: Language) -> Iterator[str]:
+def _findings(findings: list[ListedFinding], facts: Facts, language: Language) -> Iterator[str]:
     yield language.phrase("closing.findings" if findings else "closing.quiet")
-    for finding in findings[:_SHOWN]:
-        since = f" ({language.phrase('report.open_since', retro=finding.open_since)})" if finding.open_since else ""
-        yield f"  {finding.id} {shorten(as_text(finding.title), _TITLE_SHOWN)}{since}"
-    if more := findings[_SHOWN:]:
+    for it in findings[:FIRST_FINDINGS]:
+        since = f" ({language.phrase('report.open_since', retro=it.open_since)})" if it.open_since else ""
+        yield f"  {it.id} {shorten(as_text(it.title), _TITLE_SHOWN)}{since}"
+        if it.raised:
+            wording = wording_of(it.raised, facts, language)
+            yield from _wrapped(as_text(f"{wording.cost_sentence} {wording.change}"))
+            yield from (f"{_INDENT}{as_text(line)}" for line in patch_line(it, facts, language))
+    if more := findings[FIRST_FINDINGS:]:
         yield "  " + language.phrase("closing.more", count=len(more))
 
 
-def _next_step(facts: Facts, language: Language) -> str:
+def _wrapped(text: str) -> list[str]:
+    """A path or a command's word must stay whole, to be copied."""
+    return textwrap.wrap(
+        text,
+        _TITLE_SHOWN,
+        initial_indent=_INDENT,
+        subsequent_indent=_INDENT,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _next_steps(findings: list[ListedFinding], facts: Facts, language: Language) -> Iterator[str]:
     if failing := sum(result.fails for result in facts.labelled.replay or ()):
-        return language.phrase("closing.mend", count=failing)
+        yield language.phrase("closing.mend", count=failing)
+    if patched := with_open_patches(findings, facts):
+        yield language.phrase("closing.apply", id=patched[0], ids=", ".join(patched))
     if unlabelled := facts.labelled.corrections.unlabelled:
-        return language.phrase("closing.label", count=len(unlabelled), labels=facts.labels_file)
-    return language.phrase("closing.publish")
+        yield language.phrase("closing.label", count=len(unlabelled))
+    yield language.phrase("closing.publish")

@@ -8,8 +8,6 @@ from harness_retro.render import markdown
 from harness_retro.render.facts import Facts
 from harness_retro.render.quotes import Quoter
 
-_EXAMPLE_LABEL = '{"labels": {"…": {"kind": "skips-the-tests"}}}'
-
 
 def corrections(facts: Facts, language: Language) -> str:
     labelled = facts.labelled.corrections
@@ -55,6 +53,5 @@ def _unlabelled(waiting: list[Candidate], facts: Facts, language: Language) -> l
             "corrections.how_to_label",
             candidates=markdown.code(facts.candidates_file),
             labels=markdown.code(facts.labels_file),
-            example=markdown.code(_EXAMPLE_LABEL),
         ),
     ]

@@ -61,6 +61,10 @@ class Facts(Struct, frozen=True):
     def number_of(self, finding: Finding) -> FindingNumber:
         return self.numbering.by_key[finding.key]
 
+    def has_open_patch(self, finding: Finding) -> bool:
+        """Whether it has one that the working tree still lacks."""
+        return finding.key in self.patches and bool(self.patches[finding.key].diff)
+
 
 def read_facts(step: Step) -> Facts:
     harness, checks = read_record(step.paths["contents"], Harness), read_counts(step)

@@ -20,22 +20,35 @@ def header(facts: Facts, language: Language) -> str:
     folders = [markdown.code(paths.file_name(folder)) for folder in read.dirs[:_FOLDERS_NAMED]]
     if more := len(read.dirs) - len(folders):
         folders.append(language.phrase("header.more", count=more))
-    first, last = (local_day(it, timezone) if it else DASH for it in (read.first_record, read.last_record))
+    first, last = _recorded_days(facts)
     sessions, size = metrics[catalogue.sessions], language.size(metrics[catalogue.transcript_bytes])
     sources = language.phrase("header.sources", sessions=sessions, size=size, folders=", ".join(folders))
     if stored := metrics[catalogue.stored_sessions]:
         sources += f"; {language.phrase('header.stored_only', count=stored)}"
-    period = period_of(facts.period, language)
+    period = _period_of(facts.period, language)
     lines = [
         language.phrase("header.project", project=markdown.code(facts.project)),
         language.phrase("header.period", period=period, timezone=markdown.text(timezone), first=first, last=last),
         sources,
         _compared_with(facts.earlier, language),
     ]
-    return markdown.paragraphs(markdown.bullets(lines), in_short(facts.metrics, language))
+    return markdown.paragraphs(
+        language.phrase("header.read"), markdown.bullets(lines), in_short(facts.metrics, language)
+    )
 
 
-def period_of(period: Period, language: Language) -> str:
+def _recorded_days(facts: Facts) -> list[str]:
+    read = facts.metrics.provenance
+    return [local_day(it, facts.period.timezone) if it else DASH for it in (read.first_record, read.last_record)]
+
+
+def recorded_range(facts: Facts, language: Language) -> str:
+    """From the first record's day to the last one's. The period that was asked for may be far wider."""
+    first, last = _recorded_days(facts)
+    return first if first == last else language.phrase("header.closed", since=first, until=last)
+
+
+def _period_of(period: Period, language: Language) -> str:
     return language.phrase(
         "header.closed" if period.until else "header.open", since=period.since, until=period.until or ""
     )
@@ -46,7 +59,7 @@ def _compared_with(earlier: EarlierRetros, language: Language) -> str:
         return language.phrase("header.no_previous")
     name, period = markdown.text(earlier.compared), earlier.metrics[earlier.compared].scope.period
     link = f"[{name}]({quote(earlier.compared_draft)})" if earlier.compared_draft else name
-    return language.phrase("header.previous", retro=f"{link} ({period_of(period, language)})" if period else link)
+    return language.phrase("header.previous", retro=f"{link} ({_period_of(period, language)})" if period else link)
 
 
 def in_short(metrics: MetricsFile, language: Language) -> str:
@@ -66,7 +79,9 @@ def in_short(metrics: MetricsFile, language: Language) -> str:
         sentences.append(
             language.phrase("in_short.false_blocks" if false else "in_short.true_blocks", blocks=blocks, false=false)
         )
-    elif not metrics[catalogue.unmarked_refusals]:
+    if unmarked := metrics[catalogue.unmarked_refusals]:
+        sentences.append(language.phrase("in_short.unmarked", calls=unmarked))
+    elif not blocks:
         sentences.append(language.phrase("in_short.no_blocks"))
     if (context := metrics[catalogue.median_start_context]) is not None:
         sentences.append(language.phrase("in_short.start", tokens=round(context)))

@@ -31,8 +31,10 @@ def hooks(facts: Facts, language: Language) -> str:
     table = markdown.table(
         [language.phrase(f"hooks.{column}") for column in ("hook", *_COLUMNS)], rows, right=range(1, 7)
     )
+    unmarked, marker = metrics[catalogue.unmarked_refusals], markdown.code(facts.block_marker)
     return markdown.paragraphs(
-        table or language.phrase("hooks.no_blocks"),
+        table or (None if unmarked else language.phrase("hooks.no_blocks")),
+        language.phrase("hooks.unmarked", calls=unmarked, marker=marker) if unmarked else None,
         language.phrase("hooks.legend") if any(block.today for block in facts.labelled.blocks) else None,
         *_replay(facts, language),
     )

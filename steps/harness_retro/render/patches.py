@@ -11,8 +11,11 @@ from harness_retro.shell.scripts import short_name
 def patch_text(patch: Patch, quoter: Quoter, language: Language) -> str:
     if not patch.diff:
         return language.phrase("patch.applied")
+    return markdown.paragraphs(language.phrase("patch.open", id=patch.id), patch_content(patch, quoter, language))
+
+
+def patch_content(patch: Patch, quoter: Quoter, language: Language) -> str:
     return markdown.paragraphs(
-        language.phrase("patch.open", id=patch.id),
         *dict.fromkeys(_hook_meant(it, language) for it in patch.edits if isinstance(it, HookEdit)),
         markdown.code_block(patch.diff, "diff"),
         _trial(patch.trial, quoter, language) if patch.trial else None,

@@ -21,6 +21,24 @@ def numbers_table(rows: list[Row], language: Language) -> str:
     )
 
 
+def folded_table(rows: list[Row], language: Language) -> str:
+    """The rows that say nothing in either period are only named, in one line under the table."""
+    telling = {row.path for row in rows if _is_telling(row)}
+    silent = [row for row in rows if row.path not in telling and row.part is None and not row.others]
+    groups = {"zero": [it for it in silent if it.now == 0], "unmeasured": [it for it in silent if it.now is None]}
+    sentences = [
+        language.phrase(f"table.{name}", metrics="; ".join(metric_label(row.path, language) for row in group))
+        for name, group in groups.items()
+        if group
+    ]
+    return markdown.paragraphs(numbers_table([it for it in rows if it.path in telling], language), " ".join(sentences))
+
+
+def _is_telling(row: Row) -> bool:
+    """A part's name says something by itself, such as that of a model with no price."""
+    return bool(row.now or row.previous or row.is_removed or row.part)
+
+
 def _cells(row: Row, language: Language) -> list[str]:
     if row.part is not None:
         label = f"↳ {part_label(row.path, row.part, language)}"

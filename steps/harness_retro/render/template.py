@@ -20,7 +20,8 @@ from harness_retro.render.findings import backlog_note, findings_note, render_fi
 from harness_retro.render.header import header
 from harness_retro.render.hooks import hooks
 from harness_retro.render.leftovers import leftovers_table
-from harness_retro.render.table import numbers_table
+from harness_retro.render.opening import opening
+from harness_retro.render.table import folded_table
 from harness_retro.render.unmeasured import unmeasured
 from harness_retro.render.worked import worked
 from harness_retro.retros.document import Document, parse
@@ -42,8 +43,9 @@ def load_template(path: Path) -> jinja2.Template:
         return environment.from_string(source)
 
 
-def render_draft(path: Path, facts: Facts, language: Language) -> Document:
-    template, variables = load_template(path), _variables(facts, language)
+def render_draft(path: Path, facts: Facts, edited: Document, language: Language) -> Document:
+    """`edited` is the draft as the owner has it. It is empty if it will be replaced whole."""
+    template, variables = load_template(path), _variables(facts, edited, language)
     with _blamed_on(path):
         document = parse(template.render(variables))
     if not document.text.strip():
@@ -53,7 +55,7 @@ def render_draft(path: Path, facts: Facts, language: Language) -> Document:
     return document
 
 
-def _variables(facts: Facts, language: Language) -> Json:
+def _variables(facts: Facts, edited: Document, language: Language) -> Json:
     own_findings = [finding for finding in facts.findings if not facts.number_of(finding).still_open]
     return {
         "name": facts.name,
@@ -63,9 +65,9 @@ def _variables(facts: Facts, language: Language) -> Json:
         "metrics": _with_inert_names(facts.metrics.section("metrics")),
         "headings": language.groups["headings"],
         "blocks": {
-            "header": header(facts, language),
+            "header": markdown.paragraphs(opening(facts, edited, language), header(facts, language)),
             "numbers": markdown.paragraphs(
-                numbers_table(facts.comparison.table, language), checks_table(facts, language)
+                folded_table(facts.comparison.table, language), checks_table(facts, language)
             ),
             "hooks": hooks(facts, language),
             "leftovers": leftovers_table(facts.leftovers, language, facts.shown.rows),

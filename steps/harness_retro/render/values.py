@@ -61,11 +61,6 @@ def per_label(path: str, per: str | None, language: Language) -> str:
     return "" if per is None or _is_a_share(path, per) else language.phrase(f"per.{per}_{_scale(path, per)}")
 
 
-def scaled(value: float | None, path: str, per: str | None) -> float | None:
-    """The number that `rate` shows."""
-    return value and round(value * (100 if _is_a_share(path, per) else _scale(path, per) if per else 1), 2)
-
-
 def remark_on(change: Change, language: Language) -> str:
     if change.lack:
         return language.phrase(f"lacks.{change.lack}")

@@ -12,6 +12,7 @@ from harness_retro.render.quotes import redacted_anew
 from harness_retro.render.values import rate, rate_label
 from harness_retro.retros.earlier import EarlierFinding
 
+CLEAR_VERDICTS = ("improved", "worse")
 _COMMITS_SHOWN, _SUBJECT_SHOWN = 10, 120
 # The part of these that a finding watches is named by the finding's title already.
 _NAMED_BY_THE_TITLE = (catalogue.repeats, catalogue.corrections_by_kind)
@@ -46,7 +47,6 @@ def _row(finding: EarlierFinding, verdict: Verdict | None, language: Language) -
 def judged(verdict: Verdict, language: Language) -> list[str]:
     """The metric's name, its value then and now, and the verdict."""
     path, per, metric = verdict.watch, verdict.per, CATALOGUE.find(verdict.watch)
-    label = rate_label(metric.path if metric and metric in _NAMED_BY_THE_TITLE else path, per, language)
     values = []
     for value, count, size in zip((verdict.before, verdict.now), verdict.counts, verdict.sizes, strict=True):
         shown = rate(value, path, per, language)
@@ -58,7 +58,17 @@ def judged(verdict: Verdict, language: Language) -> list[str]:
             )
         values.append(shown)
     word, reason = language.phrase(f"verdicts.{verdict.verdict}"), verdict.reason if metric else "no-such-metric"
-    return [label, *values, f"{word}: {language.phrase(f'lacks.{reason}')}" if reason else word]
+    return [
+        watched_label(path, per, language),
+        *values,
+        f"{word}: {language.phrase(f'lacks.{reason}')}" if reason else word,
+    ]
+
+
+def watched_label(path: str, per: str | None, language: Language) -> str:
+    """For a place beside the finding's title."""
+    metric = CATALOGUE.find(path)
+    return rate_label(metric.path if metric and metric in _NAMED_BY_THE_TITLE else path, per, language)
 
 
 def _commits(finding: str, facts: Facts, language: Language) -> str:

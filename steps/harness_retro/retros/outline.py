@@ -11,7 +11,9 @@ _NUMBER = re.compile(r"(?<![\w-])RT-(\d{1,9})\b", re.IGNORECASE)
 _LEADING_ID = re.compile(r"[*_`]{0,2}(RT-\d{1,9})\b[*_`.:]*\s*", re.IGNORECASE)
 _KEY = re.compile(r"<!--\s*key:\s*([^\s<>]+)\s*-->", re.IGNORECASE)
 _WATCH = re.compile(r"[\s*_-]*Watch[*_]*:[*_]*\s*(?:`([^`]+)`|(\S+))", re.IGNORECASE)
-_UP = re.compile(r"[\s*_,:(—–-]*+(?:(?:should|must|goes) (?:go )?)?(?:(?:up|higher|rise|вверх|выше|рост)\b|↑)", re.I)
+_SHOULD_GO = r"[\s*_,:(—–-]*+(?:(?:should|must|goes) (?:go )?)?"
+_UP = re.compile(rf"{_SHOULD_GO}(?:(?:up|higher|rise|вверх|выше|рост)\b|↑)", re.IGNORECASE)
+_DOWN = re.compile(rf"{_SHOULD_GO}(?:(?:down|lower|fall|вниз|ниже)\b|↓)", re.IGNORECASE)
 _BULLET = r"(\s*)(?:[-*+]|\d{1,9}[.)])\s+"
 _ITEM = re.compile(rf"{_BULLET}\[([ xXхХ])\]\s+(\S.*)")
 _STARTS_A_BLOCK = re.compile(rf"{_BULLET}|\s*(?:[#>|<]|```|~~~|---)")
@@ -94,6 +96,17 @@ def findings(document: Document) -> list[WrittenFinding]:
                 direction="up" if watch and _UP.match(watch.string, watch.end()) else "down",
             )
     return list(found.values())
+
+
+def body_of(finding: WrittenFinding, document: Document) -> str:
+    """Its text, less the heading and what a `Watch:` line says to the next retro."""
+    lines = document.lines[finding.start + 1 : finding.end]
+    for number, line in enumerate(lines):
+        if watch := _WATCH.match(line):
+            direction = _UP.match(line, watch.end()) or _DOWN.match(line, watch.end())
+            lines[number] = line[(direction or watch).end() :].lstrip(" *_,.:;)—–-")
+            break
+    return "\n".join(lines)
 
 
 def ids_by_key(document: Document) -> dict[str, str]:

@@ -6,8 +6,8 @@ from harness_retro.core.step import Step
 from harness_retro.language.translation import Language
 from harness_retro.render.facts import read_facts
 from harness_retro.render.template import render_draft
-from harness_retro.retros.document import read_document
-from harness_retro.retros.merge import merge
+from harness_retro.retros.document import parse, read_document
+from harness_retro.retros.merge import is_edited, merge
 from harness_retro.scaffold.install import is_unedited
 
 
@@ -19,7 +19,7 @@ def run(step: Step) -> str:
     template = step.paths["template" if has_own else "default_template"]
     merged = merge(
         existing,
-        render_draft(template, read_facts(step), language),
+        render_draft(template, read_facts(step), existing if existing and is_edited(existing) else parse(""), language),
         language.code,
         language.phrase("findings.lapsed"),
     )

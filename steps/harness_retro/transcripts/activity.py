@@ -1,9 +1,12 @@
 """A period's turns, tool calls and hook runs, each counted once over all files.
 
 A file's tally is enough unless the period begins or ends inside the file, or another file has one of its ids. Only
-then is it unpacked and counted one by one.
+then is it unpacked and counted one by one. Its turns are also unpacked if it spans several days, to give each its day.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
 from typing import Protocol
 
 from msgspec import Struct
@@ -15,7 +18,7 @@ from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.hook_runs import joined, sum_hooks
 from harness_retro.transcripts.log import Log, Wanted
 from harness_retro.transcripts.notes import BriefNotes, Call, Notes, Tally, Turn, TurnSum
-from harness_retro.transcripts.tally import sum_calls, sum_turns
+from harness_retro.transcripts.tally import new_turns, sum_calls, sum_turns
 
 
 class NoteSource(Protocol):
@@ -59,20 +62,26 @@ class Activity:
             own = self._unpack(file, session)
             return start and next((it for it in own if (it.id, it.record) == (start.id, start.record)), None)
         if not is_outside:
-            file.tallied = tally.turns
+            file.tallied = self._tallied_by_day(head, tally)
             session.calls += tally.calls
             session.hooks += tally.hooks
         return start
 
+    def _tallied_by_day(self, head: Head, tally: Tally) -> list[TurnSum]:
+        if (day := self._period.day_of(tally.first)) == self._period.day_of(tally.last):
+            return _dated(tally.turns, day)
+        return self._summed_by_day(new_turns(self._source.notes_of(head).turns, Originals[Turn]()))
+
+    def _summed_by_day(self, turns: Iterable[Turn]) -> list[TurnSum]:
+        by_day = defaultdict[date, list[Turn]](list)
+        for turn in turns:
+            by_day[self._period.day_of(turn.at)].append(turn)
+        return [it for day, own in by_day.items() for it in _dated(sum_turns(own), day)]
+
     def _unpack(self, file: _File, session: SessionEvents) -> list[Turn]:
         """Adds the file's new calls and hook runs in the period to the session, and returns its new turns."""
         notes, start, end = self._source.notes_of(file.head), self._period.start, self._period.end
-        file.turns = []
-        for turn in notes.turns:
-            if (first := self._turns.of(turn)) is turn:
-                file.turns.append(turn)
-            else:
-                first.take_largest(turn)
+        file.turns = new_turns(notes.turns, self._turns)
         session.calls += sum_calls([it for it in notes.calls if self._calls.is_new(it) and start <= it.at < end])
         if file.has_hooks:
             log = self._source.log_of(file.head, Wanted(hooks=True))
@@ -90,4 +99,10 @@ class Activity:
         start, end = self._period.start, self._period.end
         for file in self._files:
             in_period = None if file.turns is None else [turn for turn in file.turns if start <= turn.at < end]
-            file.session.turns += file.tallied if in_period is None else sum_turns(in_period)
+            file.session.turns += file.tallied if in_period is None else self._summed_by_day(in_period)
+
+
+def _dated(sums: list[TurnSum], day: date) -> list[TurnSum]:
+    for it in sums:
+        it.day = day.isoformat()
+    return sums

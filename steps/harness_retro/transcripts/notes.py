@@ -112,6 +112,8 @@ class TurnSum(Note, gc=False):
     is_fast: bool = False
     # The largest of the sizes at which some model gets dearer that the context of each of these turns exceeded.
     context_above: int = 0
+    # The day on which they were all taken. Filled in by a slice, since only that has a time zone.
+    day: str = ""
 
 
 class HookSum(Note, gc=False):

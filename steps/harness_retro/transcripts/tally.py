@@ -15,12 +15,7 @@ _PRICE_STEPS = (0, 100_000, 128_000, 200_000, 256_000, 272_000)
 
 
 def tally_of(notes: Notes, log: Log) -> Tally | None:
-    originals, turns = Originals[Turn](), []
-    for turn in notes.turns:
-        if (first := originals.of(turn)) is turn:
-            turns.append(turn)
-        else:
-            first.take_largest(turn)
+    turns = new_turns(notes.turns, Originals[Turn]())
     calls, runs = list(filter(Originals[Call]().is_new, notes.calls)), joined(log.hooks)
     if not (moments := [it.at for it in turns] + [it.at for it in calls] + [it.at for it in runs]):
         return None
@@ -33,6 +28,17 @@ def tally_of(notes: Notes, log: Log) -> Tally | None:
     checksums = list(map(crc32, map(str.encode, ids)))
     sums = (sum_turns(turns), sum_calls(calls), start_turn, sum_hooks(runs))
     return Tally(min(moments), max(moments), checksums, *sums, pick_highlights(notes, log, runs))
+
+
+def new_turns(turns: Iterable[Turn], seen: Originals[Turn]) -> list[Turn]:
+    """Those that are no copies. A copy that shows more tokens passes them to its original."""
+    new = []
+    for turn in turns:
+        if (first := seen.of(turn)) is turn:
+            new.append(turn)
+        else:
+            first.take_largest(turn)
+    return new
 
 
 def sum_turns(turns: Iterable[Turn]) -> list[TurnSum]:

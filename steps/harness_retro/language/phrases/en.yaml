@@ -52,7 +52,16 @@ headings:
   decisions: Owner's decisions
   unmeasured: What was not measured
 
+opening:
+  first: "**To mend first**"
+  nothing: "**Nothing to mend.** No trouble repeated enough in this period to make a finding."
+  more: "The examples for these are under Findings, with {count} more."
+  patched: "Of those, a patch is ready for {ids}."
+  verdicts: "**Did earlier changes help?**"
+  moved: "{verdict}. {label}: {before} → {now}."
+
 header:
+  read: "**What was read**"
   project: "**Project:** {project}"
   period: "**Period:** {period} ({timezone}); the records run from {first} to {last}"
   open: "since {since}"
@@ -76,6 +85,7 @@ in_short:
   false_blocks: "Hooks blocked {blocks:call}, {false} of them wrongly."
   true_blocks: "Hooks blocked {blocks:call}, and no block is labelled as wrong."
   no_blocks: "No hook blocked a call."
+  unmarked: "Hooks refused {calls:call} without the block marker."
   start: "A typical session began with {tokens:token} of context."
 
 table:
@@ -84,6 +94,8 @@ table:
   previous: Previous
   change: Change
   others: "{count} others"
+  zero: "**Zero:** {metrics}."
+  unmeasured: "**Not measured:** {metrics}."
   different_mark: counted differently
   different: "The rules for this metric changed between the two retros, so the values are not comparable."
   removed_mark: no longer measured
@@ -106,6 +118,7 @@ hooks:
   still_false: Still false
   unacknowledged: Unacknowledged
   no_blocks: "The period has no hook blocks."
+  unmarked: "Hooks refused {calls:call} with a message that lacks the word {marker}. Those do not count as blocks, and need no labels."
   legend: "A false block is *fixed* if today's hooks allow the call. If they do not, it is *still false* when its label has `known`, and otherwise *unacknowledged*, which fails `harness-retro hooks test`."
   all_pass: "Today's hooks get the whole corpus right: {cases:case}."
   differing: "The corpus holds {cases:case}, and today's hooks get {count} wrong:"
@@ -227,7 +240,7 @@ corrections:
   see_finding_and: "{title}: see {finding}, and also:"
   waiting: "**Not yet labelled: {count:candidate}**, the strongest first. Not every candidate is a correction."
   waiting_some: "**Not yet labelled: {count:candidate}.** Not every candidate is a correction. The strongest, without repeats:"
-  how_to_label: "To confirm one, give its id a kind in {labels}, as in {example}, and run the retro again. The ids are in the source of this page; all the candidates are in {candidates}."
+  how_to_label: "`harness-retro corrections label` asks you which are real, and saves the answers in {labels}. A kind that repeats becomes a finding. All the candidates are in {candidates}."
 
 candidate:
   when: "{time}, session {session}"
@@ -314,27 +327,47 @@ unmeasured:
   forge: "**The forge side of the closing checklist.** Nothing was asked of Gitea or GitHub, so whether issues and pull requests were closed is unknown."
 
 report:
-  skip: Skip to the findings
   theme: Dark theme
-  headline: Headline numbers
-  against: "Change: {change}"
-  in_all: "In all: {change}"
-  none_before: None last time either
+  contents: Contents
+  no_findings: Nothing in this period repeated enough to make a finding.
+  open_since: "open since {retro}"
+  has_patch: patch
+  applied: patch applied
+  examples: Examples
+  all_of_it: "The whole exchange:"
+  the_patch: The patch
+  watch_down: "**The next retro watches:** {label}. Lower is better."
+  watch_up: "**The next retro watches:** {label}. Higher is better."
+  own_cases: how often this happens
+  headline: The period
+  against: "{change} against {retro}"
+  same: "as in {retro}"
+  unmeasured_before: "not measured in {retro}"
+  unmarked_too: "and {count:refusal} without the marker"
   clearly_up: clearly up
   clearly_down: clearly down
   unclear: no clear change
-  no_findings: Nothing in this period repeated enough to make a finding.
-  open_since: "open since {retro}"
   trends: Trends
   one_retro: Trends begin with the project's second retro.
   retro: Retro
+  value: Value
+  spending: Cost and tokens
+  list_prices: "What the tokens would cost through the API, at list prices."
+  unpriced: "No price is known for {models}, so the cost leaves that out."
+  cost_by_day: Cost by day
+  tokens_by_day: Tokens by day
+  without_cache_reads: Reads from the cache would dwarf the rest, so only the table has them.
+  models: By model
   activity: Activity
-  days: Activity by day
+  turns_by_day: Model turns by day
+  prompts_by_day: Your prompts by day
   day: Day
+  total: Total
+  cost: Cost
+  turns: Turns
   prompts: Prompts
-  tokens: Tokens by model
-  cache: Tokens read from cache, by model
   model: Model
+  unnamed_model: model not named
   input: Input
   output: Output
   cache_read: Cache read
@@ -342,15 +375,24 @@ report:
   tools: Tool calls
   tool: Tool
   calls: Calls
-  blocks: Blocks by hook
-  other_blocks: Right or not judged
+  hook_time: Time in hooks
+  seconds: Seconds
+  runs: Runs
+  failed: Failed
+  timed_out: Timed out
+  refusals: Calls that hooks refused
+  unmarked: Without the marker
+  checks: Checks
+  no_checks: The harness has no checks, and none of its instructions gave one.
   nothing: None in this period.
+  not_measured: Not measured.
   as_table: As a table
   candidates: Candidates
   candidates_title: Candidates for corrections
+  how_to_label: "Not every candidate is a correction. `harness-retro corrections label` asks you which are, and a kind that repeats becomes a finding."
   only_strongest: "The page holds the strongest {shown} of {count:candidate}."
   filter: Filter
-  filter_hint: Words, a session, a signal or a label
+  filter_hint: Any words, a day or a label
   kind: Kind
   any: any
   prompt: prompt
@@ -360,15 +402,53 @@ report:
   unlabelled: unlabelled
   confirmed: confirmed
   skipped: skipped
-  process: About how it works
-  score: score
-  when: When
-  words: What you wrote
-  signals: Signals
-  after: after
+  process: "{percent} likely to be about how the agent works"
+  signals: Why it is listed
+  whole: All that you wrote
   shown: "{shown} of {count} shown"
   more: Show more
   all_numbers: All the numbers
+
+# The steps around an example in the report.
+remarks:
+  asked: Earlier you asked
+  prompt: You wrote
+  interruption: You interrupted the agent
+  reply: The agent said
+  call: The agent called
+  failed-call: A call failed
+  stopped-call: A call was stopped
+
+# Why a candidate is listed. Each is a signal of the detector.
+signals:
+  word: "the word “{word}”"
+  interruption: you interrupted
+  denial: you denied a call
+  rejects: rejects what was done
+  blames: blames the agent
+  still-wrong: says it is still wrong
+  annoyed: sounds annoyed
+  asks-why: asks why
+  cites-instruction: recalls an instruction
+  undoes: asks to undo
+  forbids: forbids something
+  redirects: gives another direction
+  doubts: doubts the work
+  finds-fault: finds a fault
+  objects: raises an objection
+  negates: says no
+  agent-concedes: the agent admitted a fault
+  agent-undoes: the agent undid its work
+  after-a-stop: right after you stopped the agent
+  repeats-a-request: repeats a request
+  after-a-claim: follows a claim of success
+  cuts-in: typed while the agent worked
+  curt: very short
+  opens-the-session: though it opens the session
+  approves: though it approves
+  proposes: though it proposes something new
+  long: though it is long
+  learned: worded like known corrections
 
 closing:
   period: "{period}: {sessions:session}, {prompts:prompt}, {calls:tool_call}."
@@ -381,10 +461,11 @@ closing:
   draft: Draft
   metrics: Metrics
   report: Report
-  next: "Next: {step}"
-  mend: "the hooks get {count:case} wrong; `harness-retro hooks test` shows which."
-  label: "read the draft, and label {count:candidate} for corrections in {labels}."
-  publish: "read the draft, write your conclusions, then `harness-retro publish`."
+  next: "Next:"
+  mend: "The hooks get {count:case} wrong; `harness-retro hooks test` shows which."
+  apply: "`harness-retro apply {id}` puts that finding's patch into the working tree. Patches: {ids}."
+  label: "`harness-retro corrections label` asks which of {count:candidate} were real corrections."
+  publish: "`harness-retro publish` opens a pull request, once you have read the draft and written your conclusions."
 
 publish:
   issue: "A retro of the harness, from the Claude Code sessions of {project}. Its draft comes as a pull request."

@@ -52,7 +52,16 @@ headings:
   decisions: Решения владельца
   unmeasured: Что не измерялось
 
+opening:
+  first: "**Исправить в первую очередь**"
+  nothing: "**Исправлять нечего.** За период ничто не повторялось настолько, чтобы стать находкой."
+  more: "Примеры к ним и остальные находки ({count}) — в разделе «Находки»."
+  patched: "Из остальных патч готов для {ids}."
+  verdicts: "**Помогли ли прошлые изменения?**"
+  moved: "{verdict}. {label}: {before} → {now}."
+
 header:
+  read: "**Что прочитано**"
   project: "**Проект:** {project}"
   period: "**Период:** {period} ({timezone}); записи есть с {first} по {last}"
   open: "с {since}"
@@ -76,6 +85,7 @@ in_short:
   false_blocks: "Хуки заблокировали {blocks:call}, из них напрасно — {false}."
   true_blocks: "Хуки заблокировали {blocks:call}; ложных блокировок в разметке нет."
   no_blocks: "Хуки ничего не блокировали."
+  unmarked: "Хуки отклонили {calls:call} без маркера блокировки."
   start: "Стартовый контекст типичной сессии — {tokens:token}."
 
 table:
@@ -84,6 +94,8 @@ table:
   previous: Прошлое ретро
   change: Разница
   others: "остальные ({count})"
+  zero: "**Ноль:** {metrics}."
+  unmeasured: "**Не измерено:** {metrics}."
   different_mark: считалось иначе
   different: "Правила подсчёта этой метрики между двумя ретро изменились, поэтому значения несопоставимы."
   removed_mark: метрика снята
@@ -171,6 +183,7 @@ hooks:
   still_false: Ещё ложных
   unacknowledged: Не признано
   no_blocks: "За период блокировок хуков нет."
+  unmarked: "Хуки отклонили {calls:call} с сообщением без слова {marker}. Блокировками такие отказы не считаются, и размечать их не нужно."
   legend: "Ложная блокировка *исправлена*, если нынешние хуки пропускают вызов. Иначе она *ещё ложная*, когда в метке есть `known`, а без него *не признана*, и тогда `harness-retro hooks test` падает."
   all_pass: "В корпусе {cases:case}, и нынешние хуки нигде не ошибаются."
   differing: "В корпусе {cases:case}, расхождений с нынешними хуками — {count}:"
@@ -710,7 +723,7 @@ corrections:
   see_finding_and: "{title}: см. {finding}, а также:"
   waiting: "**Без разметки: {count:candidate}**, самые сильные сверху. Не каждый кандидат — поправка."
   waiting_some: "**Без разметки: {count:candidate}.** Не каждый кандидат — поправка. Вот самые сильные, без повторов:"
-  how_to_label: "Чтобы подтвердить поправку, укажите для её id вид в {labels}, например {example}, и запустите ретро снова. Сами id есть в исходном тексте этой страницы, а все кандидаты — в {candidates}."
+  how_to_label: "`harness-retro corrections label` спросит, какие из них настоящие, и сохранит ответы в {labels}. Повторяющийся вид поправки становится находкой. Все кандидаты — в {candidates}."
 
 candidate:
   when: "{time}, сессия {session}"
@@ -797,27 +810,47 @@ unmeasured:
   forge: "**Сторона Gitea чеклиста закрытия.** К Gitea и GitHub запросов не было, поэтому неизвестно, закрыты ли issues и PR."
 
 report:
-  skip: Перейти к находкам
   theme: Тёмная тема
-  headline: Главные цифры
-  against: "Разница: {change}"
-  in_all: "Всего: {change}"
-  none_before: В прошлый раз тоже не было
+  contents: Содержание
+  no_findings: За период ничто не повторялось настолько, чтобы стать находкой.
+  open_since: "открыта с {retro}"
+  has_patch: патч
+  applied: патч применён
+  examples: Примеры
+  all_of_it: "Весь разговор:"
+  the_patch: Патч
+  watch_down: "**Следующее ретро проверит:** {label}. Чем меньше, тем лучше."
+  watch_up: "**Следующее ретро проверит:** {label}. Чем больше, тем лучше."
+  own_cases: как часто это случается
+  headline: Период
+  against: "{change} к ретро {retro}"
+  same: "как в ретро {retro}"
+  unmeasured_before: "в ретро {retro} не измерялось"
+  unmarked_too: "и {count:refusal} без маркера"
   clearly_up: явный рост
   clearly_down: явное снижение
   unclear: без явных изменений
-  no_findings: За период ничто не повторялось настолько, чтобы стать находкой.
-  open_since: "открыта с {retro}"
   trends: Динамика
   one_retro: Динамика появится со второго ретро проекта.
   retro: Ретро
+  value: Значение
+  spending: Стоимость и токены
+  list_prices: "Сколько эти токены стоили бы через API по прейскуранту."
+  unpriced: "Цена неизвестна для {models}, поэтому в стоимость это не входит."
+  cost_by_day: Стоимость по дням
+  tokens_by_day: Токены по дням
+  without_cache_reads: Чтение кэша заслонило бы остальное, поэтому оно есть только в таблице.
+  models: По моделям
   activity: Активность
-  days: Активность по дням
+  turns_by_day: Ходы модели по дням
+  prompts_by_day: Ваши промпты по дням
   day: День
+  total: Всего
+  cost: Стоимость
+  turns: Ходы
   prompts: Промпты
-  tokens: Токены по моделям
-  cache: Токены чтения кэша по моделям
   model: Модель
+  unnamed_model: модель не названа
   input: Ввод
   output: Вывод
   cache_read: Чтение кэша
@@ -825,15 +858,24 @@ report:
   tools: Вызовы инструментов
   tool: Инструмент
   calls: Вызовы
-  blocks: Блокировки по хукам
-  other_blocks: Верные или без оценки
+  hook_time: Время в хуках
+  seconds: Секунды
+  runs: Запуски
+  failed: С ошибкой
+  timed_out: По таймауту
+  refusals: Вызовы, отклонённые хуками
+  unmarked: Без маркера
+  checks: Проверки
+  no_checks: В обвязке нет проверок, и ни из одной инструкции проверка не получилась.
   nothing: За период нет.
+  not_measured: Не измерено.
   as_table: Таблицей
   candidates: Кандидаты
   candidates_title: Кандидаты в поправки
+  how_to_label: "Не каждый кандидат — поправка. `harness-retro corrections label` спросит, какие настоящие, а повторяющийся вид станет находкой."
   only_strongest: "На странице самые сильные: {shown} из {count:candidate_of}."
   filter: Фильтр
-  filter_hint: Слова, сессия, признак или метка
+  filter_hint: Любые слова, день или метка
   kind: Вид
   any: все
   prompt: промпт
@@ -843,15 +885,51 @@ report:
   unlabelled: без разметки
   confirmed: подтверждена
   skipped: отклонена
-  process: О процессе
-  score: вес
-  when: Когда
-  words: Что вы написали
-  signals: Признаки
-  after: после
+  process: "поправка по процессу с вероятностью {percent}"
+  signals: Почему в списке
+  whole: Весь ваш текст
   shown: "Показано {shown} из {count}"
   more: Показать ещё
   all_numbers: Все цифры
+
+remarks:
+  asked: Раньше вы просили
+  prompt: Вы написали
+  interruption: Вы прервали агента
+  reply: Агент сказал
+  call: Агент вызвал
+  failed-call: Вызов упал
+  stopped-call: Вызов остановлен
+
+signals:
+  word: "слово «{word}»"
+  interruption: вы прервали агента
+  denial: вы отклонили вызов
+  rejects: отвергает сделанное
+  blames: упрекает агента
+  still-wrong: ошибка осталась
+  annoyed: звучит раздражённо
+  asks-why: спрашивает почему
+  cites-instruction: напоминает инструкцию
+  undoes: просит откатить
+  forbids: что-то запрещает
+  redirects: меняет направление
+  doubts: сомневается в работе
+  finds-fault: указывает на ошибку
+  objects: возражает
+  negates: говорит «нет»
+  agent-concedes: агент признал ошибку
+  agent-undoes: агент откатил сделанное
+  after-a-stop: сразу после остановки агента
+  repeats-a-request: повторяет просьбу
+  after-a-claim: после заявления об успехе
+  cuts-in: набрано, пока агент работал
+  curt: очень коротко
+  opens-the-session: хотя открывает сессию
+  approves: хотя одобряет
+  proposes: хотя предлагает новое
+  long: хотя текст длинный
+  learned: похоже на известные поправки
 
 closing:
   period: "{period}: {sessions:session}, {prompts:prompt}, {calls:call} инструментов."
@@ -864,10 +942,11 @@ closing:
   draft: Черновик
   metrics: Метрики
   report: Отчёт
-  next: "Дальше: {step}"
-  mend: "хуки ошибаются, расхождений — {count}; их покажет `harness-retro hooks test`."
-  label: "прочитайте черновик и разметьте настоящие поправки (кандидатов — {count}) в {labels}."
-  publish: "прочитайте черновик, запишите выводы и выполните `harness-retro publish`."
+  next: "Дальше:"
+  mend: "Хуки ошибаются, расхождений — {count}; их покажет `harness-retro hooks test`."
+  apply: "`harness-retro apply {id}` внесёт патч этой находки в рабочее дерево. Патчи: {ids}."
+  label: "`harness-retro corrections label` спросит, какие из кандидатов ({count}) — настоящие поправки."
+  publish: "`harness-retro publish` откроет PR, когда вы прочитаете черновик и запишете выводы."
 
 publish:
   issue: "Ретро обвязки по сессиям Claude Code в проекте {project}. Черновик придёт в PR."

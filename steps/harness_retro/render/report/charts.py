@@ -1,77 +1,141 @@
-"""What each chart of the report shows. page.js draws them."""
+"""What each chart of the report shows: a period day by day, and the trends over the project's retros."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from harness_retro.core.text import one_line
 from harness_retro.language.translation import Language
 from harness_retro.measures import catalogue
-from harness_retro.measures.details import Day, Details
+from harness_retro.measures.comparison import Headline
+from harness_retro.measures.details import Day, Details, Usage
 from harness_retro.render.facts import Facts
 from harness_retro.render.markup import as_text
-from harness_retro.render.values import part_label, rate_label, scaled
-from harness_retro.transcripts.events import NONE
+from harness_retro.render.report import drawing
+from harness_retro.render.report.tables import (
+    TOKEN_KINDS,
+    Amounts,
+    Column,
+    Row,
+    Table,
+    added_up,
+    count_columns,
+    model_name,
+    table_of,
+)
+from harness_retro.render.values import rate, rate_label
+
+# As many as page.css has colours.
+_MOST_SERIES = 4
 
 
 class Chart(Struct, frozen=True):
     id: str
-    shape: Literal["line", "days", "bars"]
+    shape: Literal["line", "bars"]
     title: str
-    # What the labels are.
-    axis: str
-    labels: list[str]
-    # By name: a value for each label.
-    series: dict[str, Sequence[float | None]]
+    # Its rows are the chart's places, and hold all that is drawn.
+    table: Table
+    # None if there is nothing to draw.
+    drawn: drawing.Drawing | None
+    # From the top down.
+    ticks: list[str]
+    # The name of each series, if there are several.
+    legend: list[str] = []
+    total: str = ""
+    note: str = ""
 
 
 def trend_charts(facts: Facts, language: Language) -> list[Chart]:
     """Of rates, since periods differ in size."""
-    charts = []
-    for number, headline in enumerate(facts.comparison.headlines):
-        path, per = headline.change.path, headline.change.per
-        values = [scaled(value, path, per) for value in headline.trend.values()]
-        if len(values) - values.count(None) > 1 and any(values):
-            title, retros = as_text(rate_label(path, per, language)), list(headline.trend)
-            charts.append(
-                Chart(f"trend-{number}", "line", title, language.phrase("report.retro"), retros, {title: values})
-            )
-    return charts
-
-
-def activity_charts(facts: Facts, details: Details, most_bars: int, language: Language) -> list[Chart]:
-    def bars(name: str, axis: str, series: list[str], rows: Mapping[str, Sequence[float]], none: str = NONE) -> Chart:
-        largest = sorted((it for it in rows if any(rows[it])), key=lambda label: (-sum(rows[label]), label))
-        shown, rest = largest[:most_bars], largest[most_bars:]
-        labels, values = [none if it == NONE else one_line(it) for it in shown], [rows[it] for it in shown]
-        if rest:
-            labels.append(language.phrase("table.others", count=len(rest)))
-            values.append([sum(rows[it][n] for it in rest) for n in range(len(series))])
-        columns: dict[str, Sequence[float | None]] = {
-            language.phrase(it): [row[n] for row in values] for n, it in enumerate(series)
-        }
-        return Chart(name, "bars", language.phrase(f"report.{name}"), language.phrase(axis), labels, columns)
-
-    tokens = {model: [it.output, it.input, it.cache_write] for model, it in details.tokens.items()}
-    # Cache reads would dwarf the rest, so they have a chart of their own.
-    cache = {model: [it.cache_read] for model, it in details.tokens.items()}
-    tools = {tool: [count] for tool, count in facts.metrics[catalogue.calls_by_tool].items()}
-    by_hook = facts.metrics[catalogue.false_blocks_by_hook] or {}
-    hooks = {hook: [it["blocks"] - it["false"], it["false"]] for hook, it in by_hook.items()}
-    unnamed_hook = part_label(catalogue.blocks_by_hook.path, NONE, language)
     return [
-        _days(details.days, language),
-        bars("tokens", "report.model", ["report.output", "report.input", "report.cache_write"], tokens),
-        bars("cache", "report.model", ["report.cache_read"], cache),
-        bars("tools", "report.tool", ["report.calls"], tools),
-        bars("blocks", "hooks.hook", ["report.other_blocks", "hooks.false"], hooks, unnamed_hook),
+        _trend(f"trend-{number}", it, language)
+        for number, it in enumerate(facts.comparison.headlines)
+        if sum(value is not None for value in it.trend.values()) > 1 and any(it.trend.values())
     ]
 
 
-def _days(days: Mapping[str, Day], language: Language) -> Chart:
-    series: dict[str, Sequence[float | None]] = {
-        language.phrase("report.prompts"): [day.prompts for day in days.values()],
-        language.phrase("report.candidates"): [day.candidates for day in days.values()],
-    }
-    return Chart("days", "days", language.phrase("report.days"), language.phrase("report.day"), list(days), series)
+def _trend(name: str, headline: Headline, language: Language) -> Chart:
+    path, per = headline.change.path, headline.change.per
+    show = partial(rate, path=path, per=per, language=language)
+    header = [language.phrase("report.retro"), language.phrase("report.value")]
+    table = Table(header, [Row(retro, [show(value)]) for retro, value in headline.trend.items()])
+    drawn = drawing.line(list(headline.trend.values()))
+    return Chart(name, "line", as_text(rate_label(path, per, language)), table, drawn, _ticks(drawn, show))
+
+
+def _ticks(drawn: drawing.Drawing, show: Callable[[float], str]) -> list[str]:
+    return [show(drawn.top), show(drawn.top / 2), "0"]
+
+
+class DayCharts:
+    """All have the same days: those on which the owner or a model did anything."""
+
+    def __init__(self, facts: Facts, details: Details, language: Language) -> None:
+        self._facts, self._details, self._language = facts, details, language
+        self._usage = defaultdict[str, list[Usage]](list)
+        for it in details.usage:
+            self._usage[it.day].append(it)
+        self._days = sorted({*self._usage, *details.days})
+
+    def cost(self) -> Chart:
+        language, by_model = self._language, self._facts.metrics[catalogue.cost_by_model]
+        priced = [model for model, dollars in by_model.items() if dollars]
+        named = priced if len(priced) <= _MOST_SERIES else priced[: _MOST_SERIES - 1]
+        groups = [(model_name(model, language), [model]) for model in named]
+        if rest := priced[len(named) :]:
+            groups.append((language.phrase("table.others", count=len(rest)), rest))
+        if len(groups) != 1:
+            groups.append((language.phrase("report.total"), priced))
+        rows = {
+            day: [sum(it.dollars or 0 for it in self._usage[day] if it.model in models) for _, models in groups]
+            for day in self._days
+        }
+        unpriced = ", ".join(model_name(model, language) for model, dollars in by_model.items() if dollars is None)
+        note = (
+            language.phrase("report.unpriced", models=unpriced) if unpriced else language.phrase("report.list_prices")
+        )
+        columns, total = [Column(title, language.dollars) for title, _ in groups], self._facts.metrics[catalogue.cost]
+        chart = self._chart("cost_by_day", columns, rows, drawn=min(len(priced), _MOST_SERIES), least_top=0.02)
+        return replace(chart, total=language.dollars(total) if total else "", note=note)
+
+    def tokens(self) -> Chart:
+        language = self._language
+        rows = {day: [sum(getattr(it, kind) for it in self._usage[day]) for kind in TOKEN_KINDS] for day in self._days}
+        chart = self._chart("tokens_by_day", count_columns(TOKEN_KINDS, language), rows, drawn=len(TOKEN_KINDS) - 1)
+        return replace(chart, note=language.phrase("report.without_cache_reads"))
+
+    def turns(self) -> Chart:
+        rows = {day: [sum(it.turns for it in self._usage[day])] for day in self._days}
+        chart = self._chart("turns_by_day", count_columns(["turns"], self._language), rows, drawn=1)
+        return replace(chart, total=self._language.number(self._facts.metrics[catalogue.turns]))
+
+    def prompts(self) -> Chart:
+        days = {day: self._details.days.get(day, Day()) for day in self._days}
+        rows = {day: [it.prompts, it.candidates] for day, it in days.items()}
+        columns = count_columns(["prompts", "candidates"], self._language)
+        chart = self._chart("prompts_by_day", columns, rows, drawn=2, is_stacked=False)
+        return replace(chart, total=self._language.number(self._facts.metrics[catalogue.prompts]))
+
+    def _chart(
+        self,
+        name: str,
+        columns: list[Column],
+        rows: Mapping[str, Amounts],
+        drawn: int,
+        is_stacked: bool = True,
+        least_top: float = 2,
+    ) -> Chart:
+        """The first `drawn` columns are its series."""
+        language, title = self._language, self._language.phrase(f"report.{name}")
+        table = table_of(language.phrase("report.day"), columns, list(rows.items()), language)
+        if not any(added_up(rows.values())[:drawn]):
+            return Chart(name, "bars", title, table, None, [])
+        places = [(date.fromisoformat(day) - date.fromisoformat(self._days[0])).days for day in rows]
+        series = [[row[number] or 0 for row in rows.values()] for number in range(drawn)]
+        shapes = drawing.bars(places, series, is_stacked, least_top)
+        legend = [it.title for it in columns[:drawn]] if drawn > 1 else []
+        return Chart(name, "bars", title, table, shapes, _ticks(shapes, columns[0].show), legend)

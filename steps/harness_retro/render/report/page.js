@@ -1,119 +1,127 @@
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const DAY = 86_400_000;
-const DATE_WIDTH = 110;
 const root = document.documentElement;
 
-// Plotly reads a few tags in any text that it draws.
-const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-const shortened = (text, most) => (text.length > most ? `…${text.slice(1 - most)}` : text);
+// The theme follows the system's until the reader chooses one. A browser may refuse a page its storage.
+const THEME = "harness-retro-theme";
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : systemIsDark.matches);
+const showTheme = () => byId("theme").setAttribute("aria-pressed", isDark());
 
-function draw(chart) {
-  const plot = byId(chart.id).querySelector(".plot");
-  if (!plot) return;
-  const colour = (name) => getComputedStyle(root).getPropertyValue(`--${name}`).trim();
-  const series = Object.entries(chart.series);
-  const places = chart.labels.map((_, place) => place);
-  const last = places.at(-1);
-  const traces = series.map(([name, values], n) => ({
-    name: asText(name),
-    marker: { color: colour(`series-${n}`), size: 7 },
-    customdata: chart.labels.map(asText),
-    hovertemplate: `%{customdata}<br>${asText(name)}: %{${chart.shape === "bars" ? "x" : "y"}:,}<extra></extra>`,
-    ...{
-      line: { type: "scatter", mode: "lines+markers", x: places, y: values, cliponaxis: false },
-      days: { type: "bar", x: chart.labels, y: values },
-      bars: { type: "bar", orientation: "h", x: values, y: places },
-    }[chart.shape],
-  }));
-  const axis = { fixedrange: true, automargin: true, gridcolor: colour("line"), zerolinecolor: colour("line") };
-  const largest = Math.max(...series.flatMap(([, values]) => values));
-  const amounts = { ...axis, rangemode: "tozero", nticks: 5, dtick: chart.shape !== "line" && largest < 5 ? 1 : undefined };
-  const named = (shown, most) => ({
-    ...axis,
-    showgrid: false,
-    zeroline: false,
-    tickvals: shown,
-    ticktext: shown.map((place) => `${asText(shortened(chart.labels[place], most))} `),
-  });
-  const days = (Date.parse(chart.labels[last]) - Date.parse(chart.labels[0])) / DAY;
-  const dayTicks = DAY * Math.max(1, Math.ceil(days / (plot.clientWidth / DATE_WIDTH)));
-  const layout = {
-    paper_bgcolor: "transparent",
-    plot_bgcolor: "transparent",
-    font: { color: colour("quiet"), family: "system-ui, sans-serif", size: 12 },
-    separators: data.marks.decimal + data.marks.thousands,
-    margin: { l: 10, r: 14, t: 12, b: 10 },
-    showlegend: series.length > 1,
-    legend: { orientation: "h", xref: "container", yref: "container", x: 0, y: 1, yanchor: "top", traceorder: "normal", maxheight: 1 },
-    ...{
-      line: { height: 140, xaxis: { ...named([0, last], 20), tickangle: 0, ticklabelstandoff: 8, range: [-last / 3, (last * 4) / 3] }, yaxis: amounts },
-      days: { height: 240, xaxis: { ...axis, type: "date", tickformat: "%Y-%m-%d", dtick: dayTicks, tick0: chart.labels[0] }, yaxis: amounts },
-      bars: {
-        height: 60 + 26 * places.length + (series.length > 1 ? (plot.clientWidth < 400 ? 70 : 30) : 0),
-        barmode: "stack",
-        xaxis: amounts,
-        yaxis: { ...named(places, 24), autorange: "reversed" },
-      },
-    }[chart.shape],
-  };
-  plot.style.height = `${layout.height}px`;
-  Plotly.react(plot, traces, layout, { displayModeBar: false, responsive: true });
+function restoreTheme() {
+  try {
+    if (localStorage[THEME]) root.dataset.theme = localStorage[THEME];
+  } catch {}
+  showTheme();
 }
 
-function setTheme(isDark) {
-  root.dataset.theme = isDark ? "dark" : "light";
-  byId("theme").setAttribute("aria-pressed", isDark);
-  data.charts.forEach(draw);
+function switchTheme() {
+  root.dataset.theme = isDark() ? "light" : "dark";
+  try {
+    localStorage[THEME] = root.dataset.theme;
+  } catch {}
+  showTheme();
 }
 
-function cell(text, ...notes) {
-  const made = document.createElement("td");
-  made.textContent = text;
-  for (const note of notes.filter(Boolean)) made.appendChild(document.createElement("small")).textContent = note;
-  return made;
+// A table that is too wide for its place gets a few lines for each row, in which each cell says what it is.
+function fit(holder) {
+  holder.classList.remove("stacked");
+  if (holder.scrollWidth <= holder.clientWidth) return;
+  const titles = holder.querySelectorAll("thead th");
+  for (const cell of holder.querySelectorAll("td")) cell.dataset.title = titles[cell.cellIndex].textContent;
+  holder.classList.add("stacked");
 }
 
-function rowOf(it) {
-  const row = document.createElement("tr");
-  row.append(
-    cell(`${Math.round(100 * it.process)}%`, `${data.words.score} ${it.score}`),
-    cell(it.when, `${it.session.slice(0, 8)} · ${data.words[it.kind]}`),
-    cell(it.words, it.action && `${data.words.after} ${it.action}`),
-    cell(it.signals.join(", ")),
-    cell(it.label, it.state === "unlabelled" && it.id),
+const fitTables = (within) => within.querySelectorAll(".wide").forEach(fit);
+
+// Pointing at a chart shows the row of its table that is nearest.
+function explain(figure, pointer) {
+  const [header, ...rows] = figure.querySelectorAll("thead tr, tbody tr");
+  const days = (row) => Date.parse(row.cells[0].textContent) / 86_400_000;
+  const places = rows.map((row, number) => (figure.matches(".bars") ? days(row) - days(rows[0]) : number));
+  const box = figure.querySelector("svg").getBoundingClientRect();
+  const pointed = ((pointer.clientX - box.left) / box.width) * (places.at(-1) + 1) - 0.5;
+  const distances = places.map((place) => Math.abs(place - pointed));
+  const texts = (row) => [...row.cells].map((cell) => cell.textContent.trim());
+  const cells = texts(rows[distances.indexOf(Math.min(...distances))]);
+  figure.querySelector(".plot").title = texts(header).map((title, n) => `${title}: ${cells[n]}`).join("\n");
+}
+
+// Strings among the children stay text.
+function made(tag, className, ...children) {
+  const element = Object.assign(document.createElement(tag), className && { className });
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+const filled = (phrase, values) => phrase.split(/\{(\w+)\}/).map((part, n) => (n % 2 ? values[part] : part));
+const remark = (who, ...said) => made("p", "remark", made("b", "", `${who}:`), " ", ...said);
+
+function signalsOf(it) {
+  const inWords = (signal) =>
+    signal.startsWith("word:") ? filled(data.signals.word, { word: signal.slice(5) }).join("") : data.signals[signal];
+  return it.signals.map(inWords).join(", ");
+}
+
+// People type other quotes, dashes and accents than a prompt has.
+const folded = (text) =>
+  text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/[‘’ʼ`′]/g, "'").replace(/[“”„«»]/g, '"').replace(/\p{Pd}/gu, "-");
+
+function itemOf(it, wanted) {
+  const { candidate, report } = data;
+  const did = filled(candidate[it.action ? it.kind : `${it.kind}_alone`], { action: made("code", "", it.action) });
+  const hidden = wanted.filter((word) => !folded(it.words).includes(word));
+  const having = (text = "") => text.split(/\s+/).filter((word) => hidden.some((part) => folded(word).includes(part)));
+  const further = having(it.further_words).slice(0, 10).map((word) => ` ${word.slice(0, 200)} …`);
+  const whole = it.whole && made("details", "", made("summary", "", report.whole), made("blockquote", "", it.whole, ...further));
+  // Open if that is where the filter's word was found.
+  if (whole) whole.open = hidden.length > 0 && (further.length > 0 || having(it.whole).length > 0);
+  return made(
+    "li",
+    "",
+    it.reply && remark(data.remarks.reply, it.reply),
+    made("p", "did", `${it.when}, `, ...did, it.then_wrote && candidate.then_wrote, it.words ? ": " : ". ", it.label && made("span", `tag ${it.state}`, it.label)),
+    it.words && made("blockquote", "words", it.words),
+    whole,
+    remark(report.signals, `${signalsOf(it)} · `, ...filled(report.process, it), " · ", made("code", "command", it.command)),
   );
-  return row;
 }
 
-const ROWS_AT_ONCE = 25;
-const folded = (text) => text.toLowerCase().replaceAll("ё", "е");
-const searched = data.candidates.map((it) =>
-  folded([it.id, it.session, it.when, it.words, it.action, it.label, ...it.signals].join(" ")),
-);
+const ROWS_AT_ONCE = 10;
+const searched = new Map();
 let rowLimit = ROWS_AT_ONCE;
 
-function listCandidates(limit) {
-  const words = folded(byId("filter").value).split(/\s+/);
+function textOf(it) {
+  const parts = [it.id, it.session, it.when, it.reply, it.action, it.words, it.whole, it.further_words, it.label];
+  if (!searched.has(it)) searched.set(it, folded([...parts, ...it.signals, signalsOf(it)].join(" ")));
+  return searched.get(it);
+}
+
+function listCandidates(limit = ROWS_AT_ONCE) {
+  const wanted = folded(byId("filter").value).split(/\s+/).filter(Boolean);
   const isChosen = (it, name) => ["", it[name]].includes(byId(name).value);
   const matching = data.candidates.filter(
-    (it, n) => isChosen(it, "kind") && isChosen(it, "state") && words.every((word) => searched[n].includes(word)),
+    (it) => isChosen(it, "kind") && isChosen(it, "state") && wanted.every((word) => textOf(it).includes(word)),
   );
   const shown = matching.slice(0, (rowLimit = limit));
-  byId("candidates").querySelector("tbody").replaceChildren(...shown.map(rowOf));
-  byId("shown").textContent = data.words.shown.replace("{shown}", shown.length).replace("{count}", matching.length);
+  byId("listed").replaceChildren(...shown.map((it) => itemOf(it, wanted)));
+  byId("shown").textContent = filled(data.report.shown, { shown: shown.length, count: matching.length }).join("");
   byId("more").hidden = shown.length === matching.length;
 }
 
-// On a phone the verdicts' rows are stacked, and each cell says what it is.
-const titles = byId("worked").querySelectorAll("th");
-for (const it of byId("worked").querySelectorAll("td")) it.dataset.title = titles[it.cellIndex].textContent;
-
-const darkness = matchMedia("(prefers-color-scheme: dark)");
-darkness.addEventListener("change", () => setTheme(darkness.matches));
-byId("theme").addEventListener("click", () => setTheme(root.dataset.theme !== "dark"));
-for (const id of ["filter", "kind", "state"]) byId(id).addEventListener("input", () => listCandidates(ROWS_AT_ONCE));
+byId("theme").addEventListener("click", switchTheme);
+systemIsDark.addEventListener("change", showTheme);
+addEventListener("resize", () => fitTables(document));
+// A table has no width until it is opened, and this event does not bubble.
+document.addEventListener("toggle", (event) => fitTables(event.target), true);
+for (const plot of document.querySelectorAll(".plot")) {
+  plot.addEventListener("pointermove", (pointer) => explain(plot.closest("figure"), pointer));
+}
+for (const id of ["filter", "kind", "state"]) byId(id).addEventListener("input", () => listCandidates());
 byId("more").addEventListener("click", () => listCandidates(rowLimit * 4));
-listCandidates(ROWS_AT_ONCE);
-setTheme(darkness.matches);
+// After Back, the browser fills the filters in again only once this script has run, and sends no event for that.
+addEventListener("pageshow", () => setTimeout(() => listCandidates(rowLimit)));
+restoreTheme();
+fitTables(document);
+listCandidates();

@@ -85,12 +85,15 @@ class Store:
             heads = (row.head for row in self._rows_in(folder, ()))
             return next((head.cwd for head in heads if head.cwd and not head.is_subagent), None)
 
-    def rows_that_may_have(self, beginnings: Iterable[str]) -> list[Row]:
+    def rows_that_may_have(self, beginnings: Iterable[str], name_start: str = "") -> list[Row]:
         """Those with an id or a name that begins so, and those whose ids are not listed."""
+        # The inner query reads the index alone, so the other rows' large values are never touched.
         query = """select folder, name, about from transcripts where notes is not null
+                   and rowid in (select rowid from transcripts where substr(name, 1, length(?2)) = ?2)
                    and (ids is null or instr(ids, cast(char(10) || ?1 as blob)) or instr(name, cast(?1 as blob)) = 1)"""
         with _checked():
-            found = {it for start in beginnings for it in self._sql.execute(query, (os.fsencode(start),))}
+            named = os.fsencode(name_start)
+            found = {it for start in beginnings for it in self._sql.execute(query, (os.fsencode(start), named))}
             return [unpack_row(os.fsdecode(folder), os.fsdecode(name), about) for folder, name, about in sorted(found)]
 
     def _rows_in(self, folder: str, but: Container[str]) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from harness_retro.transcripts.tally import tally_of
 
 # Compressing takes time, so it is done only where the notes and the log exceed this share of their transcript.
 _COMPRESS_ABOVE = 0.08
-HOOK_ID_KEPT = 8
+_HOOK_ID_KEPT = 8
 # Raise this when the same file would give another head.
 _HEAD_VERSION = 2
 # What a transcript held before another took its path is kept under its name and this.
@@ -133,7 +133,12 @@ def ids_in(notes: Notes, log: Log) -> list[str]:
     records = [entry.id for entry in notes.story if isinstance(entry, Message | Failure)]
     records += [entry.call.id for entry in notes.story if isinstance(entry, Failure) and not entry.call.tool]
     records += [it.launch.agent for it in log.calls if it.launch and it.launch.agent]
-    return [*records, *[call.id for call in notes.calls], *{run.id[:HOOK_ID_KEPT]: None for run in log.hooks}]
+    return [*records, *[call.id for call in notes.calls], *{run.id[:_HOOK_ID_KEPT]: None for run in log.hooks}]
+
+
+def beginnings_of(identity: str) -> set[str]:
+    """What to look for among `ids_in`, whatever kind of thing the id names."""
+    return {identity, identity[:_HOOK_ID_KEPT] + "\n"}
 
 
 def unpack_notes(packed: bytes) -> Notes:

@@ -1,0 +1,94 @@
+"""Finds a finding's examples in the store, and picks the few steps around each. `show` prints many more."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import islice
+
+from harness_retro.core.text import one_line, shorten
+from harness_retro.findings.finding import Case
+from harness_retro.findings.surroundings import Around, Remark
+from harness_retro.lookup.timeline import Called, Happening, Said, ids_of, is_prompt, timeline
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.transcripts.interpreting import Interpreter
+from harness_retro.transcripts.log import Ending, Wanted
+from harness_retro.transcripts.outcomes import REFUSALS
+from harness_retro.transcripts.store.database import Store
+from harness_retro.transcripts.store.rows import beginnings_of
+
+_STEPS_EACH_WAY = 2
+# A little less than the store keeps of a first reply, so that one which it has cut ends in an ellipsis.
+_TEXT_SHOWN = 195
+
+
+class Neighbours:
+    def __init__(self, store: Store, interpreter: Interpreter, redact: Redactor) -> None:
+        self._store, self._interpreter, self._redact = store, interpreter, redact
+
+    def around(self, example: Case) -> Around:
+        """Empty if the store no longer has it."""
+        beginnings = beginnings_of(example.id)
+        # Most files are named after their session, and it is far quicker to look only in those.
+        rows = self._store.rows_that_may_have(beginnings, example.session) or self._store.rows_that_may_have(beginnings)
+        for head in (row.head for row in rows if row.head.session == example.session):
+            notes = self._store.brief(head.file)
+            # Hook runs are many, so they are unpacked only if the id is nothing else's.
+            for wanted in (Wanted(calls=True), Wanted(calls=True, hooks=True)):
+                happenings = timeline(notes, self._store.log(head.file, wanted), self._interpreter)
+                if (place := _place_of(example, happenings)) is not None:
+                    return self._around(happenings, place)
+        return Around()
+
+    def _around(self, happenings: list[Happening], place: int) -> Around:
+        target, earlier = happenings[place], happenings[:place][::-1]
+        before, after = _first_steps(earlier, target)[::-1], _first_steps(happenings[place + 1 :], target)
+        asked = None if any(map(is_prompt, [*before, target])) else next(filter(is_prompt, earlier), None)
+        return Around(
+            self._shown(asked.text) if isinstance(asked, Said) else "",
+            [self._remark(it, keeps_end=True) for it in before],
+            [self._remark(it) for it in after],
+        )
+
+    def _remark(self, step: Said | Called, keeps_end: bool = False) -> Remark:
+        """The owner answers the end of a reply, so that is the part to show of one that came before."""
+        if isinstance(step, Called):
+            call, has_failed = step.logged.call, step.logged.ending >= Ending.ERROR
+            shown = self._shown(self._interpreter.subject_of(call)), self._shown(call.tool)
+            if step.outcome in REFUSALS.values():
+                return Remark("stopped-call", *shown)
+            return Remark("failed-call" if has_failed else "call", *shown)
+        if step.kind == "reply":
+            return Remark("reply", self._shown(step.text, keeps_end))
+        return Remark("interruption", "") if step.kind == "interruption" else Remark("prompt", self._shown(step.text))
+
+    def _shown(self, text: str, keeps_end: bool = False) -> str:
+        """The secret patterns in force may be newer than what is stored, or held back from the store."""
+        text = self._redact(text)
+        return one_line(shorten(text[::-1], _TEXT_SHOWN)[::-1] if keeps_end else shorten(text, _TEXT_SHOWN))
+
+
+def _place_of(example: Case, happenings: list[Happening]) -> int | None:
+    """The nearest in time, where several have its id."""
+    moment = datetime.fromisoformat(example.at)
+    found = [
+        (abs(at - moment), place)
+        for place, it in enumerate(happenings)
+        for identity, at in ids_of(it)
+        if identity == example.id and at
+    ]
+    return min(found)[1] if found else None
+
+
+def _first_steps(happenings: Iterable[Happening], target: Happening) -> list[Said | Called]:
+    """Those of the same agent. Subagents work side by side, and some clients write them all into one file."""
+    agent, steps = _agent_of(target), (it for it in happenings if isinstance(it, Said | Called))
+    own = (it for it in steps if is_prompt(it) or (_agent_of(it) == agent and _is_a_step(it)))
+    return list(islice(own, _STEPS_EACH_WAY))
+
+
+def _agent_of(it: Happening) -> tuple[bool, str]:
+    call = it.logged.call if isinstance(it, Called) else None
+    return (True, call.agent_id) if call and call.in_subagent else (False, "")
+
+
+def _is_a_step(it: Said | Called) -> bool:
+    return isinstance(it, Called) or it.kind == "interruption" or (it.kind == "reply" and bool(it.text.strip()))

@@ -1,0 +1,72 @@
+"""The first lines of a draft: what to mend, and whether earlier changes helped."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from harness_retro.language.translation import Language
+from harness_retro.measures.metrics_file import Verdict
+from harness_retro.render import markdown
+from harness_retro.render.facts import Facts
+from harness_retro.render.findings import ListedFinding, listed_findings, with_open_patches, wording_of
+from harness_retro.render.worked import CLEAR_VERDICTS, judged
+from harness_retro.retros.document import Document
+
+FIRST_FINDINGS = 3
+
+
+def opening(facts: Facts, edited: Document, language: Language) -> str:
+    findings = listed_findings(facts, edited, language)
+    first, rest = findings[:FIRST_FINDINGS], findings[FIRST_FINDINGS:]
+    return markdown.paragraphs(
+        language.phrase("opening.first" if first else "opening.nothing"),
+        "\n".join(_item(rank, it, facts, language) for rank, it in enumerate(first, start=1)),
+        _the_rest(rest, facts, language) if rest else None,
+        *_verdicts(facts, language),
+    )
+
+
+def patch_line(finding: ListedFinding, facts: Facts, language: Language) -> list[str]:
+    """Empty if the finding has no patch."""
+    if finding.raised is None or finding.raised.key not in facts.patches:
+        return []
+    return [language.phrase("patch.open" if facts.has_open_patch(finding.raised) else "patch.applied", id=finding.id)]
+
+
+def _item(rank: int, finding: ListedFinding, facts: Facts, language: Language) -> str:
+    heading = f"{rank}. **{finding.id}** {markdown.owners(finding.title)}"
+    if finding.open_since:
+        heading += f" ({language.phrase('report.open_since', retro=markdown.text(finding.open_since))})"
+    if finding.raised is None:
+        return heading
+    wording = wording_of(finding.raised, facts, language)
+    details = [wording.cost_sentence or wording.phrase("counts"), wording.change, *patch_line(finding, facts, language)]
+    return "\n   - ".join([heading, *details])
+
+
+def _the_rest(rest: list[ListedFinding], facts: Facts, language: Language) -> str:
+    more, patched = language.phrase("opening.more", count=len(rest)), with_open_patches(rest, facts)
+    return f"{more} {language.phrase('opening.patched', ids=', '.join(patched))}" if patched else more
+
+
+def _verdicts(facts: Facts, language: Language) -> Iterator[str]:
+    """A line for each number that clearly moved, and one for each other verdict."""
+    titles = {it.id: f"**{it.id}** {markdown.owners(it.title)}" for it in facts.earlier.findings}
+    lines, unclear = [], defaultdict[str, list[str]](list)
+    for it in facts.metrics.verdicts or ():
+        if it.verdict in CLEAR_VERDICTS:
+            lines.append(f"{titles.get(it.id, it.id)}: {_moved(it, language)}")
+        else:
+            unclear[it.verdict].append(it.id)
+    watched = {it.watch for it in facts.metrics.verdicts or ()}
+    for it in facts.metrics.check_verdicts or ():
+        if it.verdict in CLEAR_VERDICTS and it.watch not in watched:
+            lines.append(f"{markdown.code(it.id)}: {_moved(it, language)}")
+    lines += [f"{', '.join(ids)}: {language.phrase(f'verdicts.{name}')}." for name, ids in unclear.items()]
+    if lines:
+        yield language.phrase("opening.verdicts")
+        yield markdown.bullets(lines)
+
+
+def _moved(verdict: Verdict, language: Language) -> str:
+    label, before, now, word = judged(verdict, language)
+    return language.phrase("opening.moved", verdict=word, label=label, before=before, now=now)
