@@ -1,6 +1,7 @@
 """The clauses of the retro's specification that cut across packages, or that no package's own tests state."""
 
 import json
+import re
 
 import pytest
 
@@ -112,4 +113,8 @@ def test_the_drafts_numbers_are_the_table_that_metrics_prints(world):
     now, previous = (world.retros / f"{name}.metrics.json" for name in (NAME, SINCE))
     table = world.cli("metrics", "--from", now, "--markdown", "--prev", previous).ok().out
     assert "| Owner's prompts | 0 | 1 | -1" in table
-    assert table.strip() in section(world.draft.read_text(), "Numbers")
+    rows, numbers = table.strip().splitlines(), section(world.draft.read_text(), "Numbers")
+    silent = [row for row in rows if re.search(r"\| (0|0%|0 B|\$0\.00|—) \| (0|0%|0 B|\$0\.00|—) \| (0|—) \|$", row)]
+    assert "\n".join(row for row in rows if row not in silent) in numbers
+    folded = re.search(r"\*\*Zero:\*\* (.*)\. \*\*Not measured:\*\* (.*)\.\n", numbers)
+    assert sorted("; ".join(folded.groups()).split("; ")) == sorted(row.split(" | ")[0][2:] for row in silent)

@@ -47,7 +47,7 @@ class TestAfterARun:
         result = world.doit("retro").ok()
         assert result.reran == [
             *("slice", "check_counts", "metrics", "corrections", "hook_export", "check_proposals", "apply_labels"),
-            *("findings", "patches", *LAST),
+            *("findings", "surroundings", "patches", *LAST),
         ]
         assert "input sessions.json changed" in result.line("slice")
 
@@ -67,10 +67,10 @@ class TestAfterARun:
     def test_a_rule_that_changes_the_outcome_and_one_that_does_not(self, world):
         world.settings("findings: {rules: {false-blocks: {count: 2}}}")
         result = world.doit("retro").ok()
-        assert result.reran == ["findings", "patches", *LAST]
+        assert result.reran == ["findings", "surroundings", "patches", *LAST]
         assert "rule findings changed" in result.line("findings")
         world.settings("findings: {rules: {false-blocks: {count: 2}}}\nsecrets: {patterns: [unseen]}\n# a comment")
-        assert reran(world) == ["slice", "check_counts", "hook_replay", "check_proposals", "patches"]
+        assert reran(world) == ["slice", "check_counts", "hook_replay", "check_proposals", "surroundings", "patches"]
 
     def test_hook_labels(self, world):
         world.label(BLOCK)
@@ -80,6 +80,7 @@ class TestAfterARun:
             "hook_replay",
             "apply_labels",
             "findings",
+            "surroundings",
             "patches",
             *LAST,
         ]

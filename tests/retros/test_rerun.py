@@ -121,9 +121,11 @@ def test_a_marker_that_lost_its_pair_is_named_and_nothing_is_written(world, sess
 
 def test_a_block_without_its_markers_is_the_persons(world, session):
     world.draft.write_text(re.sub(r"<!-- /?retro:numbers -->\n", "", world.draft.read_text()))
+    numbers = section(world.draft.read_text(), "Numbers")
     session.prompt("new")
     assert "no markers for numbers" in world.run().ok().err
-    assert table_row(world.draft.read_text(), "Owner's prompts")[0] == "0"
+    assert section(world.draft.read_text(), "Numbers") == numbers
+    assert "**Zero:** Owner's prompts;" in numbers
 
 
 def test_notes_made_before_the_first_run_stay_above_the_draft(world):

@@ -6,6 +6,7 @@ from pathlib import Path
 from harness_retro.core import limits
 from harness_retro.measures.catalogue import CATALOGUE
 from harness_retro.render import markdown
+from harness_retro.render.markup import as_html
 from harness_retro.repos.members import listed_repositories
 from harness_retro.retros import outline
 from harness_retro.retros.document import parse
@@ -54,6 +55,8 @@ def rendering():
         text = f"x {long(unit)}x"
         assert markdown.text(text).endswith("x")
         assert markdown.code(text, in_table=True).rstrip("` ").endswith("x")
+    for unit in ("<!--", "<!--\n", "<!--\n\n", "<!-- -->"):
+        assert as_html(f"{long(unit, limits.MEGABYTE // 4)}\n\nx").endswith("<p>x</p>\n")
     assert markdown.comment_word(long("a")) == long("a")
     assert CATALOGUE.find(f"metrics.by_{long('a')}") is None
 

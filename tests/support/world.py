@@ -25,7 +25,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 STEPS = [
     *("discover", "slice", "checks", "check_counts", "metrics", "corrections", "hook_export", "labels_check"),
     *("corpus_build", "hook_replay", "leftovers", "harness", "check_proposals", "recall", "apply_labels", "findings"),
-    *("numbering", "patches", "summary", "compare", "draft", "report"),
+    *("surroundings", "numbering", "patches", "summary", "compare", "draft", "report"),
 ]
 ALWAYS = ["discover", "checks", "leftovers", "harness", "recall", "numbering"]
 SINCE, NAME = "2026-11-01", "2026-11-08"

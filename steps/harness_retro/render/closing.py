@@ -20,7 +20,9 @@ _SHOWN, _TITLE_SHOWN = 3, 110
 _INDENT = " " * 7
 
 
-def closing(facts: Facts, findings: list[ListedFinding], files: dict[str, Path], language: Language) -> str:
+def closing(
+    facts: Facts, findings: list[ListedFinding], harness: Path, files: dict[str, Path], language: Language
+) -> str:
     period = language.phrase(
         "closing.period",
         period=recorded_range(facts, language).capitalize(),
@@ -33,7 +35,10 @@ def closing(facts: Facts, findings: list[ListedFinding], files: dict[str, Path],
         list(_moved(facts, language)),
         list(_findings(findings, facts, language)),
         [f"{language.phrase(f'closing.{name}')}: {path}" for name, path in files.items()],
-        [language.phrase("closing.next"), *(f"  {it}" for it in _next_steps(findings, facts, language))],
+        [
+            language.phrase("closing.next", harness=str(harness)),
+            *(f"  {it}" for it in _next_steps(findings, facts, language)),
+        ],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 

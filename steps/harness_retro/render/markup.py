@@ -20,6 +20,7 @@ _ON_THE_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 # With a scheme or a leading slash it could name a script, a file or another machine.
 _RELATIVE = re.compile(r"[^/:]+(?:[/?#]|$)")
 _BOX = re.compile(r"\[([ xX])\]\s")
+_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _DIFF_LINES = {"+++ ": "file", "--- ": "file", "@@": "place", "+": "added", "-": "removed"}
 
 
@@ -35,6 +36,11 @@ def as_inline_html(markdown: str, folder: str = "") -> Markup:
 
 def as_text(markdown: str) -> str:
     return one_line(as_inline_html(markdown).striptags())
+
+
+def with_whole_days(text: str) -> Markup:
+    """Plain text as HTML in which no line breaks inside a date."""
+    return Markup(_DAY.sub(r"<time>\g<0></time>", str(escape(text))))
 
 
 @lru_cache(maxsize=2)
@@ -80,6 +86,10 @@ def _mark_boxes(state: StateCore) -> None:
             inline.children.insert(0, Token("box", "input", 0, meta={"is_ticked": box[1] != " "}))
 
 
+def _text(_renderer: RendererHTML, tokens: Sequence[Token], place: int, *_: object) -> str:
+    return str(with_whole_days(tokens[place].content))
+
+
 def _box(_renderer: RendererHTML, tokens: Sequence[Token], place: int, *_: object) -> str:
     return f'<input type="checkbox" disabled{" checked" * tokens[place].meta["is_ticked"]}>'
 
@@ -94,7 +104,7 @@ def _link(renderer: RendererHTML, tokens: Sequence[Token], place: int, options: 
 
 def _image(_renderer: RendererHTML, tokens: Sequence[Token], place: int, *_: object) -> str:
     """Shown as it was typed, since the page loads nothing."""
-    return escape(f"![{tokens[place].content}]({tokens[place].attrs['src']})")
+    return str(escape(f"![{tokens[place].content}]({tokens[place].attrs['src']})"))
 
 
 def _highlighted(code: str, language: str, _options: str) -> str:
@@ -114,6 +124,7 @@ _MARKDOWN = _Parser("js-default", {"highlight": _highlighted})
 _MARKDOWN.inline.ruler.before("autolink", "comment", _skip_inline_comment)
 _MARKDOWN.block.ruler.before("table", "comment", _skip_block_comment, {"alt": ["paragraph", "blockquote"]})
 _MARKDOWN.core.ruler.push("boxes", _mark_boxes)
+_MARKDOWN.add_render_rule("text", _text)
 _MARKDOWN.add_render_rule("box", _box)
 _MARKDOWN.add_render_rule("link_open", _link)
 _MARKDOWN.add_render_rule("image", _image)

@@ -14,7 +14,7 @@ from harness_retro.transcripts.events import Action
 
 _CALL_SHOWN = 90
 _SESSION_SHOWN = 8
-_RANDOM_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
+_RANDOM_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[45][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 _LEADING_CD = re.compile(r"^cd \S+ && ")
 
 

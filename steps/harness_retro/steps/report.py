@@ -34,5 +34,7 @@ def run(step: Step) -> str:
     html = page(facts, parts, language)
     write_bytes(paths["report"], html, is_durable=False)
     files = {"draft": paths["draft"], "metrics": paths["kept_metrics"], "report": paths["report"]}
-    write_bytes(paths["closing"], os.fsencode(closing(facts, findings, files, language)), is_durable=False)
+    write_bytes(
+        paths["closing"], os.fsencode(closing(facts, findings, step.harness, files, language)), is_durable=False
+    )
     return size_text(len(html))

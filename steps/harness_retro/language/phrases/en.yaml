@@ -331,6 +331,7 @@ report:
   contents: Contents
   no_findings: Nothing in this period repeated enough to make a finding.
   open_since: "open since {retro}"
+  costs: "cost: {cost}"
   has_patch: patch
   applied: patch applied
   examples: Examples
@@ -341,7 +342,7 @@ report:
   own_cases: how often this happens
   headline: The period
   against: "{change} against {retro}"
-  same: "as in {retro}"
+  same: "the same as in {retro}"
   unmeasured_before: "not measured in {retro}"
   unmarked_too: "and {count:refusal} without the marker"
   clearly_up: clearly up
@@ -376,6 +377,7 @@ report:
   tool: Tool
   calls: Calls
   hook_time: Time in hooks
+  no_hook_runs: The transcripts record no hook run in this period.
   seconds: Seconds
   runs: Runs
   failed: Failed
@@ -461,7 +463,7 @@ closing:
   draft: Draft
   metrics: Metrics
   report: Report
-  next: "Next:"
+  next: "Next, in {harness}:"
   mend: "The hooks get {count:case} wrong; `harness-retro hooks test` shows which."
   apply: "`harness-retro apply {id}` puts that finding's patch into the working tree. Patches: {ids}."
   label: "`harness-retro corrections label` asks which of {count:candidate} were real corrections."

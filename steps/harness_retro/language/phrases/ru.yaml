@@ -814,6 +814,7 @@ report:
   contents: Содержание
   no_findings: За период ничто не повторялось настолько, чтобы стать находкой.
   open_since: "открыта с {retro}"
+  costs: "цена: {cost}"
   has_patch: патч
   applied: патч применён
   examples: Примеры
@@ -824,7 +825,7 @@ report:
   own_cases: как часто это случается
   headline: Период
   against: "{change} к ретро {retro}"
-  same: "как в ретро {retro}"
+  same: "столько же, как в ретро {retro}"
   unmeasured_before: "в ретро {retro} не измерялось"
   unmarked_too: "и {count:refusal} без маркера"
   clearly_up: явный рост
@@ -859,6 +860,7 @@ report:
   tool: Инструмент
   calls: Вызовы
   hook_time: Время в хуках
+  no_hook_runs: За период в транскриптах не записано ни одного запуска хука.
   seconds: Секунды
   runs: Запуски
   failed: С ошибкой
@@ -942,7 +944,7 @@ closing:
   draft: Черновик
   metrics: Метрики
   report: Отчёт
-  next: "Дальше:"
+  next: "Дальше, в {harness}:"
   mend: "Хуки ошибаются, расхождений — {count}; их покажет `harness-retro hooks test`."
   apply: "`harness-retro apply {id}` внесёт патч этой находки в рабочее дерево. Патчи: {ids}."
   label: "`harness-retro corrections label` спросит, какие из кандидатов ({count}) — настоящие поправки."

@@ -29,7 +29,7 @@ function fit(holder) {
   holder.classList.remove("stacked");
   if (holder.scrollWidth <= holder.clientWidth) return;
   const titles = holder.querySelectorAll("thead th");
-  for (const cell of holder.querySelectorAll("td")) cell.dataset.title = titles[cell.cellIndex].textContent;
+  for (const cell of holder.querySelectorAll("td")) cell.dataset.title = titles[cell.cellIndex].textContent.trim();
   holder.classList.add("stacked");
 }
 

@@ -20,7 +20,7 @@ from harness_retro.render.header import in_short, recorded_range
 from harness_retro.render.hooks import hooks
 from harness_retro.render.leftovers import leftovers_gaps, leftovers_table
 from harness_retro.render.markdown import paragraphs
-from harness_retro.render.markup import as_html, as_inline_html
+from harness_retro.render.markup import as_html, as_inline_html, with_whole_days
 from harness_retro.render.opening import FIRST_FINDINGS
 from harness_retro.render.report.candidates import CandidateRow
 from harness_retro.render.report.cards import Card
@@ -60,6 +60,7 @@ def page(facts: Facts, parts: Parts, language: Language) -> bytes:
     )
     environment.filters["html"] = lambda text: as_html(text, parts.draft_folder)
     environment.filters["inline"] = lambda text: as_inline_html(text, parts.draft_folder)
+    environment.filters["days"] = with_whole_days
     html = environment.from_string((_HERE / "page.html").read_text("utf-8")).render(
         style=Markup((_HERE / "page.css").read_text("utf-8")),
         script=Markup(script),
@@ -96,6 +97,7 @@ def _variables(facts: Facts, parts: Parts, language: Language) -> dict[str, Any]
         "days": DayCharts(facts, parts.details, language),
         "breakdowns": Breakdowns(metrics, parts.details, parts.most_rows, language),
         "trends": trend_charts(facts, language),
+        "has_unmarked": bool(parts.details.unmarked),
         "hooks": hooks(facts, language),
         "checks": checks_table(facts, language),
         "leftovers": paragraphs(*leftovers, *leftovers_gaps(facts.leftovers, language)),

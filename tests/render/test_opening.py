@@ -1,0 +1,91 @@
+"""A draft opens with what to do, and its table leaves out what says nothing."""
+
+import re
+
+import pytest
+
+from tests.support.world import edit, section, table_row, write
+
+TROUBLES = {
+    "gh pr diff 7 --stat": ("unknown flag: --stat", 6),
+    "rg total": ("bash: rg: command not found", 5),
+    "jq . a.json": ("bash: jq: command not found", 4),
+    "yq . a.yaml": ("bash: yq: command not found", 3),
+}
+
+
+def opening(world):
+    return world.draft.read_text().split(" -->\n", 2)[2].split("**What was read**")[0]
+
+
+def troubled(sessions, times=1):
+    for command, (error, count) in TROUBLES.items():
+        for session in sessions[:count] * times:
+            session.call("Bash", {"command": command}, f"Exit code 127\n{error}", is_error=True)
+
+
+@pytest.fixture
+def found(retro):
+    retro.commit({"CLAUDE.md": "# Rules\n"})
+    troubled(retro.sessions(6))
+    return list(retro.findings().values())
+
+
+def test_the_first_three_findings_come_first_with_their_cost_change_and_patch(world, found):
+    text = opening(world)
+    assert text.startswith(f"**To mend first**\n\n1. **RT-1** {found[0].title}\n   - **Cost:** 6 failed calls.\n")
+    assert re.findall(r"(?m)^\d\. \*\*(RT-\d)", text) == ["RT-1", "RT-2", "RT-3"]
+    for finding in found[:3]:
+        assert re.search(r"\*\*Change:\*\* .*", finding.evidence)[0] in text
+        assert (f"`harness-retro apply {finding.number}`" in text) == ("**Patch:**" in finding.evidence)
+    assert "`harness-retro apply RT-1`" in text
+    assert "with 1 more." in text
+    assert "`harness-retro apply RT-1` puts that finding's patch" in world.run().ok().out
+
+
+def test_it_follows_the_owners_titles_deletions_and_applied_patches(world, found):
+    edit(world.draft, f"### RT-1 {found[0].title}", "### RT-1 Old gh")
+    write(world.draft, re.sub(r"(?s)### RT-2.*?<!-- /retro:RT-2 -->", "", world.draft.read_text()))
+    world.cli("apply", "RT-1").ok()
+    world.run().ok()
+    text = opening(world)
+    assert re.findall(r"(?m)^\d\. \*\*(RT-\d)", text) == ["RT-1", "RT-3", "RT-4"]
+    assert "1. **RT-1** Old gh\n" in text
+    assert "**Patch:** the working tree has it." in text
+    assert world.run().ok().reran == []
+
+
+def test_the_verdicts_follow_with_the_figures_of_the_clear_ones(world, retro):
+    troubled(retro.sessions(9, first="10-01"), times=3)
+    retro.first()
+    for number, session in enumerate(retro.sessions(6)):
+        for _ in range(20):
+            session.call("Bash", {"command": "ls"})
+        if number < 3:
+            session.call("Bash", {"command": "yq . a"}, "Exit code 127\nbash: yq: command not found", is_error=True)
+    world.run().ok()
+    first, verdicts = opening(world).split("**Did earlier changes help?**\n\n")
+    assert re.search(r"1\. \*\*RT-4\*\* .*`yq`.* \(open since 2026-10-10\)", first)
+    assert re.match(
+        r"- \*\*RT-1\*\* .*: \*\*improved\*\*\. Cases, per 1,000 calls: 333 \(6 in 18\) → 0 \(0 in 21\)", verdicts
+    )
+    assert "RT-4: no clear change." in verdicts
+
+
+def test_with_no_findings_it_says_so(world):
+    world.session().prompt("hello")
+    world.run().ok()
+    assert opening(world).startswith("**Nothing to mend.**")
+
+
+def test_a_row_is_folded_only_if_it_says_nothing_in_both_periods(world):
+    old = world.session("old", start="2026-10-02T10:00")
+    old.reply("Working.")
+    old.interruption()
+    world.run("--until", "2026-10-09", since="2026-10-01", name="2026-10-10").ok()
+    world.session().prompt("hello")
+    world.run().ok()
+    numbers = section(world.draft.read_text(), "Numbers")
+    assert table_row(numbers, "Interruptions") == ["0", "1", "-1"]
+    assert not re.search(r"\| (0|—) \| (0|—) \| (0|—) \|", numbers)
+    assert re.search(r"\n\*\*Zero:\*\* .*Compactions.*\. \*\*Not measured:\*\* .*Stalls.*\.\n", numbers)
