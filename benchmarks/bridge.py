@@ -1,4 +1,4 @@
-"""Times the hub's claim in a short queue and a long one. docs/bridge.md has the figures.
+"""Times the hub's claim in a short queue and a long one. docs/speed.md has the figures.
 
 ./run python -m benchmarks.bridge [--drain]
 """

@@ -1,4 +1,4 @@
-"""Times `try` on 5,000 calls, for several kinds of change. docs/try.md has the figures.
+"""Times `try` on 5,000 calls, for several kinds of change. docs/speed.md has the figures.
 
 ./run python -m benchmarks.trial
 """

@@ -1,4 +1,4 @@
-"""The figures of docs/watchdog.md: the hook, the history route and the simulated weeks.
+"""Times the hook and the history route for docs/speed.md, and simulates the weeks of docs/watchdog.md.
 
 ./run python -m benchmarks.watchdog
 """

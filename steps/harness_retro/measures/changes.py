@@ -1,4 +1,4 @@
-"""Whether a metric changed between two periods by more than chance explains. docs/findings.md has the method."""
+"""Whether a metric changed between two periods by more than chance explains. docs/architecture.md has the method."""
 
 import math
 from datetime import datetime
