@@ -63,7 +63,6 @@ def test_a_bad_metrics_file_is_named_and_left_alone(world, flag, content, words)
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["metrics"], ["'project' is missing"]),
         (["metrics", "/p/repo", "--prev", "missing.json"], ["missing.json", "No such file"]),
         (["metrics", "/p/repo", "--from", "x.json"], ["--from", "PROJECT"]),
         (["metrics", "/p/repo", "--since", "yesterday"], ["--since", "YYYY-MM-DD"]),

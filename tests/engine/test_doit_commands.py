@@ -88,7 +88,6 @@ def test_the_harness_is_the_repository_the_command_starts_in_and_its_work_folder
 @pytest.mark.parametrize(
     ("variables", "words"),
     [
-        ({"project": None}, ["'project' is missing", "project=~/p"]),
         ({"project": ""}, ["'project' is empty"]),
         ({"sinse": "2026-11-01"}, ["'sinse'", "did you mean 'since'"]),
         ({"since": "11/01/2026"}, ["'since'", "11/01/2026", "YYYY-MM-DD"]),

@@ -184,7 +184,6 @@ class TestAPathAsATarget:
             ([f"../other/{DRAFT}"], {}, ["no step writes", "harness="]),
             ([f"docs/retro/fixtures/hook-labels-{SINCE}.json"], {}, ["no step writes"]),
             (["/"], {}, ["no step writes"]),
-            ([DRAFT], {"project": None}, ["'project' is missing"]),
             (["metrcs"], {}, ["'metrcs'", "did you mean 'metrics'"]),
             (["info", "metrcs"], {"project": None}, ["did you mean 'metrics'"]),
             (["info", DRAFT], {}, ["takes a step", "'draft'"]),

@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from harness_retro.cli.options import Commands, add_command, add_params, file_argument, plan_from
+from harness_retro.cli.options import Commands, add_command, add_params, file_argument, plan_from, with_sessions
 from harness_retro.core.console import say
 from harness_retro.core.errors import CHECK_FAILED, BadInputError
 from harness_retro.core.files import write_bytes
-from harness_retro.engine.choice import require_harness, require_project
+from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
@@ -43,8 +43,7 @@ def register(commands: Commands, graph: Graph) -> None:
 
 
 def export(arguments: argparse.Namespace, graph: Graph) -> int:
-    plan = plan_from(arguments, graph)
-    require_project(plan, "harness-retro hooks export ~/p --since 2026-10-11")
+    plan = with_sessions(plan_from(arguments, graph), "hook_export")
     return run_retro(plan, "hook_export", typed_command())
 
 

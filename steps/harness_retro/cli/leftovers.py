@@ -1,11 +1,12 @@
 """`harness-retro leftovers`. It changes no repository and leaves nothing in the harness."""
 
 import argparse
+from pathlib import Path
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
 from harness_retro.core.console import emit, warn
 from harness_retro.core.files import json_bytes
-from harness_retro.engine.choice import require_project
+from harness_retro.engine.default_project import with_project
 from harness_retro.engine.graph import Graph
 from harness_retro.language.translation import Language
 from harness_retro.render import markdown
@@ -15,7 +16,7 @@ from harness_retro.repos.search import find_leftovers
 
 
 def register(commands: Commands, graph: Graph) -> None:
-    examples = ["leftovers ~/p", "leftovers ~/p --fetch --markdown"]
+    examples = ["leftovers", "leftovers ~/p --fetch --markdown"]
     purpose = "list the branches, worktrees and files that finished tasks left"
     parser = add_command(commands, "leftovers", purpose, examples, leftovers)
     add_params(parser, graph, "project", "fetch", "harness", "lang")
@@ -23,8 +24,7 @@ def register(commands: Commands, graph: Graph) -> None:
 
 
 def leftovers(arguments: argparse.Namespace, graph: Graph) -> int:
-    plan = plan_from(arguments, graph)
-    require_project(plan, "harness-retro leftovers ~/p")
+    plan = with_project(plan_from(arguments, graph), Path.cwd())
     project, retros = plan.params["project"].path, plan.path("draft").parent
     found = find_leftovers(project, plan.params["fetch"], plan.settings.get("leftovers", LeftoverSettings), retros)
     for gap in found.unmeasured:

@@ -1,18 +1,19 @@
 """`harness-retro projects`, `search` and `show`: the evidence in the event store."""
 
 import argparse
+import os
 import re
 import sys
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from harness_retro.cli.options import Commands, add_command, add_params, plan_from
+from harness_retro.cli.options import Commands, add_command, add_params, plan_from, with_sessions
 from harness_retro.core.console import columns, emit, say, warn
 from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.files import long_json_bytes
 from harness_retro.core.period import Period, local_day
-from harness_retro.core.text import counted, one_line
+from harness_retro.core.text import counted, one_line, shell_word
 from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
@@ -34,7 +35,7 @@ _SEARCHES = [
     "search ~/p 'no matches found' --failed",
     "search ~/p --calls 'Bash(gh pr *)' --since 2026-10-11",
     "search ~/p worktree --prompts --json",
-    "search ~/p --hooks --failed",
+    "search --hooks --failed",
     "search ~/p --calls Bash -- -rf",
 ]
 _AROUND = 5
@@ -45,8 +46,8 @@ def register(commands: Commands, graph: Graph) -> None:
     add_params(parser, graph, "claude_dir")
 
     parser = add_command(commands, "search", "find a project's prompts, calls or hook runs", _SEARCHES, search)
-    parser.add_argument("project", metavar="PROJECT", help=graph.pipeline.params["project"].help)
-    parser.add_late_argument("text", "TEXT", "in a prompt, a call's input or its error; in any case")
+    add_params(parser, graph, "project")
+    parser.add_late_argument("text", "TEXT", "in a prompt, a call's input or its error; in any case; needs PROJECT")
     parser.add_argument("--prompts", action="store_true", help="the owner's prompts")
     parser.add_argument("--calls", metavar="RULE", help="the calls that this permission rule matches; '*' for all")
     parser.add_argument("--hooks", action="store_true", help="hook runs")
@@ -106,8 +107,10 @@ def search(arguments: argparse.Namespace, graph: Graph) -> int:
 
     plan = plan_from(arguments, graph)
     require_harness(plan)
-    project, claude_dirs = plan.params["project"].with_also(plan.params["also"]), plan.params["claude_dir"]
     query, interpreter = _query(arguments, plan), reader().interpreter(plan.settings)
+    if plan.params["project"] is None:
+        plan = with_sessions(plan.with_params(since=None, until=None), "slice")
+    project, claude_dirs = plan.params["project"].with_also(plan.params["also"]), plan.params["claude_dir"]
 
     def find(store: Store) -> "Found":
         history = History(store, project, claude_dirs, list_transcripts(project, claude_dirs))
@@ -116,7 +119,7 @@ def search(arguments: argparse.Namespace, graph: Graph) -> int:
         )
         warn_of(find_lookalikes(project, claude_dirs, store, plan.settings.secret_patterns))
         if not history.placement.sessions:
-            raise no_sessions(project, None, claude_dirs, history.placement)
+            raise NoSessionsError(f"{no_sessions(project, None, claude_dirs, history.placement)}{_hint(arguments)}")
         if not any(map(history.intake.end_of, history.placement.heads)):
             raise NoSessionsError(f"{project.path} was forgotten; a retro of it takes it into the event store again.")
         for path, reason in history.placement.unreadable.items():
@@ -136,6 +139,14 @@ def search(arguments: argparse.Namespace, graph: Graph) -> int:
         lines = [line for case in found.cases for line in wording.case(case, query.text)]
         say("\n".join([*lines, *[""] * bool(lines), counts]))
     return 0
+
+
+def _hint(arguments: argparse.Namespace) -> str:
+    """A lone word is the project, though it may have been meant as the text."""
+    word = arguments.project
+    if arguments.text or not word or re.search(r"[\\/]", word) or os.path.isdir(word):
+        return ""
+    return f"\nTo search for that text, name the project first: harness-retro search . {shell_word(word)}"
 
 
 def _query(arguments: argparse.Namespace, plan: Plan) -> "Query":
@@ -167,18 +178,21 @@ def _query(arguments: argparse.Namespace, plan: Plan) -> "Query":
 
 
 def show(arguments: argparse.Namespace, graph: Graph) -> int:
-    from harness_retro.lookup.exchange import find_exchange
-    from harness_retro.lookup.wording import Wording
-
     plan = plan_from(arguments, graph)
     require_harness(plan)
     if arguments.around < 0:
         raise BadInputError(f"--around cannot be {arguments.around}; give a number of steps, 0 or more.")
-    wanted, interpreter = _id_in_the_store(arguments.id.strip().strip("`"), plan), reader().interpreter(plan.settings)
-    redact = Redactor(plan.settings.secret_patterns)
-    exchange = with_store(plan.path("store"), lambda store: find_exchange(store, wanted, interpreter, redact))
-    say("\n".join(Wording(interpreter, plan.params["timezone"]).exchange(exchange, arguments.around)))
+    show_exchange(plan, _id_in_the_store(arguments.id.strip().strip("`"), plan), arguments.around)
     return 0
+
+
+def show_exchange(plan: Plan, wanted: str, around: int) -> None:
+    from harness_retro.lookup.exchange import find_exchange
+    from harness_retro.lookup.wording import Wording
+
+    interpreter, redact = reader().interpreter(plan.settings), Redactor(plan.settings.secret_patterns)
+    exchange = with_store(plan.path("store"), lambda store: find_exchange(store, wanted, interpreter, redact))
+    say("\n".join(Wording(interpreter, plan.params["timezone"]).exchange(exchange, around)))
 
 
 def _id_in_the_store(typed: str, plan: Plan) -> str:

@@ -8,12 +8,19 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from harness_retro.cli.options import Commands, add_command, add_params, file_argument, flag_of, plan_from
+from harness_retro.cli.options import (
+    Commands,
+    add_command,
+    add_params,
+    file_argument,
+    flag_of,
+    plan_from,
+    with_sessions,
+)
 from harness_retro.core.console import emit, say, warn
 from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.files import json_bytes, read_json, read_record, write_json
 from harness_retro.core.project import Project
-from harness_retro.engine.choice import require_project
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
@@ -29,7 +36,7 @@ from harness_retro.render.quotes import Quoter
 from harness_retro.render.table import numbers_table
 
 _EXAMPLES = [
-    "metrics ~/p --since 2026-10-11",
+    "metrics --since 2026-10-11",
     "metrics ~/p --corrections",
     "metrics ~/p --markdown --prev docs/retro/2026-10-11.metrics.json",
     "metrics --from docs/retro/2026-11-01.metrics.json --markdown",
@@ -67,7 +74,8 @@ def _from_a_file(arguments: argparse.Namespace, plan: Plan, previous: MetricsFil
 
 
 def _counted(arguments: argparse.Namespace, plan: Plan, previous: MetricsFile) -> int:
-    require_project(plan, "harness-retro metrics ~/p")
+    if plan.params["project"] is None:
+        plan = with_sessions(plan, "metrics")
     _check_previous(arguments, previous, plan.params["project"], plan.params["project_id"])
     overwritten = _read_out(arguments.out, plan)
     plan, why_period = choose_period(plan, overwritten.scope, before=None)

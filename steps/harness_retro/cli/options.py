@@ -8,6 +8,8 @@ from typing import Any, NoReturn, TypeAlias
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.settings import Settings
+from harness_retro.engine.default_project import with_project
+from harness_retro.engine.first_look import require_sessions
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan, make_plan
 from harness_retro.engine.settings import Given, home, user_settings
@@ -93,6 +95,16 @@ def plan_from(arguments: argparse.Namespace, graph: Graph, in_harness: bool = Tr
     given = {name: text for name in graph.pipeline.params if (text := getattr(arguments, name, None)) is not None}
     variables = {name: Given(text, flag_of(name), Path.cwd()) for name, text in given.items()}
     return make_plan(graph, variables, Path.cwd(), in_harness=in_harness)
+
+
+def with_sessions(plan: Plan, *steps: str) -> Plan:
+    """The plan with its project, named or not. It fails, with nothing written, if the steps would find no session."""
+    # Imported only now, because it loads doit, which most commands do without.
+    from harness_retro.engine.runner import typed_command
+
+    plan = with_project(plan, Path.cwd())
+    require_sessions(plan, steps, lambda project: f"{typed_command()} {project}")
+    return plan
 
 
 def home_and_settings(graph: Graph) -> tuple[Path, Settings]:

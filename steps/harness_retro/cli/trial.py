@@ -1,7 +1,6 @@
 """`harness-retro try`. Python keeps that word for itself, so the module cannot have it."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,16 +12,13 @@ from harness_retro.core.console import emit, say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import long_json_bytes
 from harness_retro.core.period import Period
-from harness_retro.engine import parameters
 from harness_retro.engine.choice import require_harness
+from harness_retro.engine.default_project import CARRIED_OVER, like_the_last_run, with_project
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.saved import retros_of
-from harness_retro.engine.settings import Given
 from harness_retro.engine.workspace import last_run
 from harness_retro.redaction.redactor import Redactor
-from harness_retro.repos import git
-from harness_retro.repos.layout import main_checkout
 from harness_retro.retros.history import retros_before
 from harness_retro.transcripts.folders import list_transcripts
 from harness_retro.transcripts.reader import reader
@@ -41,8 +37,7 @@ _EXAMPLES = ["try", "try ~/p --since 2026-10-11", "try --base main --json"]
 def register(commands: Commands, graph: Graph) -> None:
     purpose = "show which past calls a change to hooks, checks or permission rules would have stopped or let through"
     parser = add_command(commands, "try", purpose, _EXAMPLES, try_change)
-    project_help = "the project's folder; by default the last run's, else the repository you are in"
-    parser.add_argument("project", metavar="PROJECT", nargs="?", help=project_help)
+    add_params(parser, graph, "project")
     parser.add_argument(
         "--since", metavar="DATE", help="first day, YYYY-MM-DD; by default that of the last retro's period"
     )
@@ -81,19 +76,13 @@ def try_change(arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def _with_project(plan: Plan) -> Plan:
-    """The last run also tells where its project's other folders and transcripts are."""
-    specs = plan.graph.pipeline.params
-    last = {name: parameters.parse(specs[name], given) for name, given in last_run(plan).items()}
-    project = plan.params["project"] or last.get("project")
-    if project is None:
-        here = main_checkout(str(git.top_level(Path.cwd()) or plan.params["harness"]))
-        project = parameters.parse(specs["project"], Given(here, "PROJECT", Path.cwd()))
-    if project != last.get("project"):
-        return plan.with_params(project=project)
-    is_set = {name for name, spec in specs.items() if name in plan.chosen or os.environ.get(spec.env or "")}
-    period = () if "since" in is_set else ("since", "until")
-    taken = {"also", "claude_dir", "timezone", "project_id", *period} - is_set
-    return plan.with_params(project=project, **{name: last[name] for name in taken & last.keys()})
+    """A trial of the last run's project is about the same sessions as that run, even if the project is named."""
+    plan = with_project(plan, Path.cwd())
+    last = last_run(plan).get("project")
+    if last is None or last.text not in plan.params["project"].spellings:
+        return plan
+    period = () if "since" in plan.chosen else ("since", "until")
+    return like_the_last_run(plan, [*CARRIED_OVER, "timezone", "project_id", *period])
 
 
 def _with_period(plan: Plan) -> tuple[Plan, str]:

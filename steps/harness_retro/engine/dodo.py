@@ -15,7 +15,9 @@ from harness_retro.core.console import say
 from harness_retro.core.errors import INTERRUPTED, BadInputError, explain
 from harness_retro.core.startup import prepare_process
 from harness_retro.core.text import suggest
-from harness_retro.engine.choice import choose_retro, require_project
+from harness_retro.engine.choice import choose_retro
+from harness_retro.engine.default_project import with_project
+from harness_retro.engine.first_look import require_sessions
 from harness_retro.engine.graph import EVERYTHING, Graph, load_graph
 from harness_retro.engine.plan import check_names, make_plan
 from harness_retro.engine.reporter import Reporter
@@ -65,7 +67,11 @@ def _load(arguments: list[str], start: Path) -> Dodo:
         plan = make_plan(graph, last_run(plan) | variables, start)
         if plan.params["project"] is None:
             return dodo_without_a_project(graph)
-    require_project(plan, "doit retro project=~/p")
+    plan = with_project(plan, start)
+    if command == "run" or "project" not in plan.chosen:
+        steps = [*(word for word in words if word in graph.pipeline.steps), *(target.step for target in targets)]
+        is_all = EVERYTHING in words or not steps
+        require_sessions(plan, [EVERYTHING] if is_all else steps, lambda it: f"{typed_command()} project={it}")
 
     # doit writes its state after the last task, so the lock is held until the process ends.
     held = ExitStack()
