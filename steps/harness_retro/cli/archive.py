@@ -1,6 +1,7 @@
 """`harness-retro archive`: the event store, without a retro."""
 
 import argparse
+import os
 from pathlib import Path
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
@@ -25,7 +26,7 @@ from harness_retro.transcripts.store.history import History, no_sessions
 from harness_retro.transcripts.store.intake import Intake
 from harness_retro.transcripts.store.patterns import allow
 
-_EXAMPLES = ["archive", "archive --status", "archive --forget ~/p", "archive --rewrite ~/p"]
+_EXAMPLES = ["archive", "archive --install", "archive --status", "archive --forget ~/p", "archive --rewrite ~/p"]
 _COLUMNS = ("Sessions", "Store alone", "First", "Last", "Transcripts", "Project")
 
 
@@ -42,13 +43,20 @@ def register(commands: Commands, graph: Graph) -> None:
         "--rewrite", metavar="PROJECT", help="erase from the project's history even what a wide secret pattern matches"
     )
     either.add_argument("--forget", metavar="PROJECT", help="remove the project from the store for good")
+    either.add_argument("--install", action="store_true", help="have the client run this whenever a session ends")
+    either.add_argument("--uninstall", action="store_true", help="remove that hook from the client's settings")
+    parser.add_argument("--dry-run", action="store_true", help="show what those two would change, and write nothing")
 
 
 def archive(arguments: argparse.Namespace, graph: Graph) -> int:
     # A hook runs in whatever repository the session was in, and that must not choose what is archived.
     plan = plan_from(arguments, graph, in_harness=arguments.rewrite is not None)
     require_harness(plan)
-    if arguments.status:
+    if arguments.install or arguments.uninstall:
+        _set_up_the_hook(plan, arguments)
+    elif arguments.dry_run:
+        raise BadInputError("--dry-run shows a change to the client's settings; add --install or --uninstall.")
+    elif arguments.status:
         _show(plan)
     elif arguments.forget is not None:
         _forget(plan, Given(arguments.forget, "--forget", Path.cwd()))
@@ -57,6 +65,30 @@ def archive(arguments: argparse.Namespace, graph: Graph) -> int:
     else:
         _take_in(plan)
     return 0
+
+
+def _set_up_the_hook(plan: Plan, arguments: argparse.Namespace) -> None:
+    # Imported only now, because the hook itself must start quickly.
+    from harness_retro.scaffold import archive_hook
+
+    handler = archive_hook.archive_handler(plan.home, plan.params["harness"] if arguments.harness else None)
+    redact = Redactor(plan.settings.secret_patterns)
+    for folder in _client_folders(plan, is_named=arguments.claude_dir is not None):
+        if arguments.install:
+            archive_hook.install(folder / "settings.json", handler, redact, arguments.dry_run)
+        else:
+            archive_hook.uninstall(folder / "settings.json", redact, arguments.dry_run)
+
+
+def _client_folders(plan: Plan, is_named: bool) -> tuple[Path, ...]:
+    """Never those of the setting `claude_dir`, which may list backups and other people's transcripts."""
+    spec = plan.graph.pipeline.params["claude_dir"]
+    if not is_named:
+        own = Given(os.environ.get(spec.env or "") or spec.default or "", spec.env or "", Path.cwd())
+        plan = plan.with_params(claude_dir=parameters.parse(spec, own))
+    elif absent := [folder for folder in plan.params["claude_dir"] if not folder.is_dir()]:
+        raise BadInputError(f"{absent[0]} does not exist; point --claude-dir at the client's folder.")
+    return tuple(plan.params["claude_dir"])
 
 
 def _take_in(plan: Plan) -> None:
