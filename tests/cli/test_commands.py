@@ -12,7 +12,7 @@ from tests.support.world import CHECKOUT, process, write
 
 COMMAND = [sys.executable, "-m", "harness_retro"]
 COMMANDS = ["init", "run", "publish", "metrics", "leftovers", "hooks", "demo", "archive", "projects", "search", "show"]
-COMMANDS += [f"hooks {command}" for command in ("export", "label", "build", "test")]
+COMMANDS += [f"hooks {command}" for command in ("export", "label", "build", "test")] + ["corrections label"]
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])

@@ -22,6 +22,7 @@ _MODULES = (
     "lookup",
     "leftovers",
     "hooks",
+    "corrections",
     "trial",
     "guard",
     "archive",
@@ -32,11 +33,13 @@ _MODULES = (
 )
 _LOOKUPS = ("projects", "search", "show")
 _EXAMPLES = [
+    "run",
     "demo",
     "init",
     "run ~/p --since 2026-10-11",
     "metrics ~/p --markdown",
     "search ~/p --calls 'Bash(gh pr *)' --failed",
+    "corrections label",
     "hooks test",
     "publish --dry-run",
 ]

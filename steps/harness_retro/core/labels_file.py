@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json, check_schema, read_json_document
+from harness_retro.core.files import Json, check_schema, read_json_document, write_json
 
 FILE_KEYS = ("schema", "labels", "sandbox")
 SANDBOX_KEYS = ("branch", "files")
@@ -21,6 +21,24 @@ def read_labels_file(path: Path, schema: int, label_keys: Collection[str]) -> Js
         raise BadInputError(f'{path}: the labels must stand under "labels": {{"labels": {{"<id>": {{…}}}}}}.')
     labels = _renamed(data["labels"], str.strip, path)
     return {**data, "labels": {key: _with_known_keys(label, label_keys, path) for key, label in labels.items()}}
+
+
+def put_label(path: Path, schema: int, label_keys: Collection[str], label_id: str, label: Json | None) -> Json | None:
+    """Sets one label, or given None removes it, and returns the one that was there.
+
+    The file is read afresh, and all else in it is kept, as are the owner's own keys in that label.
+    """
+    data: Json = read_labels_file(path, schema, label_keys) if path.exists() else {"schema": schema, "labels": {}}
+    before: Json | None = data["labels"].get(label_id)
+    if not isinstance(before, dict):
+        # Text where an object belongs is no label, but a person wrote it.
+        before = {"note": before} if before else None
+    if label is None:
+        data["labels"].pop(label_id, None)
+    else:
+        data["labels"][label_id] = label | {key: it for key, it in (before or {}).items() if key not in label_keys}
+    write_json(path, data)
+    return before
 
 
 def _with_known_keys(value: object, known: Collection[str], path: Path) -> Any:

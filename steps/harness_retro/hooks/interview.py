@@ -1,17 +1,16 @@
 """Asks the owner for the missing labels, a block at a time."""
 
-import sys
 from pathlib import Path
 
+from harness_retro.core.asking import ask, ask_until_given, show_fields
 from harness_retro.core.console import say
 from harness_retro.core.files import json_bytes
-from harness_retro.core.text import counted, one_line, shorten
+from harness_retro.core.text import counted, one_line
 from harness_retro.hooks.export import Row
 from harness_retro.hooks.labels import Label, add_label, labels_path
 
 _MENU = "[a]llow, [b]lock, [s]kip, [k]nown (allow, but not mended yet), Enter for later, [q]uit"
 _ANSWERS = ("allow", "block", "skip", "known", "quit")
-_LINES_SHOWN, _LINE_WIDTH = 20, 400
 
 
 def interview(unlabelled: dict[Path, list[Row]]) -> None:
@@ -42,38 +41,19 @@ def _show(row: Row, position: str) -> None:
         "message": row.message,
         "note": "a secret in the call was redacted" if row.redacted else None,
     }
-    say(f"\n{one_line(row.id)}  ({position})")
-    for name, text in fields.items():
-        lines = str(text or "").strip().splitlines()
-        if len(lines) > _LINES_SHOWN:
-            lines[_LINES_SHOWN:] = [f"… and {counted(len(lines) - _LINES_SHOWN, 'more line')}"]
-        for number, line in enumerate(lines):
-            say(f"  {'' if number else name:<8} {shorten(line, _LINE_WIDTH)}")
+    show_fields(f"{one_line(row.id)}  ({position})", fields.items())
 
 
 def _ask_for_label() -> Label | None:
     """None leaves the block for later. Quitting is treated as the end of the input."""
-    typed = _ask(f"What should the hooks do? {_MENU}").lower()
+    typed = ask(f"What should the hooks do? {_MENU}").lower()
     while typed and not (meant := [answer for answer in _ANSWERS if typed in (answer, answer[0])]):
-        typed = _ask(f"Type one of: {_MENU}").lower()
+        typed = ask(f"Type one of: {_MENU}").lower()
     if not typed:
         return None
     if meant == ["quit"]:
         raise EOFError
-    why = _ask_until_given("Why?")
+    why = ask_until_given("Why?")
     if meant == ["known"]:
-        return Label("allow", why, known=_ask_until_given("Known as what, such as RT-21?"))
+        return Label("allow", why, known=ask_until_given("Known as what, such as RT-21?"))
     return Label(skip=why) if meant == ["skip"] else Label(meant[0], why)
-
-
-def _ask_until_given(question: str) -> str:
-    while not (answer := _ask(question)):
-        say("A few words are needed.")
-    return answer
-
-
-def _ask(question: str) -> str:
-    say(question)
-    if sys.stdin is None:
-        raise EOFError
-    return one_line(input("> " if sys.stdin.isatty() else ""))

@@ -6,8 +6,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import Json, write_json
-from harness_retro.core.labels_file import read_labels_file
+from harness_retro.core.files import Json
+from harness_retro.core.labels_file import put_label, read_labels_file
 from harness_retro.core.text import misspelled_key
 from harness_retro.hooks.sandbox_spec import SandboxSpec, sandbox_fault, sandbox_spec
 
@@ -64,10 +64,7 @@ def read_labels(path: Path) -> LabelsFile:
 
 
 def add_label(path: Path, block_id: str, label: Label) -> None:
-    """The file is read afresh, and all else in it is kept."""
-    data = read_labels_file(path, SCHEMA, _KEYS) if path.exists() else {}
-    labels = {**data.get("labels", {}), block_id: label.as_json()}
-    write_json(path, {**(data or {"schema": SCHEMA}), "labels": labels})
+    put_label(path, SCHEMA, _KEYS, block_id, label.as_json())
 
 
 def _fault(label: object) -> str | None:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core.labels_file import read_labels_file
+from harness_retro.core.files import Json
+from harness_retro.core.labels_file import put_label, read_labels_file
 from harness_retro.measures.candidates import Candidate
 
 SCHEMA = 1
+_KEYS = ("kind", "skip")
 
 
 class CorrectionLabel(Struct, frozen=True):
@@ -45,18 +47,25 @@ class LabelledCorrections(Struct):
 
 def read_correction_labels(path: Path) -> dict[str, CorrectionLabel]:
     """By the candidate's id. The file may be absent."""
-    written = read_labels_file(path, SCHEMA, ("kind", "skip"))["labels"] if path.exists() else {}
+    written = read_labels_file(path, SCHEMA, _KEYS)["labels"] if path.exists() else {}
     return {candidate: _label(label) for candidate, label in written.items()}
 
 
+def put_correction_label(path: Path, candidate_id: str, label: Json | None) -> Json | None:
+    return put_label(path, SCHEMA, _KEYS, candidate_id, label)
+
+
 def _label(written: object) -> CorrectionLabel:
-    """`Skips tests` and `skips-tests` are one kind."""
     if not isinstance(written, dict):
         return CorrectionLabel()
     kind = written["kind"] if isinstance(written.get("kind"), str) else ""
+    return CorrectionLabel(kind_of(kind), bool(written.get("skip")))
+
+
+def kind_of(text: str) -> str:
+    """`Skips tests` and `skips-tests` are one kind."""
     # In decomposed text the mark of `й` is no letter, and would split the word.
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", kind).lower())
-    return CorrectionLabel("-".join(words), bool(written.get("skip")))
+    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower()))
 
 
 def label_corrections(
