@@ -3,7 +3,7 @@
 schema: 1
 
 params:
-  project:    {help: "the project or workspace folder; it need not exist on this machine"}
+  project:    {help: "the project or workspace folder; by default the last run's, else the repository you are in"}
   also:       {help: "further folders of the project, such as clones and worktrees elsewhere; globs are allowed"}
   since:      {help: "first day, YYYY-MM-DD; by default the saved period, else the last retro's date"}
   until:      {help: "last day, YYYY-MM-DD; by default the period is open"}

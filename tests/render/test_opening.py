@@ -18,9 +18,9 @@ def opening(world):
     return world.draft.read_text().split(" -->\n", 2)[2].split("**What was read**")[0]
 
 
-def troubled(sessions, times=1):
+def troubled(sessions):
     for command, (error, count) in TROUBLES.items():
-        for session in sessions[:count] * times:
+        for session in sessions[:count]:
             session.call("Bash", {"command": command}, f"Exit code 127\n{error}", is_error=True)
 
 
@@ -56,20 +56,20 @@ def test_it_follows_the_owners_titles_deletions_and_applied_patches(world, found
 
 
 def test_the_verdicts_follow_with_the_figures_of_the_clear_ones(world, retro):
-    troubled(retro.sessions(9, first="10-01"), times=3)
+    old, new = retro.sessions(6, first="10-02"), retro.sessions(6)
+    for command, sessions, times in (("gh pr diff 7 --stat", old, 3), ("yq . a.yaml", old + new, 2)):
+        for session in sessions * times:
+            session.call("Bash", {"command": command}, f"Exit code 127\n{TROUBLES[command][0]}", is_error=True)
+    for session in new * 3:
+        session.call("Bash", {"command": "ls"})
     retro.first()
-    for number, session in enumerate(retro.sessions(6)):
-        for _ in range(20):
-            session.call("Bash", {"command": "ls"})
-        if number < 3:
-            session.call("Bash", {"command": "yq . a"}, "Exit code 127\nbash: yq: command not found", is_error=True)
     world.run().ok()
     first, verdicts = opening(world).split("**Did earlier changes help?**\n\n")
-    assert re.search(r"1\. \*\*RT-4\*\* .*`yq`.* \(open since 2026-10-10\)", first)
-    assert re.match(
-        r"- \*\*RT-1\*\* .*: \*\*improved\*\*\. Cases, per 1,000 calls: 333 \(6 in 18\) → 0 \(0 in 21\)", verdicts
-    )
-    assert "RT-4: no clear change." in verdicts
+    assert re.search(r"1\. \*\*RT-2\*\* .*`yq`.* \(open since 2026-10-10\)", first)
+    improved, unclear = verdicts.strip().split("\n")
+    assert improved.startswith("- **RT-1** The agent keeps trying `gh pr diff --stat`")
+    assert improved.endswith(": **improved**. Cases, per 1,000 calls: 600 (18 in 30) → 0 (0 in 30).")
+    assert unclear == "- RT-2: no clear change."
 
 
 def test_with_no_findings_it_says_so(world):

@@ -1,5 +1,7 @@
 """The report's list of candidates, and its filter."""
 
+import re
+
 import pytest
 
 from harness_retro.engine.graph import load_graph
@@ -63,3 +65,19 @@ def test_every_signal_has_its_words():
     rules = load_graph().pipeline.rules["corrections"]
     phrases = Language(CHECKOUT / "steps/harness_retro/language/phrases/en.yaml").groups["signals"]
     assert set(phrases) == {*rules["weights"], *rules["against"], LEARNED}
+
+
+def test_a_later_prompt_does_not_read_as_if_the_stopped_call_before_it_had_run(world, opened):
+    session = world.session()
+    session.denied("Bash", {"command": "git push"}, feedback="not yet")
+    session.reply("I will wait.")
+    session.prompt("нет, apple")
+    session.refused_by_rule("git push")
+    session.prompt("нет, banana")
+    session.call("Bash", {"command": "git push"})
+    session.prompt("нет, cherry")
+    page, draft = opened().page, world.draft.read_text()
+    for words, fate in (("apple", " (which you denied)"), ("banana", " (which was stopped)"), ("cherry", "")):
+        page.fill("#filter", words)
+        assert page.locator("#listed .did").inner_text().endswith(f"after Bash: git push{fate} you wrote:")
+        assert re.search(rf"after `Bash: git push`{re.escape(fate)} you wrote: .*\n  > нет, {words}", draft)

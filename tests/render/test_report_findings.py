@@ -1,6 +1,7 @@
 """What the report says of a finding: in words, with its patch, the steps around its examples and the owner's edits."""
 
 import re
+import string
 
 import pytest
 
@@ -81,14 +82,14 @@ def test_a_slow_hooks_run_has_the_steps_before_it(retro, opened):
 
 
 def test_a_secret_pattern_that_the_store_has_not_taken_up_still_hides_the_steps(world, sessions):
-    secret = "corp" + fake_secret(5)
+    secret = "corp" + fake_secret(5, string.ascii_lowercase)
     for session in sessions:
         session.call("Read", {"file_path": f"/p/repo/{secret}.py"})
         session.call("Bash", {"command": "gh pr diff 8 --stat"}, BAD_OPTION, is_error=True)
     world.run().ok()
     assert secret in (world.work / "report.html").read_text()
-    # So wide that it is held back from the store.
-    world.settings("secrets: {patterns: ['\\w+\\.py|review|hello|Hello|diff 7']}")
+    # It matches a tool's name too, so it is held back from the store.
+    world.settings("secrets: {patterns: ['corp[a-z]+|Read']}")
     world.run().ok()
     assert secret in everything_stored(world)
     assert secret not in (world.work / "report.html").read_text()

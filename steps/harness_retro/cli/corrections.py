@@ -50,7 +50,7 @@ def label(arguments: argparse.Namespace, graph: Graph) -> int:
     earlier = [*labels.values(), *_labels_of_other_retros(plan)]
     try:
         with suppress(EOFError):
-            ask_for_labels(Sitting(path, candidates, waiting, earlier, timezone, reply_limit, show_more))
+            ask_for_labels(Sitting(path, waiting, earlier, timezone, reply_limit, show_more))
     finally:
         now = label_corrections(waiting, [], read_correction_labels(path))
         left = f"{len(now.unlabelled):,} left; this command goes on with them" if now.unlabelled else "none left"

@@ -36,8 +36,7 @@ _SHORTEST_KIND, _NO_KINDS = 3, ("yes", "help")
 
 class Sitting(Struct, frozen=True):
     labels_file: Path
-    # All the retro's candidates, and those of them that have no label.
-    candidates: Sequence[Candidate]
+    # The retro's candidates that have no label.
     waiting: Sequence[Candidate]
     # Of this retro and the others.
     earlier_labels: Sequence[CorrectionLabel]
@@ -125,19 +124,12 @@ def _answer_for(candidate: Candidate, kinds: Kinds, sitting: Sitting) -> Json | 
 
 
 def _context_of(candidate: Candidate, sitting: Sitting) -> list[tuple[str, str]]:
-    call, reply = one_line(str(candidate.last_action or "")), candidate.last_reply or ""
-    fields = [("agent said", "…" * (len(reply) >= sitting.reply_limit) + one_line(reply))]
-    if candidate.kind == "denial" or any(_is_denial_before(it, candidate) for it in sitting.candidates):
+    call = one_line(str(candidate.last_action or ""))
+    fields = [("agent said", candidate.end_of_reply(sitting.reply_limit))]
+    if candidate.kind == "denial" or candidate.stopped_by == "owner":
         fields.append(("you denied", call or "a call"))
     else:
-        # Not "ran": a hook or a permission rule may have stopped it.
-        fields.append(("agent called", call))
+        fields.append(("was stopped" if candidate.stopped_by else "agent called", call))
     if candidate.kind == "interruption":
         fields.append(("you", "interrupted"))
     return [*fields, ("you wrote", candidate.owner_words)]
-
-
-def _is_denial_before(other: Candidate, candidate: Candidate) -> bool:
-    """Whether the agent's last call before the candidate is one that the owner had denied."""
-    is_earlier = other.kind == "denial" and other.session == candidate.session and other.at <= candidate.at
-    return is_earlier and other.last_action is not None and str(other.last_action) == str(candidate.last_action)

@@ -7,8 +7,9 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from harness_retro.core.files import Json
-from harness_retro.core.text import shorten
+from harness_retro.core.text import one_line, shorten
 from harness_retro.transcripts.events import Action, OwnerInput
+from harness_retro.transcripts.highlights import Fate
 
 
 class Score(Struct, array_like=True, gc=False):
@@ -42,6 +43,8 @@ class Candidate(Struct, gc=False):
     prompt_id: str | None = None
     # The probability that it is a correction of how the agent works.
     process: float = 0.0
+    # As in the input.
+    stopped_by: Fate | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -53,9 +56,15 @@ class Candidate(Struct, gc=False):
         """An interruption's own text is the client's."""
         return (self.text if self.kind != "interruption" else "") or self.next_prompt or ""
 
+    def end_of_reply(self, limit: int) -> str:
+        """Only the last `limit` characters of a reply are kept. The reader should see that it began earlier."""
+        reply = self.last_reply or ""
+        return one_line(f"…{reply}" if reply and len(reply) >= limit else reply)
+
     def as_public(self) -> Json:
         """As corrections.json has it, with the call as one line of text."""
-        return asdict(self) | {"last_action": self.last_action and str(self.last_action)}
+        public = {name: value for name, value in asdict(self).items() if name != "stopped_by"}
+        return public | {"last_action": self.last_action and str(self.last_action)}
 
 
 def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: int) -> list[Candidate]:
@@ -76,6 +85,7 @@ def list_candidates(inputs: Iterable[OwnerInput], scores: Scores, text_limit: in
                 *(event.id, event.session, event.at, event.kind, text, *context, score.points, score.signals),
                 prompt_id=score.prompt_id,
                 process=score.process,
+                stopped_by=event.stopped_by,
             )
             if event.kind == "interruption" or (event.kind == "denial" and not text):
                 unexplained.append(candidates[event.id])

@@ -52,13 +52,18 @@ class Quoter:
         """What a hook, a command or the owner said, to end a list item."""
         return f"\n  > {markdown.text(redacted_anew(text))}" if text.strip() else ""
 
+    def fate_of_call(self, candidate: Candidate) -> str:
+        """To follow its last call, so that one which never ran does not read as if it had."""
+        name = "was_denied" if candidate.stopped_by == "owner" else "was_stopped"
+        return self._language.phrase(f"candidate.{name}") if candidate.stopped_by else ""
+
     def candidates(self, candidates: Iterable[Candidate]) -> str:
         return markdown.bullets(map(self.candidate, candidates))
 
     def candidate(self, candidate: Candidate, shows_id: bool = False) -> str:
         language, call, words = self._language, candidate.last_action, candidate.owner_words
         what = (
-            language.phrase(f"candidate.{candidate.kind}", action=self.call(call))
+            language.phrase(f"candidate.{candidate.kind}", action=self.call(call) + self.fate_of_call(candidate))
             if call
             else language.phrase(f"candidate.{candidate.kind}_alone")
         )

@@ -45,6 +45,8 @@ class Conversation(Struct):
 
     events: SessionEvents
     last_action: notes.LastAction | None = None
+    # Who stopped that call, if it never ran.
+    last_stopped_by: Fate | None = None
     last_reply: str = ""
     # The number of the turn in which the owner has just denied a call.
     denied_turn: int | None = None
@@ -74,7 +76,7 @@ class EventBuilder:
             if type(entry) is notes.LastReply:
                 conversation.last_reply = entry.text
             elif type(entry) is notes.LastAction:
-                conversation.last_action = entry
+                conversation.last_action, conversation.last_stopped_by = entry, None
             else:
                 _HANDLERS[type(entry)](self, entry, conversation)
 
@@ -127,6 +129,7 @@ class EventBuilder:
         elif self._record_counts(message):
             event = self._add_input(message, kind, message.text, _last_action(conversation), conversation)
             event.follows_denial, event.is_queued, conversation.last_input = follows_denial, message.is_queued, event
+            event.stopped_by = conversation.last_stopped_by
 
     def _failure(self, failure: notes.Failure, conversation: Conversation) -> None:
         refusal, call, events = self._interpreter.refusal_in(failure), failure.call, conversation.events
@@ -134,6 +137,8 @@ class EventBuilder:
             conversation.denied_turn = failure.turn_number
         if refusal:
             conversation.stopped_by[call.id] = _FATES[type(refusal)]
+            if not failure.in_subagent and self._action(call) == _last_action(conversation):
+                conversation.last_stopped_by = conversation.stopped_by[call.id]
         at = call.at if isinstance(refusal, ByHook) else failure.at
         if not self._call_counts(self._failed_calls, call, at):
             return

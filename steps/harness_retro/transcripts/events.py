@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from harness_retro.transcripts.copies import is_numbered
+from harness_retro.transcripts.highlights import Fate
 from harness_retro.transcripts.notes import CallSum, HookSum, TurnSum
 
 # The name under which a missing role, model, hook or reason is counted.
@@ -53,6 +54,8 @@ class OwnerInput(_Event):
     is_queued: bool = False
     next_reply: str = ""
     next_action: Action | None = None
+    # Who stopped `last_action`, if it never ran. Not set for a denial, which says so itself.
+    stopped_by: Fate | None = None
 
 
 class HookRefusal(_Event):

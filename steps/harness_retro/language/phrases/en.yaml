@@ -251,6 +251,8 @@ candidate:
   interruption_alone: "you interrupted"
   denial: "you denied {action}"
   denial_alone: "you denied a call"
+  was_denied: " (which you denied)"
+  was_stopped: " (which was stopped)"
   then_wrote: ", then wrote"
 
 worked:

@@ -734,6 +734,8 @@ candidate:
   interruption_alone: "вы прервали агента"
   denial: "вы отклонили {action}"
   denial_alone: "вы отклонили вызов"
+  was_denied: " (вы его отклонили)"
+  was_stopped: " (он был остановлен)"
   then_wrote: ", затем написали"
 
 worked:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from harness_retro.core.period import local_time
-from harness_retro.core.text import inert, one_line, shorten
+from harness_retro.core.text import inert, shorten
 from harness_retro.language.translation import Language
 from harness_retro.measures.candidates import Candidate, by_strength
 from harness_retro.measures.correction_labels import in_words
@@ -28,6 +28,8 @@ class CandidateRow(Struct, frozen=True, omit_defaults=True):
     action: str
     words: str
     command: str
+    # Follows the action, if that never ran.
+    fate: str = ""
     # The words are those of the prompt that followed.
     then_wrote: bool = False
     # Only if `words` is cut: as much of the text as anyone would read here, then the other words that the rest has.
@@ -50,21 +52,17 @@ def candidate_rows(
             when=local_time(it.at, facts.period.timezone),
             percent=language.percent(round(it.process, 2)),
             signals=it.signals,
-            reply=_end_of_reply(it.last_reply or "", reply_limit),
+            reply=it.end_of_reply(reply_limit),
             action=quoter.plain_call(it.last_action) if it.last_action else "",
             words=inert(it.owner_words),
             command=show_command(it.id),
+            fate=quoter.fate_of_call(it),
             then_wrote=bool(it.owner_words) and it.owner_words == it.next_prompt,
             whole=shorten(whole, _LONGEST_WHOLE),
             further_words=_further_words(whole) if len(whole) > _LONGEST_WHOLE else "",
         )
 
     return [row(it) for it in by_strength(corrections.all)[:most]]
-
-
-def _end_of_reply(kept: str, limit: int) -> str:
-    """Only the last `limit` characters of a reply are kept. The reader should see that it began earlier."""
-    return one_line(f"…{kept}" if kept and len(kept) >= limit else kept)
 
 
 def _further_words(text: str) -> str:

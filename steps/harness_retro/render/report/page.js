@@ -70,7 +70,8 @@ const folded = (text) =>
 
 function itemOf(it, wanted) {
   const { candidate, report } = data;
-  const did = filled(candidate[it.action ? it.kind : `${it.kind}_alone`], { action: made("code", "", it.action) });
+  const action = made("span", "", made("code", "", it.action), it.fate);
+  const did = filled(candidate[it.action ? it.kind : `${it.kind}_alone`], { action });
   const hidden = wanted.filter((word) => !folded(it.words).includes(word));
   const having = (text = "") => text.split(/\s+/).filter((word) => hidden.some((part) => folded(word).includes(part)));
   const further = having(it.further_words).slice(0, 10).map((word) => ` ${word.slice(0, 200)} …`);
