@@ -166,7 +166,9 @@ def test_a_run_closes_with_a_summary_even_when_nothing_changed(world, report):
     period, moved, findings, files, next_steps = result.out.strip().split("\n\n")[-5:]
     assert period == "2026-11-01 to 2026-11-06: 6 sessions, 8 prompts, 15 tool calls.\nEarlier findings: improved (1)."
     assert moved.startswith("Moved most since 2026-10-10:\n  ")
-    assert findings.startswith("To mend first:\n  RT-2 False blocks by guard.sh\n       Cost: 1 failed call. Change: ")
+    assert findings.startswith(
+        "To mend first:\n  RT-2 False blocks by guard.sh\n       Cost: 1 failed call.\n       Change: "
+    )
     assert files.split("\n")[::2] == [f"Draft: {world.draft}", f"Report: {report}"]
     assert next_steps.startswith(
         f"Next, in {world.harness}:\n  `harness-retro corrections label` asks which of 2 candidates"

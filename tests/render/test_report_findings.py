@@ -159,3 +159,12 @@ def test_text_that_the_owner_took_over_and_a_finding_of_their_own(world, session
     assert lines_of(page.locator("#rt-1"))[-2] == "It is only gh."
     assert page.locator("#rt-1 .example").count() == 0
     assert lines_of(page.locator("#rt-9"))[-1] == "The next retro watches: Subagent launches. Higher is better."
+
+
+def test_an_example_that_is_a_whole_session_says_what_that_was_about(retro, opened):
+    retro.commit({"CLAUDE.md": "# Rules\n" + "Keep the code plain.\n" * 2500})
+    retro.sessions(3)
+    page = opened().page
+    assert page.locator("#rt-1 .fix").inner_text().endswith("See: CLAUDE.md")
+    open_everything(page)
+    assert lines_of(page.locator("#rt-1 .example").first)[-2] == "The session began with: hello"

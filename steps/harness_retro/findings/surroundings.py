@@ -8,7 +8,7 @@ from harness_retro.findings.finding import Case
 
 
 class Remark(Struct, frozen=True):
-    kind: Literal["prompt", "interruption", "reply", "call", "failed-call", "stopped-call"]
+    kind: Literal["opening", "prompt", "interruption", "reply", "call", "failed-call", "stopped-call"]
     # Of a call, its command, path, pattern or the like.
     text: str
     tool: str = ""
@@ -27,4 +27,4 @@ Surroundings = dict[str, Around]
 
 def key_of(example: Case) -> str:
     """Behind a gateway, many calls have one id."""
-    return f"{example.id}@{example.at}"
+    return f"{example.id or example.session}@{example.at}"

@@ -10,7 +10,7 @@ from harness_retro.findings.surroundings import Around, Remark
 from harness_retro.lookup.timeline import Called, Happening, Said, ids_of, is_prompt, timeline
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.interpreting import Interpreter
-from harness_retro.transcripts.log import Ending, Wanted
+from harness_retro.transcripts.log import Ending, Log, Wanted
 from harness_retro.transcripts.outcomes import REFUSALS
 from harness_retro.transcripts.store.database import Store
 from harness_retro.transcripts.store.rows import beginnings_of
@@ -26,6 +26,18 @@ class Neighbours:
 
     def around(self, example: Case) -> Around:
         """Empty if the store no longer has it."""
+        return self._around_record(example) if example.id else self._opening_of(example.session)
+
+    def _opening_of(self, session: str) -> Around:
+        """For an example that is a whole session."""
+        heads = (row.head for row in self._store.rows_that_may_have([session], session) if not row.head.is_subagent)
+        for head in (it for it in heads if it.session == session):
+            said = timeline(self._store.brief(head.file), Log(), self._interpreter)
+            if isinstance(first := next(filter(is_prompt, said), None), Said):
+                return Around(after=[Remark("opening", self._shown(first.text))])
+        return Around()
+
+    def _around_record(self, example: Case) -> Around:
         beginnings = beginnings_of(example.id)
         # Most files are named after their session, and it is far quicker to look only in those.
         rows = self._store.rows_that_may_have(beginnings, example.session) or self._store.rows_that_may_have(beginnings)

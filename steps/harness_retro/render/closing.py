@@ -71,9 +71,8 @@ def _findings(findings: list[ListedFinding], facts: Facts, language: Language) -
         since = f" ({language.phrase('report.open_since', retro=it.open_since)})" if it.open_since else ""
         yield f"  {it.id} {shorten(as_text(it.title), _TITLE_SHOWN)}{since}"
         if it.raised:
-            wording = wording_of(it.raised, facts, language)
-            yield from _wrapped(as_text(f"{wording.cost_sentence} {wording.change}"))
-            yield from (f"{_INDENT}{as_text(line)}" for line in patch_line(it, facts, language))
+            for detail in wording_of(it.raised, facts, language).in_brief + patch_line(it, facts, language):
+                yield from _wrapped(as_text(detail))
     if more := findings[FIRST_FINDINGS:]:
         yield "  " + language.phrase("closing.more", count=len(more))
 

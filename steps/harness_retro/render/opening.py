@@ -38,8 +38,7 @@ def _item(rank: int, finding: ListedFinding, facts: Facts, language: Language) -
         heading += f" ({language.phrase('report.open_since', retro=markdown.text(finding.open_since))})"
     if finding.raised is None:
         return heading
-    wording = wording_of(finding.raised, facts, language)
-    details = [wording.cost_sentence or wording.phrase("counts"), wording.change, *patch_line(finding, facts, language)]
+    details = wording_of(finding.raised, facts, language).in_brief + patch_line(finding, facts, language)
     return "\n   - ".join([heading, *details])
 
 

@@ -22,7 +22,7 @@ from harness_retro.language.translation import Language
 from harness_retro.render import markdown
 from harness_retro.render.quotes import Quoter, redacted_anew
 
-_LINE_SHOWN = 160
+_LINE_SHOWN, _PLACES_NAMED = 160, 2
 
 
 class Wording:
@@ -55,6 +55,18 @@ class Wording:
     @property
     def change(self) -> str:
         return self._language.phrase("findings.change", change=self.phrase("change"))
+
+    @property
+    def where(self) -> str:
+        """For a change that is shown without the rest of its finding, since it may say "that line"."""
+        places = list(dict.fromkeys(markdown.code(redacted_anew(str(it.place))) for it in self._finding.lines))
+        named = [*places[:_PLACES_NAMED], "…"] if len(places) > _PLACES_NAMED else places
+        return self._language.phrase("findings.where", places=", ".join(named)) if places else ""
+
+    @property
+    def in_brief(self) -> list[str]:
+        """Why it matters and what to do, as a few sentences that each stand alone."""
+        return list(filter(None, [self.cost_sentence or self.phrase("counts"), self.change, self.where]))
 
     def diagnosis(self, closed_as: str | None) -> str:
         """What stands between the examples and the change."""

@@ -14,7 +14,7 @@ from harness_retro.transcripts.store.database import Store
 
 def run(step: Step) -> str:
     findings = read_record(step.paths["findings"], Raised).findings
-    examples = [it for finding in findings for it in finding.examples if it.id and it.session and it.at]
+    examples = [it for finding in findings for it in finding.examples if it.session and it.at]
 
     def look_up(store: Store) -> Surroundings:
         neighbours = Neighbours(store, reader().interpreter(step.settings), Redactor(step.settings.secret_patterns))

@@ -194,6 +194,7 @@ findings:
   lines: "In the harness:"
   since: "{place}, since {day}"
   change: "**Change:** {change}"
+  where: "**See:** {places}"
 
 checks:
   guarded: "**Checks.** The guard enforces them. *Stopped* are the calls that it refused."
@@ -415,6 +416,7 @@ report:
 
 # The steps around an example in the report.
 remarks:
+  opening: The session began with
   asked: Earlier you asked
   prompt: You wrote
   interruption: You interrupted the agent

@@ -258,6 +258,7 @@ findings:
   lines: "В обвязке:"
   since: "{place}, с {day}"
   change: "**Что изменить:** {change}"
+  where: "**См.:** {places}"
   times: "{name} — {times:time}"
 
 rule-false-blocks:
@@ -897,6 +898,7 @@ report:
   all_numbers: Все цифры
 
 remarks:
+  opening: Сессия началась с
   asked: Раньше вы просили
   prompt: Вы написали
   interruption: Вы прервали агента

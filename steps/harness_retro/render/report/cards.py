@@ -39,6 +39,7 @@ class Evidence(Struct, frozen=True):
     examples: list[Example]
     diagnosis: str
     change: str
+    where: str
     # Empty unless the working tree lacks the patch.
     patch: str
 
@@ -98,6 +99,7 @@ class Cards:
             examples=[self._example(case, text) for case, text in examples if text],
             diagnosis=wording.diagnosis(facts.number_of(finding).closed_as),
             change=wording.change,
+            where=wording.where,
             patch=patch_content(patch, self._quoter, self._language) if patch else "",
         )
 
