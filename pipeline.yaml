@@ -32,6 +32,8 @@ files:
   events:        {path: "{work}/events.jsonl"}
   highlights:    {path: "{work}/highlights.jsonl"}
   sources:       {path: "{work}/sources.json"}
+  roll:          {path: "{work}/roll.json"}
+  sessions_checked: {path: "{work}/sessions-checked.json"}
   checks:        {path: "{work}/checks.json"}
   check_counts:  {path: "{work}/check-counts.json"}
   metrics:       {path: "{work}/metrics.json"}
@@ -115,11 +117,18 @@ steps:
   slice:
     doc: Take the transcripts into the event store, and the period's events out of it
     in: [sessions, stored]
-    out: [events, highlights, sources]
+    out: [events, highlights, sources, roll]
     memo: [slice_memo]
     side: [store]
     params: [project, also, claude_dir, since, until, timezone]
     rules: [prompts, skills, denials, block_marker, excerpts, secrets, store]
+  sessions_check:
+    doc: Stop if the retro's kept metrics count sessions that this run cannot find
+    always: true
+    in: [sources, roll]
+    out: [sessions_checked]
+    side: [kept_metrics, all_drafts, all_metrics]
+    params: [project, also, name, since, until, timezone]
   checks:
     doc: Date each check of the settings by the line of its instruction
     always: true
@@ -136,7 +145,7 @@ steps:
     rules: [prompts, skills, denials, block_marker, secrets]
   metrics:
     doc: Count the metrics that need no labels
-    in: [events, sources, check_counts, memory, layout, watched, lookalikes]
+    in: [events, sources, roll, check_counts, memory, layout, watched, lookalikes]
     out: [metrics, gaps, scores, details]
     memo: [metrics_memo]
     side: [prices]
@@ -149,7 +158,7 @@ steps:
     rules: [excerpts]
   hook_export:
     doc: Export the period's hook blocks for labelling
-    in: [events, layout]
+    in: [sessions_checked, events, layout]
     out: [export]
     side: [exports, corpus, harness_root]
     params: [project, since, claude_dir]
@@ -159,7 +168,7 @@ steps:
     in: [export, exports, hook_labels]
     out: [block_labels]
     side: [hold, sessions]
-    params: [project, project_id, claude_dir, since, until, timezone]
+    params: [project, project_id, also, claude_dir, since, until, timezone]
   corpus_build:
     doc: Build the hook regression corpus from the exports and their labels
     in: [exports, hook_labels]
@@ -239,8 +248,8 @@ steps:
   summary:
     doc: Write the kept metrics file, with the verdicts on earlier findings
     # This step and `draft` ask for `block_labels` so that `doit -s` cannot pass the stop.
-    in: [block_labels, metrics, details, check_counts, check_proposals, labelled, leftovers, findings, numbering,
-         earlier]
+    in: [block_labels, sessions_checked, metrics, details, check_counts, check_proposals, labelled, leftovers, findings,
+         numbering, earlier]
     out: [kept_metrics]
     side: [damaged_metrics]
     rules: [findings, verdicts]

@@ -30,7 +30,7 @@ def test_list_info_forget_and_clean_need_no_project_and_write_nothing(world):
     [
         ("discover", ["discover"]),
         ("corrections", ["discover", "slice", "checks", "check_counts", "metrics", "corrections"]),
-        ("corpus_build", ["discover", "slice", "hook_export", "labels_check", "corpus_build"]),
+        ("corpus_build", ["discover", "slice", "sessions_check", "hook_export", "labels_check", "corpus_build"]),
         ("report", STEPS),
     ],
 )

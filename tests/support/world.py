@@ -23,11 +23,11 @@ from harness_retro.transcripts.store.logs import log_bytes
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 STEPS = [
-    *("discover", "slice", "checks", "check_counts", "metrics", "corrections", "hook_export", "labels_check"),
-    *("corpus_build", "hook_replay", "leftovers", "harness", "check_proposals", "recall", "apply_labels", "findings"),
-    *("surroundings", "numbering", "patches", "summary", "compare", "draft", "report"),
+    *("discover", "slice", "sessions_check", "checks", "check_counts", "metrics", "corrections", "hook_export"),
+    *("labels_check", "corpus_build", "hook_replay", "leftovers", "harness", "check_proposals", "recall"),
+    *("apply_labels", "findings", "surroundings", "numbering", "patches", "summary", "compare", "draft", "report"),
 ]
-ALWAYS = ["discover", "checks", "leftovers", "harness", "recall", "numbering"]
+ALWAYS = ["discover", "sessions_check", "checks", "leftovers", "harness", "recall", "numbering"]
 SINCE, NAME = "2026-11-01", "2026-11-08"
 ALLOW, BLOCK = {"expected": "allow", "why": "only reads"}, {"expected": "block", "why": "writes with no plan"}
 

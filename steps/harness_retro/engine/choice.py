@@ -4,7 +4,7 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.core.period import Period
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.retro_name import default_name, free_name
-from harness_retro.engine.retro_period import choose_period
+from harness_retro.engine.retro_period import choose_period, uncovered_days
 from harness_retro.engine.saved import is_ours, retros_of, saved_as
 from harness_retro.engine.workspace import last_run
 from harness_retro.measures.metrics_file import Scope, read_metrics
@@ -25,22 +25,25 @@ def require_harness(plan: Plan) -> None:
 
 
 def choose_retro(plan: Plan) -> tuple[Plan, str]:
-    """The plan with `name`, `since` and `until` settled, and two lines that say how."""
+    """The plan with `name`, `since` and `until` settled, and the lines that say how."""
     name, why_name = (plan.params["name"], "as named") if plan.params["name"] else default_name(plan)
     plan = plan.with_params(name=name)
     saved = saved_as(plan, name)
     if saved and not is_ours(plan, saved.scope):
         raise saved.scope.wrong_project_error(saved.path, f"choose another name, such as {free_name(plan, name)}")
-    for other in retros_of(plan):
-        # Read now, so that a broken one is named before anything is written.
-        if other.metrics and other.name != name:
-            read_metrics(other.metrics)
+    # Read now, so that a broken one is named before anything is written.
+    others = {it.name: read_metrics(it.metrics) for it in retros_of(plan) if it.metrics and it.name != name}
     plan, why_period = choose_period(plan, saved.scope if saved else Scope(), before=name)
     period = Period(plan.params["since"], plan.params["until"], plan.params["timezone"])
     if saved and (before := saved.scope.period) and before != period:
         why_period += f"; it was {before}"
     plan = _in_the_language_of_its_draft(plan)
     heading = f"Retro {name} of {plan.params['project'].path}: {why_name}\nPeriod {period}: {why_period}"
+    if uncovered := uncovered_days(plan, others):
+        first, last = uncovered
+        days = first if first == last else f"the days from {first} to {last}"
+        until = f" --until {period.until}" if period.until else ""
+        heading += f"\nNo retro has measured {days}; to cover that, run with --name {name} --since {first}{until}"
     return plan, heading
 
 

@@ -1,11 +1,15 @@
 """The period of a retro, where the command does not say."""
 
-from harness_retro.core.errors import BadInputError
+from collections.abc import Mapping
+from contextlib import suppress
+
+from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.period import local_day
 from harness_retro.engine.plan import Plan
-from harness_retro.engine.saved import retros_of
-from harness_retro.measures.metrics_file import Scope
+from harness_retro.engine.saved import is_ours, retros_of
+from harness_retro.measures.metrics_file import MetricsFile, Scope
 from harness_retro.retros.history import retros_before
+from harness_retro.retros.uncovered import days_after, first_uncovered_day
 from harness_retro.transcripts.folders import list_transcripts
 
 
@@ -26,6 +30,18 @@ def choose_period(plan: Plan, saved: Scope, before: str | None) -> tuple[Plan, s
     if until and since > until:
         raise BadInputError(f"since {since} ({why}) is after until {until}; give an earlier since or a later until.")
     return plan.with_params(since=since, until=until), why
+
+
+def uncovered_days(plan: Plan, others: Mapping[str, MetricsFile]) -> tuple[str, str] | None:
+    """The first and the last of the days between the project's other retros and the settled period."""
+    since = plan.params["since"]
+    first = first_uncovered_day({name: it for name, it in others.items() if is_ours(plan, it.scope)}, since)
+    notes = (it.name for it in retros_of(plan) if it.name not in others and it.name < plan.params["name"])
+    if first is None and any(name.startswith(since) for name in notes):
+        # The period starts at a dated note, and nothing before it was measured.
+        with suppress(NoSessionsError):
+            first = _first_day(plan)
+    return (first, days_after(since, -1)) if first and first < since else None
 
 
 def _first_day(plan: Plan) -> str:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.core.errors import BadInputError, NewerFormatError
-from harness_retro.measures.metrics_file import GivenNumber, read_metrics
+from harness_retro.measures.metrics_file import GivenNumber, read_if_whole, read_metrics
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document, parse, read_any_draft
 from harness_retro.retros.earlier import EarlierFinding, EarlierRetros
 from harness_retro.retros.history import list_retros
+from harness_retro.retros.mentions import highest_number
 from harness_retro.retros.merge import deleted_findings, is_edited
 
 
@@ -41,13 +41,7 @@ def read_own_draft(path: Path) -> Document:
 
 def ids_given(kept_metrics: Path, draft: Document) -> dict[str, str]:
     """By key. The draft's headings win, since the owner may renumber; the metrics file remembers deleted findings."""
-    try:
-        given = read_metrics(kept_metrics).findings if kept_metrics.exists() else None
-    except NewerFormatError:
-        raise
-    except BadInputError:
-        # `summary` sets a damaged file aside, and says so.
-        given = None
+    given = kept.findings if (kept := read_if_whole(kept_metrics)) else None
     written = outline.ids_by_key(draft)
     taken = set(written.values())
     remembered = {
@@ -68,14 +62,16 @@ def number_findings(
     if not is_edited(draft):
         # It is about to be replaced whole, so what it holds now must not count.
         draft = parse("")
-    before = {finding.key: finding for finding in earlier.findings}
+    before = {finding.key: finding for finding in earlier.numbered}
     still_open = {key: before[key] for key in keys if key not in given and key in before and not before[key].is_done}
     new = [key for key in keys if key not in given and key not in still_open]
     has_headings = len(keys) > len(still_open) or bool(outline.findings(draft))
-    # Looked for only when it is needed, because that reads every retro of the harness.
-    first_free = _highest_number(given.values(), drafts, other_metrics) + 1 if new or not has_headings else 0
-    ids = given | {key: f"RT-{number}" for number, key in enumerate(new, first_free)}
     deleted = deleted_findings(draft)
+    # Looked for only when it is needed, because that reads every retro of the harness.
+    first_free = (
+        _highest_number([*given.values(), *deleted], drafts, other_metrics) + 1 if new or not has_headings else 0
+    )
+    ids = given | {key: f"RT-{number}" for number, key in enumerate(new, first_free)}
 
     def number_of(key: str) -> FindingNumber:
         if key in still_open:
@@ -100,5 +96,4 @@ def number_findings(
 def _highest_number(own_ids: Iterable[str], drafts: Iterable[Path], metrics: Iterable[Path]) -> int:
     files = [read_metrics(retro.metrics) for retro in list_retros([], metrics) if retro.metrics]
     ids = [*own_ids, *(number.id for file in files for number in file.findings or ())]
-    in_drafts = (outline.highest_number(read_any_draft(path)) for path in drafts)
-    return max([0, *map(outline.number_of, ids), *in_drafts])
+    return highest_number(map(read_any_draft, drafts), known=max(map(outline.number_of, ids), default=0))

@@ -89,6 +89,7 @@ def keep_review(counted: MetricsFile, kept: MetricsFile) -> MetricsFile:
         kept,
         scope=counted.scope,
         provenance=counted.provenance,
+        roll=counted.roll,
         values=values,
         counting=counted.counting | {key: it for key, it in of_rules.items() if key not in counted.counting},
         variation=variation,

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from harness_retro.core import paths
-from harness_retro.core.errors import BadInputError
+from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.core.files import Json, check_schema, read_json_document
 from harness_retro.core.period import Period, is_day, is_timezone
 from harness_retro.core.project import Project
@@ -17,6 +17,7 @@ from harness_retro.measures.catalogue import CATALOGUE
 from harness_retro.measures.fingerprints import Fingerprints
 from harness_retro.measures.metric import Metric
 from harness_retro.measures.variation import Variation
+from harness_retro.transcripts.roll import Roll
 
 SCHEMA = 1
 SUFFIX = ".metrics.json"
@@ -100,6 +101,8 @@ class MetricsFile(Struct, frozen=True):
     verdicts: list[Verdict] | None = None
     # Each has a check's name for its id.
     check_verdicts: list[Verdict] | None = None
+    # Empty in a file of an earlier release.
+    roll: Roll = {}
 
     def __getitem__(self, metric: Metric[_Typed]) -> _Typed:
         """For a file that this run wrote. Any other may lack the metric, so ask it for a `number` or for `parts`."""
@@ -146,6 +149,7 @@ class MetricsFile(Struct, frozen=True):
             "metrics": self.section("metrics"),
             "counting": self.counting,
             "variation": msgspec.to_builtins(self.variation),
+            "roll": self.roll,
             **{key: msgspec.to_builtins(value) for key, value in kept_only.items() if value is not None},
         }
 
@@ -168,7 +172,18 @@ def read_metrics(path: Path) -> MetricsFile:
         findings=_converted(data.get("findings"), list[GivenNumber]),
         verdicts=_converted(data.get("verdicts"), list[Verdict]),
         check_verdicts=_converted(data.get("check_verdicts"), list[Verdict]),
+        roll=_converted(data.get("roll"), Roll) or {},
     )
+
+
+def read_if_whole(path: Path) -> MetricsFile | None:
+    """For the retro's own kept file. None if it is absent or damaged: `summary` sets that aside, and says so."""
+    try:
+        return read_metrics(path) if path.exists() else None
+    except NewerFormatError:
+        raise
+    except BadInputError:
+        return None
 
 
 def _fault(data: Any) -> str | None:

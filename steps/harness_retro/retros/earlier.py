@@ -15,6 +15,7 @@ from harness_retro.repos import git
 from harness_retro.retros import outline
 from harness_retro.retros.document import read_any_draft, self_contained
 from harness_retro.retros.history import ProjectRetros
+from harness_retro.retros.outline import BacklogItem
 
 
 class EarlierFinding(Struct, frozen=True):
@@ -50,6 +51,13 @@ class EarlierRetros(Struct, frozen=True):
     # These two are by a finding's id.
     commits: dict[str, list[Commit]] = {}
     jira_keys: dict[str, str] = {}
+    # Older findings whose items were deleted, not ticked. They get no verdict, and no new item if they are seen again.
+    declined: list[EarlierFinding] = []
+
+    @property
+    def numbered(self) -> list[EarlierFinding]:
+        """The findings whose numbers still hold for their keys."""
+        return self.declined + self.findings
 
     @property
     def compared(self) -> str | None:
@@ -77,10 +85,11 @@ def read_earlier(retros: ProjectRetros) -> EarlierRetros:
     drafts = [read_any_draft(path) for path in retros.drafts]
     older, latest = drafts[:first], drafts[first:]
     recent = [(draft, item) for draft in latest for item in outline.backlog(draft)]
-    ticked = {item.text for draft in older for item in outline.backlog(draft) if item.is_done and item.id}
+    past = [outline.backlog(draft) for draft in older]
+    ticked = {item.text for items in past for item in items if item.is_done and item.id}
     ticked |= {item.text for _, item in recent if item.is_done}
     open_items = {
-        item.text: f"- [ ] {item.text}{_continuation(draft.lines[item.start : item.end])}"
+        item.text: f"- [{item.mark}] {item.text}{_continuation(draft.lines[item.start : item.end])}"
         for draft, item in recent
         if item.text not in ticked
     }
@@ -92,13 +101,28 @@ def read_earlier(retros: ProjectRetros) -> EarlierRetros:
     ticks = defaultdict(list)
     for _, item in recent:
         ticks[item.id].append(item.text in ticked)
-    findings = [
-        EarlierFinding(it.id, it.title, it.key, it.watch, it.direction, name, all(states) if states else None)
+    every = [
+        EarlierFinding(
+            it.id, it.title, it.key, it.watch, it.direction, name, all(ticks[it.id]) if it.id in ticks else None
+        )
         for name, it in sorted(written.values(), key=lambda pair: outline.number_of(pair[1].id))
-        if (states := ticks[it.id]) or it.id in current
     ]
+    findings = [it for it in every if it.id in ticks or it.id in current]
+    # Only the newest finding of a key counts, and only if it is neither followed nor ticked off.
+    followed, closed = {it.key for it in findings}, _closed(past, ticked)
+    newest = {it.key: it for it in sorted(every, key=lambda it: it.retro) if it.key and it.key not in followed}
+    declined = [it for it in newest.values() if it.id not in closed]
     compared_draft = retros.drafts[first].name if compared in names else None
-    return EarlierRetros(retros.metrics, compared_draft, names[first], list(open_items.values()), findings)
+    carried = list(open_items.values())
+    return EarlierRetros(retros.metrics, compared_draft, names[first], carried, findings, declined=declined)
+
+
+def _closed(backlogs: list[list[BacklogItem]], ticked: set[str]) -> set[str]:
+    """The numbers whose items are all ticked in the last backlog that has any."""
+    is_closed: dict[str | None, bool] = {}
+    for items in backlogs:
+        is_closed |= {item.id: True for item in items} | {item.id: False for item in items if item.text not in ticked}
+    return {number for number, closed in is_closed.items() if number and closed}
 
 
 def _continuation(item_lines: list[str]) -> str:

@@ -27,6 +27,11 @@ class Hold(Struct, frozen=True):
         wanted = (project.path, project.also, period, list(map(str, claude_dirs)))
         return wanted == (self.retro.project, self.also, self.retro.period, self.claude_dirs)
 
+    def left_out(self, project: Project, claude_dirs: Iterable[Path]) -> list[str]:
+        """The folders that were named at the stop, and are not now."""
+        named = {*project.also, *map(str, claude_dirs)}
+        return [folder for folder in (*self.also, *self.claude_dirs) if folder not in named]
+
     def held_files(self, present: list[TranscriptFile]) -> list[TranscriptFile]:
         """The files at their held sizes. The client moves a transcript when its session enters a worktree."""
         still_there = {file.path for file in present}

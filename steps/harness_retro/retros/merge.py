@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from harness_retro.retros import outline
 from harness_retro.retros.document import SCHEMA, Document, Span, parse
 from harness_retro.retros.outline import BacklogItem, Section
+from harness_retro.retros.renumbering import numbered_as, with_new_numbers
 
 _EDITED = "edited"
 
@@ -22,7 +23,9 @@ def is_edited(document: Document) -> bool:
 
 
 def deleted_findings(document: Document) -> set[str]:
-    return _delivered(document) - {finding.id for finding in outline.findings(document)}
+    """Also the numbers of carried items, which have no heading here."""
+    present = {finding.id for finding in outline.findings(document)}.union(outline.renumbered(document))
+    return outline.ids_in(" ".join(_delivered(document))) - present
 
 
 def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: str) -> Merged:
@@ -34,7 +37,10 @@ def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: st
         # Notes made before the first run: the draft goes below them.
         return Merged(_stamped(parse(f"{existing.text.rstrip()}\n\n{fresh.text}"), lang, offered, _EDITED))
 
-    stamp, delivered, warnings = existing.stamp(), _delivered(existing), []
+    stamp, fresh, warnings = existing.stamp(), numbered_as(existing, fresh), []
+    # A number that the owner has taken off a finding is no deleted one.
+    offered, delivered = _parts(fresh), _delivered(existing).difference(outline.renumbered(existing))
+    existing = with_new_numbers(existing, fresh, _delivered(existing))
     merged = _refreshed(existing, fresh, lapsed_note)
     known = delivered.union(_parts(existing))
     absent = [part for part in offered if part not in known]
@@ -99,7 +105,7 @@ def _refreshed(existing: Document, fresh: Document, lapsed_note: str) -> Documen
         pieces[number] = []
     for name, span in existing.blocks:
         if name.startswith("rt-"):
-            # The owner may have renumbered the heading and left the markers.
+            # A block goes by its heading: the owner may have copied or moved its markers.
             content = contents.get(finding_at.get(span.start, name), [lapsed_note])
         elif name in contents:
             content = contents[name]

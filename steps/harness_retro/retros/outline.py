@@ -3,20 +3,24 @@
 import re
 from urllib.parse import unquote
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from harness_retro.measures.metrics_file import Direction
+from harness_retro.retros.boxes import Box, box_in
 from harness_retro.retros.document import Document, Span
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_NUMBER = re.compile(r"(?<![\w-])RT-(\d{1,9})\b", re.IGNORECASE)
-_LEADING_ID = re.compile(r"[*_`]{0,2}(RT-\d{1,9})\b[*_`.:]*\s*", re.IGNORECASE)
+NUMBER = re.compile(r"(?<![\w-])RT-(\d{1,9})\b", re.IGNORECASE)
+_ANY_NUMBER = re.compile(r"RT-\d+", re.IGNORECASE)
+# In emphasis, in a code span or as the text of a link, if need be.
+_LEADING_ID = re.compile(r"[*_`\[]{0,3}(RT-\d{1,9})\b[*_`]*(?:\](?:\([^()]*\))?)?[*_`.:]*\s*", re.IGNORECASE)
 _KEY = re.compile(r"<!--\s*key:\s*([^\s<>]+)\s*-->", re.IGNORECASE)
 _WATCH = re.compile(r"[\s*_-]*Watch[*_]*:[*_]*\s*(?:`([^`]+)`|(\S+))", re.IGNORECASE)
 _SHOULD_GO = r"[\s*_,:(—–-]*+(?:(?:should|must|goes) (?:go )?)?"
 _UP = re.compile(rf"{_SHOULD_GO}(?:(?:up|higher|rise|вверх|выше|рост)\b|↑)", re.IGNORECASE)
 _DOWN = re.compile(rf"{_SHOULD_GO}(?:(?:down|lower|fall|вниз|ниже)\b|↓)", re.IGNORECASE)
-_BULLET = r"(\s*)(?:[-*+]|\d{1,9}[.)])\s+"
-_ITEM = re.compile(rf"{_BULLET}\[([ xXхХ])\]\s+(\S.*)")
-_STARTS_A_BLOCK = re.compile(rf"{_BULLET}|\s*(?:[#>|<]|```|~~~|---)")
+_STARTS_A_BLOCK = re.compile(r"\s*(?:(?:[-*+]|\d{1,9}[.)])\s|[#>|<]|```|~~~|---)")
 _BACKLOG_TITLES = ("backlog", "бэклог")
 
 
@@ -44,19 +48,33 @@ class BacklogItem(Span, frozen=True):
     id: str | None
     text: str
     is_done: bool
+    # What stands in its box.
+    mark: str
+
+
+class Renumbered(Struct, frozen=True):
+    """A finding whose heading the owner has given another number."""
+
+    id: str
+    block: Span
 
 
 def ids_in(text: str) -> set[str]:
-    return {f"RT-{number}" for number in _NUMBER.findall(text)}
+    return {f"RT-{number}" for number in NUMBER.findall(text)}
 
 
 def number_of(finding_id: str) -> int:
     return int(finding_id.removeprefix("RT-"))
 
 
-def highest_number(document: Document) -> int:
-    """Blocks are left out: they quote transcripts, which may say anything."""
-    return max(map(int, _NUMBER.findall("\n".join(document.outside_blocks()))), default=0)
+def leading_id(text: str) -> str | None:
+    found = _LEADING_ID.match(text)
+    return found[1].upper() if found else None
+
+
+def with_id(text: str, finding_id: str) -> str:
+    """The text with this in place of its first `RT-n`."""
+    return _ANY_NUMBER.sub(finding_id, text, count=1)
 
 
 def sections(document: Document) -> list[Section]:
@@ -118,7 +136,39 @@ def ids_by_key(document: Document) -> dict[str, str]:
     return ids
 
 
+def renumbered(document: Document) -> dict[str, Renumbered]:
+    """By the old number, which the markers of the finding's block still have."""
+    blocks = {span.start: (name.upper(), span) for name, span in document.blocks if NUMBER.fullmatch(name)}
+    changes, unchanged = {}, set()
+    for finding in findings(document):
+        own = [blocks[line] for line in range(finding.start, finding.end) if line in blocks]
+        if any(name == finding.id for name, _ in own):
+            unchanged.add(finding.id)
+        elif own and finding.key:
+            changes[own[0][0]] = Renumbered(finding.id, own[0][1])
+    # A finding that was copied to make another has not moved.
+    return {old: change for old, change in changes.items() if old not in unchanged}
+
+
 def backlog(document: Document) -> list[BacklogItem]:
+    """The items, each with the number that its finding has now."""
+    items = written_items(document)
+    moves = moves_of(items, document)
+    return [replace(it, id=moves[it.id], text=with_id(it.text, moves[it.id])) if it.id in moves else it for it in items]
+
+
+def moves_of(items: list[BacklogItem], document: Document) -> dict[str, str]:
+    """The new number of the items that were left with an old one. One that has items already needs no more."""
+    taken, moves = {item.id for item in items}, {}
+    old_of = {change.id: old for old, change in renumbered(document).items() if old in taken}
+    for new in old_of.keys() - taken:
+        # When 2 has become 3, its number is free for what was 1.
+        while new in old_of:
+            moves[old_of[new]], new = new, old_of[new]
+    return moves
+
+
+def written_items(document: Document) -> list[BacklogItem]:
     """Checkboxes that start with a finding's number, and all those of the backlog section.
 
     What is nested in an open item is part of it. An open box under a ticked one is an item of its own.
@@ -129,27 +179,27 @@ def backlog(document: Document) -> list[BacklogItem]:
     at_home = {line for home in homes for line in range(home.start, home.end)}
     items: list[BacklogItem] = []
     for number in document.prose:
-        box = _ITEM.match(document.lines[number])
+        box = box_in(document.lines[number])
         if not box or (items and number < items[-1].end and not items[-1].is_done):
             continue
-        finding = _LEADING_ID.match(box[3])
-        if finding or number in at_home:
-            is_done = box[2] != " "
-            end = _end_of_item(document.lines, number, len(box[1]), is_done)
-            items.append(BacklogItem(number, end, finding and finding[1].upper(), box[3].strip(), is_done))
+        if (finding := leading_id(box.text)) or number in at_home:
+            end = _end_of_item(document.lines, number, box)
+            items.append(BacklogItem(number, end, finding, box.text, box.is_ticked, box.mark))
     return items
 
 
-def _end_of_item(lines: list[str], start: int, indent: int, is_done: bool) -> int:
+def _end_of_item(lines: list[str], start: int, box: Box) -> int:
     """An item goes on through indented lines, and through a line that merely wraps."""
     end = start + 1
     for number in range(start + 1, len(lines)):
         line = lines[number]
         if not line.strip():
             continue
-        if is_done and _ITEM.match(line):
+        is_a_box = box_in(line) is not None
+        if box.is_ticked and is_a_box:
             break
-        if not (line[: indent + 1].isspace() or (number == end and not _STARTS_A_BLOCK.match(line))):
+        wraps = number == end and not is_a_box and not _STARTS_A_BLOCK.match(line)
+        if not (wraps or line[: box.indent + 1].isspace()):
             break
         end = number + 1
     return end

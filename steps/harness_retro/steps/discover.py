@@ -37,6 +37,10 @@ def run(step: Step) -> str:
         step.paths["hold"].unlink(missing_ok=True)
     elif hold.applies_to(step.project, step.period, claude_dirs):
         files, note = hold.held_files(files), ", held as they were at the stop for labels"
+    elif left_out := hold.left_out(step.project, claude_dirs):
+        warn(
+            f"the run that stopped for labels also read {', '.join(left_out)}; add --also or --claude-dir to keep that."
+        )
     stored, lookalikes = with_store(step.paths["store"], lambda store: _ask_store(store, step, present + files))
     warn_of(lookalikes)
     write_json(step.paths["lookalikes"], lookalikes, is_durable=False)

@@ -1,6 +1,7 @@
 """Step: counts the metrics that need no labels."""
 
 import msgspec
+from msgspec.structs import replace
 
 from harness_retro.checks.counts import CheckCount
 from harness_retro.core.files import read_record, write_json, write_record
@@ -17,6 +18,7 @@ from harness_retro.measures.session import SessionCounter, SessionCounts
 from harness_retro.measures.totals import Totals
 from harness_retro.repos.layout import Layout
 from harness_retro.transcripts.events import SessionEvents, read_event_lines
+from harness_retro.transcripts.roll import Roll
 from harness_retro.transcripts.sources import Lookalike, Memory, Sources
 from harness_retro.watchdog.evidence import Evidence
 
@@ -34,6 +36,7 @@ def run(step: Step) -> str:
     prices.save()
     scope, details = Scope(step.project.path, step.project_id, step.period), totals.details(layout)
     metrics = measure_period(scope, totals, details.exposure, metric_fingerprints(step.settings, layout.code_prefixes))
+    metrics = replace(metrics, roll=read_record(step.paths["roll"], Roll))
     write_json(step.paths["metrics"], metrics.as_json(), is_durable=False)
     lookalikes = read_record(step.paths["lookalikes"], list[Lookalike])
     write_record(step.paths["gaps"], totals.gaps(layout, step.settings.get("code", CodeSettings), lookalikes))

@@ -1,12 +1,13 @@
 """Step: takes the listed transcripts into the event store, and the period's events out of it."""
 
 from harness_retro.core.console import warn
-from harness_retro.core.files import replacing, write_json
+from harness_retro.core.files import replacing, write_json, write_record
 from harness_retro.core.memo import Memo, key_of
 from harness_retro.core.period import moment_of
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted, size_text
 from harness_retro.transcripts.files import read_listing
+from harness_retro.transcripts.roll import roll_of
 from harness_retro.transcripts.sessions import reaching
 from harness_retro.transcripts.slicing import SessionSlice, reslice, slice_sessions, sources_of
 from harness_retro.transcripts.sources import Sources
@@ -37,10 +38,13 @@ def _slice(step: Step, store: Store) -> Sources:
         step.paths["slice_memo"], SessionSlice, __name__, step.params, step.settings, store.generation
     )
     parts = reslice(sessions, memo.read(), lambda some: slice_sessions(some, step.period, step.settings, intake))
-    sources = sources_of(placement, [(sessions[key], part.coverage) for key, part in parts.items()], intake.gone)
+    sliced = [(sessions[key], part.coverage) for key, part in parts.items()]
+    sources = sources_of(placement, sliced, intake.gone)
     if not sources.sessions:
         raise no_sessions(step.project, step.period, claude_dirs, placement)
     memo.write(parts)
+    spans = ((session.id, span.first, span.last) for session, span in sliced if span and session.main)
+    write_record(step.paths["roll"], roll_of(spans, step.period.timezone))
     with replacing(step.paths["events"], is_durable=False) as stream:
         stream.write(b"".join([part.line for part in parts.values()]))
     with replacing(step.paths["highlights"], is_durable=False) as stream:

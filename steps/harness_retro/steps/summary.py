@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from harness_retro.checks.counts import read_counts
 from harness_retro.core.console import warn
-from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.core.files import read_record, write_json
 from harness_retro.core.step import Step
 from harness_retro.core.text import counted
@@ -19,7 +18,7 @@ from harness_retro.measures.check_figures import check_at
 from harness_retro.measures.details import Details
 from harness_retro.measures.labelled import Labelled, Reviewed
 from harness_retro.measures.measuring import measure_review, with_checks
-from harness_retro.measures.metrics_file import read_metrics
+from harness_retro.measures.metrics_file import read_if_whole, read_metrics
 from harness_retro.repos.search import Leftovers
 from harness_retro.retros.earlier import EarlierRetros
 
@@ -45,11 +44,6 @@ def run(step: Step) -> str:
 
 
 def _copy_if_damaged(step: Step) -> None:
-    try:
-        if (path := step.paths["kept_metrics"]).exists():
-            read_metrics(path)
-    except NewerFormatError:
-        raise
-    except BadInputError:
+    if (path := step.paths["kept_metrics"]).exists() and read_if_whole(path) is None:
         copy = shutil.copyfile(path, step.paths["damaged_metrics"])
         warn(f"{path} was damaged and is written anew; the old content is in {copy}.")
