@@ -142,3 +142,10 @@ def test_a_new_finding_never_gets_the_number_of_a_deleted_one_though_the_metrics
     world.label(BLOCK, ALLOW)
     world.run().ok()
     assert hooks_by_item(world) == {"RT-2": "b"}
+
+
+@pytest.mark.usefixtures("two")
+def test_a_heading_put_between_a_finding_and_its_evidence_takes_no_item_from_it(world):
+    edit(world.draft, "<!-- retro:RT-1 -->", "### RT-9 Mine <!-- key: mine -->\n<!-- retro:RT-1 -->")
+    world.run().ok()
+    assert hooks_by_item(world) == {"RT-1": "a", "RT-2": "b"}

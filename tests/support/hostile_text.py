@@ -1,5 +1,6 @@
 """Gives long runs of one thing to code that meets people's text. test_hostile_text.py runs it under a cap."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from harness_retro.retros import outline
 from harness_retro.retros.document import parse
 from harness_retro.retros.earlier import read_earlier
 from harness_retro.retros.history import ProjectRetros
+from harness_retro.retros.mentions import highest_number
 from harness_retro.retros.merge import merge
 
 
@@ -43,8 +45,14 @@ def draft_parts():
     Path("2026-10-11.md").write_text(findings + items)
     carried = read_earlier(ProjectRetros([Path("2026-10-11.md")])).open_items
     existing = parse(merge(None, parse(findings), "en", "").text + "## Backlog\n")
-    merged = merge(existing, parse("\n".join([findings.replace("RT-", "RT-9"), "## Backlog", *carried])), "en", "")
+    others = findings.replace("RT-", "RT-9").replace("key: ", "key: other-")
+    merged = merge(existing, parse("\n".join([others, "## Backlog", *carried])), "en", "")
     assert len(outline.findings(parse(merged.text))) > len(carried) == len(numbers)
+
+    shifted = re.sub(r"### RT-(\d+)", lambda heading: f"### RT-{int(heading[1]) + 1}", findings)
+    assert [item.id for item in outline.backlog(parse(shifted + items))] == [f"RT-{n + 1}" for n in numbers]
+    for unit in ("[a](", "`` `", "a/", "<a ", "“", "RT-1/", " "):
+        assert highest_number([parse(f"# RT-2 {long(unit)}\n- [{long(unit)}")], known=0) == 2
 
     stairs = "".join(f"{' ' * depth}- [x] RT-1\n" for depth in range(3000))
     assert len(outline.backlog(parse(stairs + "\n" * 90_000))) == 3000

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.world import ALLOW, git, section
+from tests.support.world import ALLOW, NAME, git, section
 
 FOLDERS = ["/p/repo", "/q/clone", "/w/repo-a", "/w/repo-b/sub", "/w/other", "/w/deep/er/repo-c", "C:\\Mate\\repo"]
 
@@ -47,6 +47,9 @@ def test_it_is_a_doit_variable_and_a_setting_and_a_change_of_it_is_seen(world, s
     assert "up-to-date" in world.doit("info", "slice", project=None, since=None, name=None).out
     for setting, folders in (("[/w/repo-a, /w/other]", ["/w/repo-a", "/w/other"]), ("/q/*", ["/q/clone"]), ("[]", [])):
         world.settings(f"also: {setting}")
+        # Each leaves out a folder that the run before it counted.
+        assert world.run().code == 3
+        (world.retros / f"{NAME}.metrics.json").unlink()
         world.run().ok()
         assert counted_in(world.kept()["metrics"]) == folders
 

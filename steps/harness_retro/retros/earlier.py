@@ -1,6 +1,5 @@
 """What the project's earlier retros leave to this one: metrics, open backlog items, and findings to look at again."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -13,7 +12,7 @@ from harness_retro.measures.metrics_file import Direction, MetricsFile
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos import git
 from harness_retro.retros import outline
-from harness_retro.retros.document import read_any_draft, self_contained
+from harness_retro.retros.document import Document, read_any_draft, self_contained
 from harness_retro.retros.history import ProjectRetros
 from harness_retro.retros.outline import BacklogItem
 
@@ -94,35 +93,43 @@ def read_earlier(retros: ProjectRetros) -> EarlierRetros:
         if item.text not in ticked
     }
 
+    is_done = _done_by_number([[item for _, item in recent]], ticked)
+    written = _written(dict(zip(names, drafts, strict=True)), is_done)
     current = {finding.id for draft in latest for finding in outline.findings(draft)}
-    # Newest first, so that the draft in which a number first stood is the one that remains.
-    newest_first = reversed(list(zip(names, drafts, strict=True)))
-    written = {finding.id: (name, finding) for name, draft in newest_first for finding in outline.findings(draft)}
-    ticks = defaultdict(list)
-    for _, item in recent:
-        ticks[item.id].append(item.text in ticked)
-    every = [
-        EarlierFinding(
-            it.id, it.title, it.key, it.watch, it.direction, name, all(ticks[it.id]) if it.id in ticks else None
-        )
-        for name, it in sorted(written.values(), key=lambda pair: outline.number_of(pair[1].id))
-    ]
-    findings = [it for it in every if it.id in ticks or it.id in current]
-    # Only the newest finding of a key counts, and only if it is neither followed nor ticked off.
-    followed, closed = {it.key for it in findings}, _closed(past, ticked)
-    newest = {it.key: it for it in sorted(every, key=lambda it: it.retro) if it.key and it.key not in followed}
-    declined = [it for it in newest.values() if it.id not in closed]
+    findings = [it for it in written if it.id in is_done or it.id in current]
+    declined = _declined(written, findings, _done_by_number(past, ticked))
     compared_draft = retros.drafts[first].name if compared in names else None
     carried = list(open_items.values())
     return EarlierRetros(retros.metrics, compared_draft, names[first], carried, findings, declined=declined)
 
 
-def _closed(backlogs: list[list[BacklogItem]], ticked: set[str]) -> set[str]:
-    """The numbers whose items are all ticked in the last backlog that has any."""
-    is_closed: dict[str | None, bool] = {}
+def _written(drafts: dict[str, Document], is_done: dict[str, bool]) -> list[EarlierFinding]:
+    """The findings of all the drafts, by number."""
+    # Newest first, so that the draft in which a number first stood is the one that remains.
+    found = {
+        it.id: EarlierFinding(it.id, it.title, it.key, it.watch, it.direction, name, is_done.get(it.id))
+        for name, draft in reversed(drafts.items())
+        for it in outline.findings(draft)
+    }
+    return sorted(found.values(), key=lambda it: outline.number_of(it.id))
+
+
+def _done_by_number(backlogs: list[list[BacklogItem]], ticked: set[str]) -> dict[str, bool]:
+    """Whether a number's items are all ticked, in the last backlog that has any."""
+    is_done: dict[str, bool] = {}
     for items in backlogs:
-        is_closed |= {item.id: True for item in items} | {item.id: False for item in items if item.text not in ticked}
-    return {number for number, closed in is_closed.items() if number and closed}
+        still_open = {item.id for item in items if item.text not in ticked}
+        is_done |= {item.id: item.id not in still_open for item in items if item.id}
+    return is_done
+
+
+def _declined(
+    written: list[EarlierFinding], followed: list[EarlierFinding], was_done: dict[str, bool]
+) -> list[EarlierFinding]:
+    """The newest finding of each key, if it has left the backlog without a tick."""
+    newest = {it.key: it for it in sorted(written, key=lambda it: it.retro)}
+    passed_over = {None, *(it.key for it in followed)}
+    return [it for key, it in newest.items() if key not in passed_over and not was_done.get(it.id)]
 
 
 def _continuation(item_lines: list[str]) -> str:

@@ -142,11 +142,11 @@ def renumbered(document: Document) -> dict[str, Renumbered]:
     changes, unchanged = {}, set()
     for finding in findings(document):
         own = [blocks[line] for line in range(finding.start, finding.end) if line in blocks]
-        if any(name == finding.id for name, _ in own):
+        if any(name == finding.id for name, _ in own) or (finding.key and not own):
             unchanged.add(finding.id)
         elif own and finding.key:
             changes[own[0][0]] = Renumbered(finding.id, own[0][1])
-    # A finding that was copied to make another has not moved.
+    # A finding has not moved if it was copied to make another, or if a heading was put between it and its block.
     return {old: change for old, change in changes.items() if old not in unchanged}
 
 
