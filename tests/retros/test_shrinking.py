@@ -203,3 +203,13 @@ def test_a_stop_holds_the_transcripts_of_a_project_with_further_folders(world):
     world.label(BLOCK)
     world.blocks(1, session=session)
     assert "held as they were" in world.run("--also", "/q/clone").ok().line("discover")
+
+
+def test_a_renamed_transcript_is_the_same_session_and_a_fork_is_another(world, sessions):
+    sessions[1].path.rename(sessions[1].path.with_name("renamed.jsonl"))
+    fork = shutil.copy(sessions[2].path, sessions[2].path.with_name("fork.jsonl"))
+    world.run().ok()
+    assert world.kept()["sources"]["sessions"] == 5
+    fork.unlink()
+    world.store.unlink()
+    assert "1 session" in refusal(world)

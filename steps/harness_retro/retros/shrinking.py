@@ -16,15 +16,14 @@ def what_is_lost(kept: MetricsFile, now: MetricsFile) -> str | None:
         return None
     first, last = (_if_in(period, it) for it in (kept.provenance.first_record, kept.provenance.last_record))
     first_now, last_now = now.provenance.first_record or "", now.provenance.last_record or ""
-    lost = 0
-    if kept.roll:
-        asked_for = {day: it for day, it in kept.roll.items() if _is_within(period, day, old.timezone)}
-        lost = len(sessions_in(asked_for) - sessions_in(now.roll))
-    elif first and last:
-        # An earlier release kept only the number of sessions. A record before its first is of a further one.
-        has_another = old.start <= period.start and first_now < first
-        lost = int(kept.number(catalogue.sessions.path) or 0) + has_another - now[catalogue.sessions]
-    if lost > 0:
+    asked_for = {day: it for day, it in kept.roll.items() if _is_within(period, day, old.timezone)}
+    lost = len(sessions_in(asked_for) - sessions_in(now.roll))
+    if first and last:
+        # A fork may share its original's digest, and an earlier release kept no roll, so the numbers count too.
+        # A record before the first that was counted is of a further session.
+        has_another = not kept.roll and old.start <= period.start and first_now < first
+        lost = max(lost, int(kept.number(catalogue.sessions.path) or 0) + has_another - now[catalogue.sessions])
+    if lost:
         return counted(lost, "session")
     # An old copy of the transcripts may have every session, but not all of it.
     if first and first < first_now:

@@ -43,7 +43,8 @@ def _slice(step: Step, store: Store) -> Sources:
     if not sources.sessions:
         raise no_sessions(step.project, step.period, claude_dirs, placement)
     memo.write(parts)
-    spans = ((session.id, span.first, span.last) for session, span in sliced if span and session.main)
+    # By the id in its records, which holds when the file is renamed.
+    spans = ((it.main[0].session_id or it.id, span.first, span.last) for it, span in sliced if span and it.main)
     write_record(step.paths["roll"], roll_of(spans, step.period.timezone))
     with replacing(step.paths["events"], is_durable=False) as stream:
         stream.write(b"".join([part.line for part in parts.values()]))
