@@ -81,3 +81,17 @@ def test_output_is_utf8_in_any_locale(world):
     environment = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     command = [sys.executable, "-m", "harness_retro", "metrics", world.project, "--corrections"]
     assert json.loads(process(command, env=environment, encoding="utf-8").ok().out)[0]["text"] == "нет"
+
+
+def test_out_does_not_shrink_a_retros_own_file_but_overwrites_any_other(world):
+    world.session().prompt("one")
+    world.session("theirs", cwd="/q/clone").prompt("two")
+    world.run("--also", "/q/clone").ok()
+    kept, other = world.retros / f"{NAME}.metrics.json", world.root / "other.json"
+    before = kept.read_bytes()
+    world.cli("metrics", world.project, "--out", kept).refused(kept, "1 session", "--also")
+    assert kept.read_bytes() == before
+    world.cli("metrics", world.project, "--also", "/q/clone", "--out", kept).ok()
+    world.cli("metrics", world.project, "--also", "/q/clone", "--since", "2026-11-01", "--out", other).ok()
+    world.cli("metrics", world.project, "--out", other).ok()
+    assert json.loads(other.read_text())["sources"]["sessions"] == 1

@@ -89,3 +89,13 @@ def test_a_row_is_folded_only_if_it_says_nothing_in_both_periods(world):
     assert table_row(numbers, "Interruptions") == ["0", "1", "-1"]
     assert not re.search(r"\| (0|—) \| (0|—) \| (0|—) \|", numbers)
     assert re.search(r"\n\*\*Zero:\*\* .*Compactions.*\. \*\*Not measured:\*\* .*Stalls.*\.\n", numbers)
+
+
+def test_a_finding_whose_item_the_owner_deleted_is_not_put_first_again(world, retro):
+    troubled(retro.sessions(6, first="10-02"))
+    retro.first()
+    first = world.retros / "2026-10-10.md"
+    write(first, re.sub(r"- \[ \] RT-1 .*\n", "", first.read_text()))
+    troubled(retro.sessions(6))
+    world.run().ok()
+    assert re.findall(r"(?m)^\d\. \*\*(RT-\d)", opening(world)) == ["RT-2", "RT-3", "RT-4"]

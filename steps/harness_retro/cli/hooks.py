@@ -31,7 +31,7 @@ def register(commands: Commands, graph: Graph) -> None:
     group = add_command(commands, "hooks", "turn hook blocks into regression cases, and run them", examples, None)
     inner = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
     parser = add_command(inner, "export", "export the period's hook blocks for labelling", [export_example], export)
-    add_params(parser, graph, "project", "since", "until", "harness", "name", "claude_dir")
+    add_params(parser, graph, "project", "also", "since", "until", "harness", "name", "claude_dir")
     parser = add_command(inner, "label", "ask for each missing label in the terminal", ["hooks label"], label)
     add_params(parser, graph, "harness")
     parser = add_command(inner, "build", "build the corpus from the exports and their labels", [build_example], build)

@@ -34,6 +34,7 @@ from harness_retro.measures.measuring import keep_review
 from harness_retro.measures.metrics_file import MetricsFile, read_metrics
 from harness_retro.render.quotes import Quoter
 from harness_retro.render.table import numbers_table
+from harness_retro.retros.shrinking import what_is_lost
 
 _EXAMPLES = [
     "metrics --since 2026-10-11",
@@ -90,6 +91,10 @@ def _counted(arguments: argparse.Namespace, plan: Plan, previous: MetricsFile) -
         candidates = read_record(plan.path("candidates"), list[Candidate]) if arguments.corrections else []
     if unpriced := counted.unmeasured_parts(catalogue.cost_by_model.path):
         warn(f"no price is known for {', '.join(unpriced)}; the cost leaves those tokens out.")
+    # Only a whole retro numbers findings. Any other file is the caller's to overwrite.
+    if overwritten.findings is not None and (lost := what_is_lost(overwritten, counted)):
+        remedy = "add --also or --claude-dir, or choose another --out"
+        raise BadInputError(f"{arguments.out} counts {lost} that this run cannot find; {remedy}.")
     if arguments.out:
         write_json(arguments.out, counted.as_json())
     if arguments.markdown or arguments.prev:

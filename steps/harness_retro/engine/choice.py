@@ -62,7 +62,7 @@ def _last_name(plan: Plan) -> str:
         return ran.text
     if drafted := [retro.name for retro in retros_of(plan) if retro.draft and retro.metrics]:
         return drafted[-1]
-    raise BadInputError(f"{plan.params['harness']} has no retro yet; run `harness-retro run ~/p` first.")
+    raise BadInputError(f"{plan.params['harness']} has no retro yet; run `harness-retro run` first.")
 
 
 def _in_the_language_of_its_draft(plan: Plan, even_if_unedited: bool = False) -> Plan:

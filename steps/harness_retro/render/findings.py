@@ -100,7 +100,9 @@ def listed_findings(facts: Facts, draft: Document, language: Language) -> list[L
         if heading := written.pop(number.id, None):
             ranked.append(ListedFinding(number.id, heading.title, finding, heading))
         elif earlier := number.still_open:
-            ranked.append(ListedFinding(earlier.id, earlier.title, finding, open_since=earlier.retro))
+            # With no backlog item, the owner has decided against it.
+            if earlier.is_done is not None:
+                ranked.append(ListedFinding(earlier.id, earlier.title, finding, open_since=earlier.retro))
         elif not number.is_deleted:
             ranked.append(ListedFinding(number.id, wording_of(finding, facts, language).phrase("title"), finding))
     return ranked + [ListedFinding(it.id, it.title, None, it) for it in written.values()]
