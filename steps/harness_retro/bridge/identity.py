@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import re
 import sqlite3
 from dataclasses import dataclass
@@ -84,7 +85,7 @@ def _new_id(sql: sqlite3.Connection, marks: Marks) -> str:
             f"be that one or a fork; push once with `--harness-id {twin['id']}` if it is the same, or with a new name."
         )
     # An address gives every machine the same id. A folder must not: elsewhere that path may hold another harness.
-    seed = f"{os.uname().nodename} {marks.source} {marks.root}" if os.path.isabs(marks.source) else marks.source
+    seed = f"{platform.node()} {marks.source} {marks.root}" if os.path.isabs(marks.source) else marks.source
     return hashlib.sha256(seed.encode()).hexdigest()[:10]
 
 

@@ -7,6 +7,7 @@ from harness_retro.cli.options import Commands, add_command, add_params, file_ar
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import write_bytes
+from harness_retro.core.system import require_unix
 from harness_retro.core.text import counted, one_line, shorten
 from harness_retro.engine.choice import choose_drafted_retro, require_harness
 from harness_retro.engine.graph import Graph
@@ -125,6 +126,7 @@ def bundle(arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def agent(arguments: argparse.Namespace, graph: Graph) -> int:
+    require_unix("The bridge's agent")
     from harness_retro.bridge.agent.main import main
 
     return main(arguments.words, "harness-retro bridge agent")

@@ -1,15 +1,14 @@
 """`harness-retro publish`."""
 
 import argparse
-import os
 import re
-from pathlib import Path
 from typing import Any
 
 from harness_retro.cli.options import Commands, add_command, add_params, plan_from
 from harness_retro.core import paths
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.system import path_from
 from harness_retro.engine.choice import choose_drafted_retro, require_harness, require_project
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
@@ -59,7 +58,7 @@ def publish(arguments: argparse.Namespace, graph: Graph) -> int:
         redact = Redactor(plan.settings.secret_patterns)
         publication = Publication(
             top=top,
-            patterns=tuple(Path(os.path.relpath(plan.path(file), top)).as_posix() for file in _FILES),
+            patterns=tuple(path_from(top, plan.path(file)) for file in _FILES),
             remote=find_remote(top, plan.settings.get("publish.forge", str)),
             texts=Texts(plan.params["name"], redact(_project_name(plan)), Language(plan.path("phrases"))),
             record_file=plan.path("published"),

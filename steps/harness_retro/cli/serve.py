@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from harness_retro.cli.options import Commands, add_command, home_and_settings
 from harness_retro.core.settings import Settings
+from harness_retro.core.system import require_unix
 from harness_retro.engine.graph import Graph
 
 
@@ -17,6 +18,7 @@ def register(commands: Commands, graph: Graph) -> None:
 
 
 def serve(arguments: argparse.Namespace, graph: Graph) -> int:
+    require_unix("The server")
     from harness_retro.web import app
     from harness_retro.web.parts import Site
 

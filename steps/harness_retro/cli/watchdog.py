@@ -4,11 +4,13 @@ import argparse
 import signal
 import sys
 import time
+from functools import partial
 from typing import TYPE_CHECKING
 
 from harness_retro.cli.options import Commands, Handler, Parser, add_command, file_argument, home_and_settings
 from harness_retro.core.console import say, warn
 from harness_retro.core.errors import explain
+from harness_retro.core.system import require_unix
 from harness_retro.core.text import counted, one_line
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.settings import home
@@ -24,7 +26,7 @@ def register(commands: Commands, graph: Graph) -> None:
 
     def add(handler: Handler, purpose: str, example: str = "") -> Parser:
         name = handler.__name__
-        return add_command(inner, name, purpose, [f"watchdog {name} {example}".strip()], handler)
+        return add_command(inner, name, purpose, [f"watchdog {name} {example}".strip()], partial(_on_unix, handler))
 
     setups = [
         add(install, "add the heartbeat hooks and start a two-minute timer", "--dry-run"),
@@ -42,6 +44,11 @@ def register(commands: Commands, graph: Graph) -> None:
     either.add_argument("session", metavar="SESSION", nargs="?", help="its id, or a beginning that no other has")
     either.add_argument("--limit", action="store_true", help="the usage limit is over before the reset that it named")
     add(beat, "record the hook event on stdin", "< event.json")
+
+
+def _on_unix(handler: Handler, arguments: argparse.Namespace, graph: Graph) -> int:
+    require_unix("The watchdog")
+    return handler(arguments, graph)
 
 
 def beat(_arguments: argparse.Namespace, _graph: Graph) -> int:

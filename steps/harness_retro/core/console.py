@@ -1,5 +1,6 @@
 """Messages and progress for the person at the terminal."""
 
+import errno
 import os
 import sys
 import time
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import TextIO
 
+from harness_retro.core.errors import naming
 from harness_retro.core.text import inert
 
 _SECONDS_BETWEEN_LINES = 5
@@ -40,9 +42,14 @@ def emit(data: bytes) -> None:
 def _even_if_unread(stream: TextIO) -> Iterator[None]:
     """A reader that has had enough, such as `head`, must not stop the run."""
     try:
-        yield
-    except BrokenPipeError:
+        with naming("standard output" if stream is sys.stdout else "standard error"):
+            yield
+    except OSError as error:
+        # Or Python would fail again as it ends, on what is left in the buffer.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # Windows says EINVAL of a closed pipe.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 from harness_retro.core.files import check_schema
 
@@ -28,7 +29,8 @@ def connected(
         # SQLite gives its journal the same permissions.
         os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
     options = "immutable=1" if access == "immutable" else "mode=rw"
-    address = f"{path.absolute().as_uri()}?{options}" if path else ":memory:"
+    # Not `as_uri`: SQLite refuses the host that it makes of a Windows share.
+    address = f"file:{quote(bytes(path.absolute()), safe='')}?{options}" if path else ":memory:"
     with closing(sqlite3.connect(address, uri=True, timeout=busy_seconds)) as connection:
         if autocommit:
             connection.isolation_level = None

@@ -1,6 +1,8 @@
 """The failures that we expect, each with its exit code."""
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 CHECK_FAILED, BUG, INTERRUPTED = 1, 2, 130
 
@@ -25,6 +27,17 @@ class NewerFormatError(BadInputError):
 
 class LabelsMissingError(RetroError):
     exit_code = 4
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Gives a failure of the system a path if it has none, as a failed write has not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = str(place)
+        raise
 
 
 def explain(error: Exception) -> tuple[int, str]:

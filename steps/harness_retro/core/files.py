@@ -34,6 +34,17 @@ def read_text(path: Path, limit: int = limits.ANY_FILE) -> str:
         raise BadInputError(f"{path}:{line}: this is not UTF-8 text; save the file as UTF-8.") from None
 
 
+def read_at(stream: BinaryIO, size: int, offset: int) -> bytes:
+    """Goes past the stream's buffer, and leaves its position as it was. Windows has no `os.pread`."""
+    descriptor = stream.fileno()
+    position = os.lseek(descriptor, 0, os.SEEK_CUR)
+    os.lseek(descriptor, offset, os.SEEK_SET)
+    try:
+        return os.read(descriptor, size)
+    finally:
+        os.lseek(descriptor, position, os.SEEK_SET)
+
+
 def read_json(path: Path) -> Any:
     return _parse_json(read_text(path), path, first_line=1)
 

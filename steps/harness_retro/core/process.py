@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import selectors
 import signal
 import subprocess
 import tempfile
@@ -10,11 +9,16 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import IO
 
 from msgspec import Struct
 
+from harness_retro.core.errors import naming
+
 OUTPUT_LIMIT = 1 << 20
 _POLL_SECONDS = 0.05
+# A child that got away may hold a pipe for ever, so its end is awaited only this long after the program's.
+_LAST_OUTPUT_SECONDS = 2
 
 
 class Ended(Struct, frozen=True):
@@ -34,46 +38,57 @@ def run_limited(
     stop: threading.Event | None = None,
     limit: int = OUTPUT_LIMIT,
 ) -> Ended:
-    """The program has no terminal to ask anything on, and its process group does not outlive it."""
+    """On Unix the program has no terminal to ask anything on, and its process group does not outlive it."""
     # A file, because a program that never reads a pipe would block the writer.
-    with tempfile.TemporaryFile() as given:
+    with naming(tempfile.gettempdir()), tempfile.TemporaryFile() as given:
         given.write(stdin)
         given.seek(0)
         pipe = subprocess.PIPE
-        with subprocess.Popen(
-            command, cwd=folder, env=environment, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
-        ) as process:
-            try:
-                stdout, stderr = _collect(process, time.monotonic() + seconds, stop or threading.Event(), limit)
-                exit_code = process.poll()
-            finally:
-                _end_with_children(process)
-    texts = (output[:limit].decode(errors="replace") for output in (stdout, stderr))
-    return Ended(exit_code, next(texts), next(texts), len(stdout) > limit)
+        process = subprocess.Popen(
+            command, 0, cwd=folder, env=environment, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        try:
+            assert process.stdout
+            assert process.stderr
+            stdout, stderr = outputs = _Output(process.stdout, limit), _Output(process.stderr, limit)
+            exit_code = _wait(process, outputs, time.monotonic() + seconds, stop or threading.Event())
+        finally:
+            _end_with_children(process)
+    deadline = time.monotonic() + _LAST_OUTPUT_SECONDS
+    return Ended(exit_code, stdout.text_by(deadline), stderr.text_by(deadline), len(stdout.data) > limit)
 
 
-def _collect(process: subprocess.Popen[bytes], deadline: float, stop: threading.Event, limit: int) -> list[bytearray]:
-    outputs = [bytearray(), bytearray()]
-    with selectors.DefaultSelector() as selector:
-        for stream, output in zip((process.stdout, process.stderr), outputs, strict=True):
-            assert stream
-            selector.register(stream, selectors.EVENT_READ, output)
-        while time.monotonic() < deadline and not stop.is_set():
-            has_ended = process.poll() is not None
-            if not selector.get_map() and not has_ended:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
-                continue
-            ready = selector.select(0 if has_ended else _POLL_SECONDS)
-            for key, _ in ready:
-                if not (chunk := os.read(key.fd, OUTPUT_LIMIT)):
-                    selector.unregister(key.fileobj)
-                elif len(key.data) <= limit:
-                    key.data.extend(chunk)
-            # The program has ended and its output is read. A child of it may still hold the pipes; let it.
-            if has_ended:
-                break
-    return outputs
+class _Output(threading.Thread):
+    """Reads one pipe, and keeps little more than the limit. A thread, because Windows cannot select on pipes."""
+
+    def __init__(self, pipe: IO[bytes], limit: int) -> None:
+        super().__init__(daemon=True)
+        self.data, self._pipe, self._limit, self._is_wanted = bytearray(), pipe, limit, True
+        self.start()
+
+    def run(self) -> None:
+        with self._pipe:
+            while self._is_wanted and (chunk := self._pipe.read(1 << 16)):
+                if len(self.data) <= self._limit:
+                    self.data += chunk
+
+    def text_by(self, deadline: float) -> str:
+        self.join(deadline - time.monotonic())
+        self._is_wanted = False
+        return self.data[: self._limit].decode(errors="replace")
+
+
+def _wait(
+    process: subprocess.Popen[bytes], outputs: Sequence[_Output], deadline: float, stop: threading.Event
+) -> int | None:
+    while process.poll() is None and time.monotonic() < deadline and not stop.is_set():
+        # A pipe mostly closes as the program ends, which shows that sooner than polling does.
+        if still_open := [output for output in outputs if output.is_alive()]:
+            still_open[0].join(_POLL_SECONDS)
+        else:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+    return process.poll()
 
 
 def _end_with_children(process: subprocess.Popen[bytes]) -> None:
@@ -85,5 +100,8 @@ def _end_with_children(process: subprocess.Popen[bytes]) -> None:
             for child in psutil.Process(process.pid).children(recursive=True):
                 with contextlib.suppress(psutil.Error):
                     child.kill()
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+    if hasattr(os, "killpg") and hasattr(signal, "SIGKILL"):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

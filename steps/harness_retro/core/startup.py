@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -13,6 +14,12 @@ def prepare_process(start: Path | None = None) -> None:
     if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
         os.chdir(start or os.curdir)
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # Windows gives a pipe its old code page, though Git Bash and the client read UTF-8.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    # Windows would otherwise start a `git.exe` that a cloned repository has brought.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     # A run makes millions of objects and hardly a cycle, so Python's search for cycles is mostly lost time.
     gc.set_threshold(200_000, 50, 50)
     atexit.register(gc.freeze)

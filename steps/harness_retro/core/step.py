@@ -1,6 +1,5 @@
 """What a step module is handed: only the files, parameters and settings that pipeline.yaml declares for it."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
@@ -10,6 +9,7 @@ from msgspec import Struct
 from harness_retro.core.period import Period
 from harness_retro.core.project import Project
 from harness_retro.core.settings import Settings
+from harness_retro.core.system import path_from
 
 
 class Step(Struct, frozen=True):
@@ -21,7 +21,7 @@ class Step(Struct, frozen=True):
 
     def in_harness(self, file: str) -> str:
         """The file's path as a draft names it."""
-        return Path(os.path.relpath(self.paths[file], self.harness)).as_posix()
+        return path_from(self.harness, self.paths[file])
 
     @property
     def project(self) -> Project:

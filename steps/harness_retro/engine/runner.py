@@ -75,4 +75,6 @@ def typed_command() -> str:
     program, name = sys.argv[0], os.path.basename(sys.argv[0])
     if name == "__main__.py":
         return shlex.join(sys.orig_argv)
-    return shlex.join([name if shutil.which(name) == program else program, *sys.argv[1:]])
+    # By their folders, because on Windows one of the two ends in `.exe`.
+    is_on_path = os.path.dirname(shutil.which(name) or "") == os.path.dirname(program)
+    return shlex.join([name if is_on_path else program, *sys.argv[1:]])

@@ -16,6 +16,7 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from harness_retro.core.code import PACKAGE, source_files, source_of
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.system import changed_at, path_from
 from harness_retro.core.text import inert
 from harness_retro.engine.pipeline import StepSpec, function_named
 from harness_retro.engine.plan import Plan
@@ -124,7 +125,7 @@ class Staleness(UptodateCalculator):  # type: ignore[misc]
             return {}, {"a fault in its inputs": _digest(str(error))}
         digests = {path: _file_digest(path) for path in files}
         return digests, {
-            f"input {os.path.relpath(path, plan.params['harness'])}": digest + "x" * os.access(path, os.X_OK)
+            f"input {path_from(plan.params['harness'], path)}": digest + "x" * os.access(path, os.X_OK)
             for path, digest in digests.items()
         }
 
@@ -164,7 +165,7 @@ def _digest(text: str) -> str:
 def _file_digest(path: Path) -> str:
     try:
         status = path.stat()
-        return _content_digest(path, status.st_ino, status.st_size, status.st_ctime_ns)
+        return _content_digest(path, status.st_ino, status.st_size, changed_at(status))
     except FileNotFoundError:
         return _ABSENT
     except OSError as error:

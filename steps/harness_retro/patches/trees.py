@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from harness_retro.core.system import path_from
 from harness_retro.patches import edits
 from harness_retro.repos.identity import repository_at
 
@@ -33,7 +34,7 @@ class Trees(Struct, frozen=True):
         tops = [top for top in (self.harness, self.project) if top and path.is_relative_to(top)]
         if edit.file.startswith("~") or not tops or ".git" in path.relative_to(tops[0]).parts:
             raise edits.PlaceChangedError("lies outside the working tree")
-        return path, Path(os.path.relpath(path, self.harness)).as_posix()
+        return path, path_from(self.harness, path)
 
     def _named(self, file: str) -> Path:
         """As a place names it: the project's file if there is one, and then the harness's has its folder in front."""

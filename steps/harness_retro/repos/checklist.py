@@ -61,7 +61,7 @@ class Checklist:
             return
         top = self._repository
         others = [*not_its_own, *(worktree.path for worktree in self._linked), top / ".superpowers"]
-        left_out = [f":(exclude,literal){path.relative_to(top)}" for path in others if top in path.parents]
+        left_out = [f":(exclude,literal){path.relative_to(top).as_posix()}" for path in others if top in path.parents]
         hints = {}
         ours, theirs = git.LOCAL + self._default, git.REMOTE + self._default
         if self._count(f"{ours}..{theirs}") and self._count(f"{theirs}..{ours}"):
@@ -87,14 +87,14 @@ class Checklist:
     def _sdd(self) -> Iterator[tuple[str, str, str]]:
         for path in _workspaces(self._repository) if self._is_idle else ():
             if not self._branches.is_named_after_a_task(path.name):
-                yield f"{SDD}/{path.name}", f"rm -r {shell_word(str(path))}", "no-active-task"
+                yield f"{SDD}/{path.name}", f"rm -r {shell_word(path.as_posix())}", "no-active-task"
         for path in (path for worktree in self._done for path in _workspaces(worktree.path)):
-            yield str(path), f"rm -r {shell_word(str(path))}", "no-active-task"
+            yield str(path), f"rm -r {shell_word(path.as_posix())}", "no-active-task"
 
     def _worktrees(self) -> Iterator[tuple[str, str, str]]:
         stranded = stranded_commits(self._repository)
         for worktree in self._linked:
-            item, remove = str(worktree.path), f"git worktree remove {shell_word(str(worktree.path))}"
+            item, remove = str(worktree.path), f"git worktree remove {shell_word(worktree.path.as_posix())}"
             if commit := stranded.get(worktree.path):
                 yield item, f"git branch rescued-{commit[:12]} {commit} && {remove}", "stranded-commit"
             elif "prunable" in worktree.marks:
@@ -147,4 +147,4 @@ def _workspaces(checkout: Path) -> list[Path]:
 
 
 def _show_ignored(worktree: git.Worktree) -> str:
-    return f"git -C {shell_word(str(worktree.path))} status --short --ignored"
+    return f"git -C {shell_word(worktree.path.as_posix())} status --short --ignored"

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.process import run_limited
+from harness_retro.core.system import path_from
 from harness_retro.core.text import one_line, shorten
 from harness_retro.redaction.redactor import Redactor
 
@@ -42,12 +43,17 @@ def run(folder: Path, *arguments: str, stdin: str = "", variables: Mapping[str, 
     """What git prints, without its last newline."""
     command, environment = ["git", "-C", str(folder), *arguments], _environment(variables or {})
     try:
-        done = subprocess.run(command, input=os.fsencode(stdin), capture_output=True, env=environment, check=False)
+        done = subprocess.run(command, input=as_bytes(stdin), capture_output=True, env=environment, check=False)
     except FileNotFoundError:
         raise GitError("git is not installed") from None
     if done.returncode:
         raise GitError((done.stderr or done.stdout).decode(errors="replace"))
-    return os.fsdecode(done.stdout).removesuffix("\n")
+    return done.stdout.decode(errors="surrogateescape").removesuffix("\n")
+
+
+def as_bytes(text: str) -> bytes:
+    """What `run` decoded, byte for byte. `os.fsdecode` would not do: on Windows it refuses what is not UTF-8."""
+    return text.encode(errors="surrogateescape")
 
 
 def read(folder: Path, *arguments: str, stdin: str = "") -> str:
@@ -107,7 +113,7 @@ def worktrees(repository: Path) -> list[Worktree]:
 
 def is_on_default_branch(repository: Path, path: Path) -> bool:
     """Whether the remote's default branch, or the local branch of that name, has the file."""
-    inside, branch = Path(os.path.relpath(path, repository)).as_posix(), default_branch(repository)
+    inside, branch = path_from(repository, path), default_branch(repository)
     refs = (REMOTE + branch, LOCAL + branch) if branch else ("HEAD",)
     return any(ask(repository, "cat-file", "-e", f"{ref}:./{inside}") is not None for ref in refs)
 

@@ -44,6 +44,7 @@ def repository_at(folder: str) -> Repository | None:
     sections = re.findall(r"^\[remote [^\[]*", config, re.MULTILINE)
     urls = [url for section in sections for url in _REMOTE.findall(section)]
     remotes = {
-        canonical_name(url) or os.path.normpath(url.removeprefix("file://")).removesuffix("/.git") for url in urls
+        canonical_name(url) or os.path.normpath(url.removeprefix("file://")).removesuffix(f"{os.sep}.git")
+        for url in urls
     }
     return Repository(str(top), str(shared.parent if shared.name == ".git" else top), frozenset(remotes))

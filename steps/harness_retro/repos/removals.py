@@ -1,7 +1,6 @@
 """What the latest commits took away: files, and names that files defined. Each commit is looked into only once."""
 
 import io
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -108,7 +107,7 @@ class Removals:
 
     def _texts(self, versions: set[str]) -> Iterator[tuple[str, str]]:
         output = git.read(self._folder, "cat-file", "--batch", stdin=git.lines(versions)) if versions else ""
-        stream = io.BytesIO(os.fsencode(output))
+        stream = io.BytesIO(git.as_bytes(output))
         while header := stream.readline().decode().split():
             # A removed file's later version is `missing`, and has no size.
             if len(header) == 3:

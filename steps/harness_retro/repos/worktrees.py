@@ -27,7 +27,7 @@ def has_ignored_files(worktree: git.Worktree) -> bool:
     listing = git.read(worktree.path, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     found = [path for path in listing.split("\0") if path]
     # A folder that holds nothing but ignored files is listed along with them.
-    holders = {f"{folder}/" for path in found for folder in Path(path).parents}
+    holders = {f"{folder.as_posix()}/" for path in found for folder in Path(path).parents}
     return any(path not in holders and not _DISPOSABLE.search(path) for path in found)
 
 

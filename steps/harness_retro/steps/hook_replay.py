@@ -2,8 +2,10 @@
 
 from harness_retro.core.files import write_json
 from harness_retro.core.step import Step
+from harness_retro.core.system import IS_UNIX
 from harness_retro.harness.hooks import read_settings_file, settings_files
 from harness_retro.hooks.corpus import read_corpus
+from harness_retro.hooks.replay.doubts import NOT_ON_WINDOWS
 from harness_retro.hooks.replay.inputs import HookSettings, setup_for
 from harness_retro.hooks.replay.output import tally
 from harness_retro.hooks.replay.replaying import replay
@@ -18,4 +20,6 @@ def run(step: Step) -> str:
         settings = [read_settings_file(path, "project") for path in named]
         results = [] if any(file.has_hooks for file in settings) else None
     write_json(step.paths["replay"], results, is_durable=False)
-    return "no hook settings" if results is None else tally(results) if results else "no cases"
+    if not results:
+        return "no hook settings" if results is None else "no cases"
+    return tally(results) if IS_UNIX else f"{tally(results)}; {NOT_ON_WINDOWS}"

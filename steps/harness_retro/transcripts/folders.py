@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness_retro.core.project import Project
+from harness_retro.core.system import changed_at
 from harness_retro.transcripts.files import TranscriptFile
 from harness_retro.transcripts.reader import reader
 from harness_retro.transcripts.sources import Memory
@@ -48,7 +49,7 @@ def files_in(folder: Path) -> list[TranscriptFile]:
         else:
             # Opening a pipe would wait for ever.
             if not stat.S_ISFIFO(status.st_mode):
-                files.append(TranscriptFile(top, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+                files.append(TranscriptFile(top, name, status.st_size, status.st_mtime_ns, changed_at(status)))
     return files
 
 

@@ -11,9 +11,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.system import IS_UNIX
 from harness_retro.harness.hooks import Handler
 from harness_retro.hooks.replay.asking import ask
 from harness_retro.hooks.replay.decision import STOPPING, Answer
+from harness_retro.hooks.replay.doubts import NOT_ON_WINDOWS
 from harness_retro.hooks.replay.selection import name_of
 from harness_retro.trial.change import Side
 from harness_retro.trial.needs import needs_of
@@ -48,6 +50,8 @@ class Asker:
         name, needs = name_of(handler), self._needs[handler.identity]
         if handler.type != "command":
             return Unknown("handler", f"{name} cannot be replayed")
+        if not IS_UNIX:
+            return Unknown("handler", f"{name} was not asked: {NOT_ON_WINDOWS}")
         if gap := needs.gap_in(past.gaps):
             return Unknown(gap[1], f"{name} may read their `{gap[0]}`, which was {gap[1]} when it was stored")
         if self._timeouts[handler.identity] >= _MOST_TIMEOUTS:

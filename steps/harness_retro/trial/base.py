@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness_retro.checks.check import SETTINGS_FILE
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.system import IS_UNIX
 from harness_retro.harness.hooks import settings_files
 from harness_retro.harness.in_force import LOCAL_SETTINGS, Whereabouts
 from harness_retro.hooks.replay.setup import Setup, read_setup
@@ -38,7 +39,7 @@ def setup_at(commit: str | None, ref: str, now: Setup, folder: Path) -> Setup:
     try:
         return read_setup(then, now.settings, needs_its_files=False)
     except BadInputError as error:
-        fault = str(error).replace(f"{folder}/", "").partition("; ")[0]
+        fault = str(error).replace(f"{folder}{os.sep}", "").partition("; ")[0]
         raise BadInputError(f"at {ref}, {fault}; name a commit without that fault in --base.") from None
 
 
@@ -67,7 +68,7 @@ def _check_out(harness: Path, commit: str | None, folder: Path) -> None:
     top, options = git.top_level(harness) or harness, [word for option in _OPTIONS for word in ("-c", option)]
     variables = _OFFLINE | {"GIT_INDEX_FILE": str(folder / ".git" / "index")}
     git.run(top, *options, "read-tree", tree, variables=variables)
-    git.run(top, *options, "checkout-index", "--all", f"--prefix={folder}/", variables=variables)
+    git.run(top, *options, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", variables=variables)
 
 
 def _carry_over(now: Setup, folder: Path) -> None:
@@ -77,12 +78,13 @@ def _carry_over(now: Setup, folder: Path) -> None:
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(harness / file, copy)
     # Installed packages, and relative links that lead out of the harness, which lead nowhere from here.
+    # Windows allows few users to make links, and starts no hook that would need them.
     kit = now.kits[-1]
     leaving = {up for file in kit.files for up in (file, *file.parents[:-1]) if (folder / up).is_symlink()}
     for path in sorted(kit.links | leaving):
         link = folder / path
         is_lost = not link.exists() and (link.is_symlink() or not (harness / path).is_file())
-        if is_lost and link.parent.resolve().is_relative_to(folder):
+        if IS_UNIX and is_lost and link.parent.resolve().is_relative_to(folder):
             link.parent.mkdir(parents=True, exist_ok=True)
             link.unlink(missing_ok=True)
             link.symlink_to((harness / path).resolve())

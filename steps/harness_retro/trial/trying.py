@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from harness_retro.core.console import count_progress, say
 from harness_retro.core.project import Project
+from harness_retro.core.system import IS_UNIX
 from harness_retro.hooks.replay.setup import Setup
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos.layout import survey
@@ -43,7 +44,7 @@ def run_trial(trial: Trial, with_sessions: Callable[[Sift], Sifter]) -> Report:
         changes = [shown(line, redact) for line in remarks.differences(change)]
         _announce(f"Since {trial.base}:" if changes else _NOTHING.format(trial.base), changes)
         sifted = with_sessions(lambda sessions: Sifter(change, trial.project.path, layout).sift(sessions))
-        if hooks := remarks.hooks_to_start(change, sifted.affected, redact):
+        if IS_UNIX and (hooks := remarks.hooks_to_start(change, sifted.affected, redact)):
             _announce("Starting these hooks, with your rights. The recorded calls themselves are never run.", hooks)
         with count_progress("Replaying calls", len(sifted.affected)) as advance:
             results = judge(change, sifted.affected, advance)

@@ -5,7 +5,6 @@ Python takes to start. records.py describes what it writes. Installed hooks name
 """
 
 import _json
-import fcntl
 import os
 import sys
 import time
@@ -92,6 +91,9 @@ def record(folder: str, given: bytes) -> None:
     process: ProcessFields | None = {"pid": int(pid), "mark": start_mark(int(pid)), "seen_at": now} if is_pid else None
     path = os.path.join(folder, f"{event['session_id']}.beat")
     os.makedirs(folder, exist_ok=True)
+    # Imported only here, so that the module loads on Windows too.
+    import fcntl
+
     # Parallel tool calls beat at once.
     with open(os.path.join(folder, ".lock"), "ab") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -11,13 +11,15 @@ from harness_retro.hooks.replay.mentions import paths_in
 from harness_retro.hooks.replay.selection import at_work, suspects
 from harness_retro.hooks.replay.setup import Setup
 
+# A sandbox holds each recorded folder under its whole Unix path, and runs hooks with `sh`.
+NOT_ON_WINDOWS = "hooks are not replayed on Windows; use Linux, macOS or WSL for that"
 _PLACES = {"user": "the user's own files", "local": "the local settings", "plugin": "a plugin"}
 _REMEDY = "register it again, correct `hook` in the export if it was renamed, or label the case with skip"
 
 
 class Doubt(Struct, frozen=True):
     why: str
-    # The hook belongs to a place that this machine lacks, as a CI lacks the user's settings.
+    # The hook belongs to a place that this machine lacks, as a CI lacks the user's settings, or cannot run here.
     is_elsewhere: bool = False
 
 

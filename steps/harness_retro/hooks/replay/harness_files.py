@@ -83,7 +83,10 @@ class HarnessFiles:
         """Those in the folder of `user`, the file that names it, or above; failing that, any of that name."""
         stems = {name, name.removesuffix(".py")}
         nearby = {
-            path for folder in user.parents for stem in stems for path in self.matching(glob.escape(str(folder / stem)))
+            path
+            for folder in user.parents
+            for stem in stems
+            for path in self.matching(glob.escape((folder / stem).as_posix()))
         }
         return {path for path in nearby if self._is_library(path)} or self._libraries.get(name, set())
 

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import posixpath
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -111,12 +112,14 @@ class Kit:
     def _follow_installed(self, mention: Mention) -> None:
         """For a path such as ~/.claude/lib/a.sh: the harness may be installed there, so look for the path's end."""
         tree, word = self.tree, f"${mention.start}/{mention.pattern}"
-        script = locate(word, tree.top, tree.top, lambda path: bool(tree.matching(str(path.relative_to(tree.top)))))
+        script = locate(
+            word, tree.top, tree.top, lambda path: bool(tree.matching(path.relative_to(tree.top).as_posix()))
+        )
         if script is None or script.file == CLIENT_FOLDER:
             return
         # A name alone proves little: ~/notes/README.md is not the harness's.
         is_sure = mention.pattern.startswith(f"{CLIENT_FOLDER}/") or (mention.start == HOME and script.file.parent.name)
-        for path in tree.matching(str(script.file)):
+        for path in tree.matching(script.file.as_posix()):
             if (is_code := bool(tree.code_of(path))) or (is_sure and not tree.is_ignored(path)):
                 self._add(path)
                 self._expect(replace(script, file=path, is_run=is_code))
@@ -129,7 +132,7 @@ class Kit:
         # Node finds `../lib/rules` as `rules.js`.
         endings = ("", ".js", ".cjs", ".ts", ".json") if climbs else ("",)
         for folder, ending in ((folder, ending) for folder in dict.fromkeys(folders) for ending in endings):
-            pattern = os.path.normpath(Path(glob.escape(str(folder)), mention.pattern + ending))
+            pattern = posixpath.normpath(posixpath.join(glob.escape(folder.as_posix()), mention.pattern + ending))
             is_one_word = mention.start == BARE and "/" not in mention.pattern
             for path in self.tree.matching(pattern):
                 if os.path.isfile(self.tree.top / path) or not (is_one_word or path in (CLIENT_FOLDER, *file.parents)):

@@ -9,6 +9,7 @@ from msgspec import Struct
 from harness_retro.checks.acts import Call
 from harness_retro.checks.past import refusal_of
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.system import IS_UNIX
 from harness_retro.core.text import one_line, shorten
 from harness_retro.harness.hooks import Handler, refuse_miscased_tools, settings_files
 from harness_retro.hooks.corpus import Case
@@ -16,7 +17,7 @@ from harness_retro.hooks.export import action_of
 from harness_retro.hooks.replay.asking import ask, ask_rules, workers
 from harness_retro.hooks.replay.bases import Bases, sandboxes_folder
 from harness_retro.hooks.replay.decision import ALLOW, UNREPLAYABLE, Answer, failed, outcome
-from harness_retro.hooks.replay.doubts import Doubt, doubt_about
+from harness_retro.hooks.replay.doubts import NOT_ON_WINDOWS, Doubt, doubt_about
 from harness_retro.hooks.replay.results import Result
 from harness_retro.hooks.replay.selection import handlers_for, name_of, request_of, suspects
 from harness_retro.hooks.replay.setup import Setup, is_the_guard
@@ -34,7 +35,8 @@ def replay(cases: list[Case], setup: Setup, redact: Redactor) -> list[Result] | 
     tools = {case.tool or "" for case in cases} - {""}
     refuse_miscased_tools((it for it in setup.client.handlers if it.source in named), tools)
     with tempfile.TemporaryDirectory(prefix="bases-", dir=sandboxes_folder()) as folder, workers() as (pool, stop):
-        replayer = _Replay(setup, Bases(setup, Path(folder).resolve()), _lacking_files(cases, setup), redact, stop)
+        bases = Bases(setup, Path(folder).resolve()) if IS_UNIX else None
+        replayer = _Replay(setup, bases, _lacking_files(cases, setup), redact, stop)
         results = list(pool.map(replayer.result, cases))
     is_telling = setup.client.has_hooks or any(it.got != UNREPLAYABLE or it.is_left_out for it in results)
     return results if is_telling else None
@@ -43,12 +45,13 @@ def replay(cases: list[Case], setup: Setup, redact: Redactor) -> list[Result] | 
 def _lacking_files(cases: list[Case], setup: Setup) -> list[str]:
     """Files that hooks name and that neither a kit nor any label gives. A hook may pass silently without them."""
     given = {file_path(name) for case in cases for name in case.sandbox.files}
-    return sorted({str(file) for kit in setup.kits for file in kit.withheld} - given)
+    return sorted({file.as_posix() for kit in setup.kits for file in kit.withheld} - given)
 
 
 class _Replay(Struct, frozen=True):
     setup: Setup
-    bases: Bases
+    # None where no hook can be started.
+    bases: Bases | None
     lacking_files: list[str]
     redact: Redactor
     stop: threading.Event
@@ -57,7 +60,7 @@ class _Replay(Struct, frozen=True):
         request = request_of(case)
         handlers = handlers_for(case, request, self.setup.client.handlers) if case.tool else []
         answers = self._answers(case, handlers)
-        doubt = self._doubt(case)
+        doubt = self._doubt(case, handlers)
         # A handler that cannot be replayed leaves the case open, unless a script blocked the call and one answered now.
         is_open = [answer.decision == UNREPLAYABLE for answer in answers]
         is_in_doubt = doubt is not None or (any(is_open) and (all(is_open) or not case.hook))
@@ -80,9 +83,11 @@ class _Replay(Struct, frozen=True):
             is_left_out=reason is not None and reason.is_elsewhere,
         )
 
-    def _doubt(self, case: Case) -> Doubt | None:
+    def _doubt(self, case: Case, handlers: list[Handler]) -> Doubt | None:
         if not case.tool:
             return Doubt("the case: the transcript did not have the call; label it with skip")
+        if not self.bases and not all(map(is_the_guard, handlers)):
+            return Doubt(NOT_ON_WINDOWS, is_elsewhere=True)
         return doubt_about(case, self.setup)
 
     def _said(self, answers: list[Answer]) -> list[str]:
@@ -106,7 +111,7 @@ class _Replay(Struct, frozen=True):
 
     def _answers(self, case: Case, handlers: list[Handler]) -> list[Answer]:
         answers = [self._as_the_guard(handler, case) for handler in handlers if is_the_guard(handler)][:1]
-        if not (started := [handler for handler in handlers if not is_the_guard(handler)]):
+        if not (self.bases and (started := [handler for handler in handlers if not is_the_guard(handler)])):
             return answers
         with tempfile.TemporaryDirectory(prefix="case-", dir=sandboxes_folder(), ignore_cleanup_errors=True) as top:
             try:

@@ -1,6 +1,7 @@
 """Finds in the harness the scripts that a handler's command names, even where it expects them in another folder."""
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -137,18 +138,18 @@ def _from(folder: str, word: str) -> str:
         return word
     if from_a_variable := re.fullmatch(r".*/(\$.*)", folder):
         return f"{from_a_variable[1]}/{word}"
-    return f"{os.path.relpath(folder, _SOMEWHERE) if folder.startswith('/_/') else folder}/{word}"
+    return f"{posixpath.relpath(folder, _SOMEWHERE) if folder.startswith('/_/') else folder}/{word}"
 
 
 def _split(word: str) -> tuple[str, str]:
     """The variable that the path starts with, and the rest."""
     if word.startswith("/"):
-        return "", os.path.normpath(word)
+        return "", posixpath.normpath(word)
     found = _START.match(word)
     if found is None:
-        return CWD, os.path.normpath(word)
+        return CWD, posixpath.normpath(word)
     start = found[1] or found[2] or (PROJECT if found[3] else HOME)
-    return start, os.path.normpath(word[found.end() + 1 :])
+    return start, posixpath.normpath(word[found.end() + 1 :])
 
 
 def locate(

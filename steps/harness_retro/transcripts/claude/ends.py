@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import chain
 from typing import BinaryIO
 
+from harness_retro.core.files import read_at
 from harness_retro.core.period import is_believable, moment_of
 from harness_retro.transcripts.claude.folders import session_of
 from harness_retro.transcripts.claude.lines import LINE_LIMIT, NoRecord, read_lines, read_one_by_one
@@ -63,8 +64,8 @@ def _is_delegated(records: Iterable[Record | NoRecord]) -> bool:
 
 def _fault_of(stream: BinaryIO, head: Head) -> str | None:
     """Why the file is no transcript, if it was saved in a form that we can name."""
-    opening = os.pread(stream.fileno(), _EDGE, 0).removeprefix(codecs.BOM_UTF8)
-    ending = os.pread(stream.fileno(), _EDGE, max(0, head.file.size - _EDGE))
+    opening = read_at(stream, _EDGE, 0).removeprefix(codecs.BOM_UTF8)
+    ending = read_at(stream, _EDGE, max(0, head.file.size - _EDGE))
     # The last line of such an array has no comma, and so passes for a record.
     if re.match(rb"\s*\[\s*\{", opening) and ending.rstrip().endswith(b"]"):
         return "it is one JSON array (save it with a record a line, as `jq -c '.[]'` does)"

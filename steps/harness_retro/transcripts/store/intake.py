@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec.structs import replace
 
 from harness_retro.core.console import byte_progress
+from harness_retro.core.system import changed_at
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.log import Log, Wanted
@@ -213,6 +214,6 @@ class Intake:
 def _is_listing_outdated(listed: TranscriptFile, row: Row) -> bool:
     """Whether the store has seen more than the listing, as when `archive` ran during a stop for labels."""
     try:
-        return row.head.file.ctime_ns > listed.ctime_ns != os.stat(listed.path).st_ctime_ns
+        return row.head.file.ctime_ns > listed.ctime_ns != changed_at(os.stat(listed.path))
     except OSError:
         return False

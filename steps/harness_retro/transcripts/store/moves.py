@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness_retro.core.project import Project
+from harness_retro.core.system import inode_of
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.folders import is_surely_of, lies_in
 from harness_retro.transcripts.reader import reader
@@ -59,7 +60,7 @@ def is_replaced(row: Row, now: Head) -> bool:
 
 def _inode_of(head: Head) -> int | None:
     try:
-        return os.stat(head.file.path).st_ino
+        return inode_of(os.stat(head.file.path))
     except OSError:
         return None
 

@@ -10,7 +10,9 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
+from harness_retro.core.files import read_at
 from harness_retro.core.period import moment_of
+from harness_retro.core.system import inode_of
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.files import Head
 from harness_retro.transcripts.log import Log
@@ -82,7 +84,7 @@ def read_jobs(recipe: Recipe, jobs: Sequence[Job]) -> list[tuple[Row, Packed] | 
 def read_job(recipe: Recipe, job: Job) -> tuple[Bookmark, Notes, Log]:
     file = job.head.file
     with open(file.path, "rb", buffering=1 << 18) as stream:
-        inode = os.fstat(stream.fileno()).st_ino
+        inode = inode_of(os.fstat(stream.fileno()))
         goes_on = job.earlier and job.earlier[0].inode == inode and continues(stream, job.earlier[0])
         bookmark, earlier, earlier_log = job.earlier if job.earlier and goes_on else (None, None, Log())
         stream.seek(bookmark.offset if bookmark else 0)
@@ -99,15 +101,15 @@ def read_job(recipe: Recipe, job: Job) -> tuple[Bookmark, Notes, Log]:
 
 def continues(stream: BinaryIO, bookmark: Bookmark) -> bool:
     """Whether the file still begins with what was read, and nothing was added to the last line of that."""
-    around = os.pread(stream.fileno(), 2, max(0, bookmark.offset - 1))
+    around = read_at(stream, 2, max(0, bookmark.offset - 1))
     return (b"\n" in around or len(around) < 2) and _checksum(stream, bookmark.offset) == bookmark.checksum
 
 
 def _checksum(stream: BinaryIO, end: int) -> int:
     if end <= _SAMPLES * _SAMPLE_SIZE:
-        return zlib.crc32(os.pread(stream.fileno(), end, 0))
+        return zlib.crc32(read_at(stream, end, 0))
     starts = [(end - _SAMPLE_SIZE) * number // (_SAMPLES - 1) for number in range(_SAMPLES)]
-    return zlib.crc32(b"".join([os.pread(stream.fileno(), _SAMPLE_SIZE, start) for start in starts]))
+    return zlib.crc32(b"".join([read_at(stream, _SAMPLE_SIZE, start) for start in starts]))
 
 
 def is_still_there(bookmark: Bookmark, path: str) -> bool:
