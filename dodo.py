@@ -1,17 +1,22 @@
 """The doit tasks: one for each step of pipeline.yaml, `retro` for all of them, and `demo`."""
 
+import os
 import sys
-from pathlib import Path
 
 from doit import get_var
 from doit.task import Task
 
-sys.path.insert(0, str(Path(__file__).parent / "steps"))
+sys.path.insert(0, os.path.join(os.path.dirname(__file__), "steps"))
 
-from harness_retro.engine.dodo import load
-from harness_retro.engine.graph import load_graph
+try:
+    from harness_retro.core.interrupts import ending_quietly
 
-_dodo = load()
+    with ending_quietly():
+        from harness_retro.engine.dodo import load
+
+        _dodo = load()
+except KeyboardInterrupt:
+    raise SystemExit(130) from None
 DOIT_CONFIG, task_pipeline = _dodo.config, _dodo.task_creator
 
 
@@ -22,7 +27,7 @@ def task_demo() -> Task:
 
 def _demo() -> None:
     # Imported only now, so that a retro does not load the demo.
-    from harness_retro.demo.tour import tour
+    with ending_quietly():
+        from harness_retro.demo.tour import tour_for_doit
 
-    if exit_code := tour(load_graph(), get_var("lang")):
-        raise SystemExit(exit_code)
+        tour_for_doit(get_var("lang"))

@@ -4,7 +4,9 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-CHECK_FAILED, BUG, INTERRUPTED = 1, 2, 130
+from harness_retro.core import interrupts
+
+CHECK_FAILED, BUG, INTERRUPTED = 1, 2, interrupts.INTERRUPTED
 
 
 class RetroError(Exception):
@@ -25,6 +27,15 @@ class NewerFormatError(BadInputError):
     """A stored file that only a later release can read. It is never repaired or replaced."""
 
 
+class DiskFullError(RetroError):
+    """No `BadInputError`, which a replay would take for the fault of one case."""
+
+    exit_code = 3
+
+    def __init__(self, folder: object) -> None:
+        super().__init__(f"{folder}: the disk is full; check the free space, and run again.")
+
+
 class LabelsMissingError(RetroError):
     exit_code = 4
 
@@ -42,6 +53,8 @@ def naming(place: object) -> Iterator[None]:
 
 def explain(error: Exception) -> tuple[int, str]:
     """The exit code and the message: a sentence for an expected failure, a traceback for a bug."""
+    if interrupts.was_interrupted():
+        return INTERRUPTED, "Interrupted."
     if isinstance(error, RetroError):
         return error.exit_code, str(error)
     if isinstance(error, OSError):

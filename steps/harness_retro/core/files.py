@@ -14,7 +14,7 @@ from msgspec.structs import asdict
 
 from harness_retro.core import limits
 from harness_retro.core.console import say
-from harness_retro.core.errors import BadInputError, NewerFormatError
+from harness_retro.core.errors import BadInputError, NewerFormatError, naming
 from harness_retro.core.text import ACTIVE_CHARACTERS
 
 if TYPE_CHECKING:
@@ -152,7 +152,7 @@ def replacing(path: Path, is_durable: bool = True) -> Iterator[BinaryIO]:
     partial = target.with_name(f".{target.name}.partial")
     try:
         partial.unlink(missing_ok=True)
-        with partial.open("xb") as stream:
+        with naming(path), partial.open("xb") as stream:
             yield stream
             if is_durable:
                 stream.flush()
@@ -202,7 +202,8 @@ def locked(path: Path, waiting_message: str) -> Iterator[None]:
 
     lock = FileLock(path, mode=0o600)
     try:
-        lock.acquire(blocking=False)
+        with naming(path):
+            lock.acquire(blocking=False)
     except Timeout:
         say(waiting_message, sys.stderr)
         lock.acquire()

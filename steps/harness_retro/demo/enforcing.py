@@ -10,6 +10,8 @@ from contextlib import suppress
 from harness_retro.core.code import PACKAGE
 from harness_retro.core.console import say
 from harness_retro.core.errors import RetroError
+from harness_retro.core.interrupts import uninterrupted
+from harness_retro.core.scratch import require_room
 from harness_retro.demo.checkout import Checkout
 from harness_retro.demo.story import PIP_CALL, SECOND_WEEK
 from harness_retro.engine.plan import Plan
@@ -35,17 +37,20 @@ def _run(plan: Plan, *words: str, stdin: str = "", exit_code: int = 0) -> None:
     say(f"   $ {shown}harness-retro {' '.join(words)}")
     harness, claude_dir = str(plan.params["harness"]), str(plan.params["claude_dir"][0])
     variables = {"HARNESS_RETRO_HOME": str(plan.home), "CLAUDE_CONFIG_DIR": claude_dir, "CLAUDE_PROJECT_DIR": harness}
-    done = subprocess.run(
-        [sys.executable, "-m", PACKAGE.name, *words],
-        cwd=harness,
-        env=os.environ | variables | _this_installation(),
-        input=stdin.encode(),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        check=False,
-    )
+    # Ctrl-C reaches the command too, which must be left to clear up.
+    with uninterrupted():
+        done = subprocess.run(
+            [sys.executable, "-m", PACKAGE.name, *words],
+            cwd=harness,
+            env=os.environ | variables | _this_installation(),
+            input=stdin.encode(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            check=False,
+        )
     say("".join(f"   {line}".rstrip() + "\n" for line in done.stdout.decode(errors="replace").splitlines()))
     if done.returncode != exit_code:
+        require_room(plan.home.parent, "")
         raise RetroError(f"the demo's `{words[0]}` ended with exit code {done.returncode}.")
 
 

@@ -1,12 +1,13 @@
 """Runs the real pipeline over the invented story: a retro, some changes, and a second retro that stops for labels."""
 
 import shlex
-import tempfile
+import sys
 from pathlib import Path
 
 from harness_retro.core.console import say
-from harness_retro.core.errors import BUG, LabelsMissingError
+from harness_retro.core.errors import BUG, LabelsMissingError, explain
 from harness_retro.core.files import write_bytes, write_json
+from harness_retro.core.scratch import keep, scratch_folder
 from harness_retro.demo.checkout import Checkout
 from harness_retro.demo.enforcing import enforce_the_rule
 from harness_retro.demo.shop import (
@@ -18,7 +19,7 @@ from harness_retro.demo.shop import (
 from harness_retro.demo.story import BEGINNING, FIRST_WEEK, RETRO, SECOND_WEEK, Story
 from harness_retro.demo.workshop import add_bump_command, stop_waiting_for_the_docs, write_harness
 from harness_retro.engine import parameters
-from harness_retro.engine.graph import EVERYTHING, Graph
+from harness_retro.engine.graph import EVERYTHING, Graph, load_graph
 from harness_retro.engine.plan import Plan, make_plan
 from harness_retro.engine.runner import run_retro
 from harness_retro.engine.settings import Given
@@ -32,7 +33,24 @@ def tour(graph: Graph, lang: str | None) -> int:
     chosen = {"lang": Given(lang, "the language", Path.cwd())} if lang is not None else {}
     for given in chosen.values():
         parameters.parse(graph.pipeline.params["lang"], given)
-    folder = Path(tempfile.mkdtemp(prefix="harness-retro-demo-")).resolve()
+    with scratch_folder("harness-retro-demo-") as folder:
+        if (exit_code := _tour_in(folder, graph, chosen)) == 0:
+            keep(folder)
+        return exit_code
+
+
+def tour_for_doit(lang: str | None) -> None:
+    """doit would answer an exception with a traceback."""
+    try:
+        exit_code = tour(load_graph(), lang)
+    except Exception as error:
+        exit_code, message = explain(error)
+        say(message, sys.stderr)
+    if exit_code:
+        raise SystemExit(exit_code)
+
+
+def _tour_in(folder: Path, graph: Graph, chosen: dict[str, Given]) -> int:
     shop, harness = Checkout(folder / "shop"), Checkout(folder / "harness")
     story = Story(shop.folder, folder / "claude")
     story.write()

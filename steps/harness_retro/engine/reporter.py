@@ -9,6 +9,7 @@ from doit.task import Task
 
 from harness_retro.core.console import say
 from harness_retro.core.errors import BUG, LabelsMissingError, explain
+from harness_retro.core.interrupts import stop_if_interrupted
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.tasks import Stopped, check_files
 from harness_retro.engine.workspace import remember_run
@@ -58,6 +59,7 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
 
     def complete_run(self) -> None:
         if self._failure is None:
+            stop_if_interrupted()
             self._name_the_result()
             return
         exit_code, message = self._failure
@@ -82,5 +84,11 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
             self._tell(f"{mark:<2} {task.name:<{max(map(len, self._steps))}}  {text}")
 
     def _tell(self, text: str) -> None:
-        if not self._is_quiet:
-            say(text)
+        try:
+            if not self._is_quiet:
+                say(text)
+        except OSError as error:
+            # doit would answer it with a traceback.
+            exit_code, message = explain(error)
+            say(message, sys.stderr)
+            raise SystemExit(exit_code) from None

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from harness_retro.core.console import say
 from harness_retro.core.errors import INTERRUPTED, BadInputError, explain
+from harness_retro.core.interrupts import stop_if_interrupted
 from harness_retro.engine.graph import EVERYTHING, Graph
 from harness_retro.engine.pipeline import StepSpec, function_named
 from harness_retro.engine.plan import Plan
@@ -103,6 +104,7 @@ def check_files(plan: Plan, steps: Iterable[str]) -> None:
 def _action(plan: Plan, spec: StepSpec) -> Callable[[], str | Stopped]:
     def action() -> str | Stopped:
         try:
+            stop_if_interrupted()
             _require_inputs(plan, spec)
             result: str = importlib.import_module(spec.module).run(plan.step(spec))
             for file in spec.clears:

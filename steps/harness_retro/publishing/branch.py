@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.scratch import scratch_folder
 from harness_retro.publishing.checkout import Checkout
 from harness_retro.repos import git
 
@@ -82,8 +82,8 @@ def _commit_in(folder: Path, files: list[str], message: str) -> None:
 
 def _commit_aside(top: Path, branch: str, files: list[str], message: str) -> None:
     """In a worktree of its own, so that the harness's commit hooks and signing apply as usual."""
-    with tempfile.TemporaryDirectory(prefix="harness-retro-") as scratch:
-        side = Path(scratch, "publish")
+    with scratch_folder() as scratch:
+        side = scratch / "publish"
         # Forced, because a killed run may have left git's record of such a worktree.
         git.run(top, "worktree", "add", "--quiet", "--force", str(side), branch)
         try:

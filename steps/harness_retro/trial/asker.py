@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.scratch import require_room
 from harness_retro.core.system import IS_UNIX
 from harness_retro.harness.hooks import Handler
 from harness_retro.hooks.replay.asking import ask
@@ -73,6 +74,7 @@ class Asker:
             if looks_around and not bare.has_timed_out:
                 furnished = ask(handler, call, sandboxes.furnished(call, needs), self._stop)
         except (OSError, ValueError, BadInputError) as error:
+            require_room(self._folder, str(error))
             return Unknown("files", f"their folder cannot be laid out: {error}")
         self._timeouts[handler.identity] += bare.has_timed_out
         if _verb(bare) != _verb(furnished):

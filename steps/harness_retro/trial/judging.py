@@ -1,12 +1,11 @@
 """Works out what a change does to each call that it can affect, starting as few hooks as will tell."""
 
-import tempfile
 from collections.abc import Callable, Hashable, Sequence
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from harness_retro.core.scratch import scratch_folder
 from harness_retro.hooks.replay.asking import ask_rules, workers
 from harness_retro.hooks.replay.bases import sandboxes_folder
 from harness_retro.hooks.replay.decision import STOPPING, Answer, strongest
@@ -45,9 +44,8 @@ class Judged(Struct):
 
 
 def judge(change: Change, affected: Sequence[Affected], advance: Callable[[int], None]) -> list[Judged]:
-    folder = tempfile.TemporaryDirectory(prefix="try-", dir=sandboxes_folder(), ignore_cleanup_errors=True)
-    with folder, workers() as (pool, stop):
-        judge_one = _Judge(change, {side: Asker(side, Path(folder.name).resolve(), stop) for side in change.sides})
+    with scratch_folder("try-", sandboxes_folder()) as folder, workers() as (pool, stop):
+        judge_one = _Judge(change, {side: Asker(side, folder, stop) for side in change.sides})
         results = []
         for judged in pool.map(judge_one, affected):
             results.append(judged)

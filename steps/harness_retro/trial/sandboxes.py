@@ -8,9 +8,10 @@ import re
 import tempfile
 import threading
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from harness_retro.core.errors import DiskFullError
+from harness_retro.core.scratch import is_out_of_room
 from harness_retro.hooks.export import Block
 from harness_retro.hooks.replay.bases import Bases
 from harness_retro.hooks.replay.sandbox import Sandbox
@@ -90,11 +91,14 @@ def _add_files(sandbox: Sandbox, paths: Iterable[Path], needs: Needs) -> bool:
     """
     has_added = False
     for path in paths:
-        # A name may be impossible, or lie under another file.
-        with suppress(OSError, ValueError):
+        try:
             real = path.resolve()
             if not real.exists() and real.is_relative_to(sandbox.places.top) and ".git" not in real.parts:
                 real.parent.mkdir(parents=True, exist_ok=True)
                 real.write_text(re.sub(r"(?m)^", "# ", needs.code), encoding="utf-8", errors="replace")
                 has_added = True
+        except (OSError, ValueError) as error:
+            # Otherwise the name is impossible, or lies under another file.
+            if is_out_of_room(error):
+                raise DiskFullError(sandbox.places.top.parent) from None
     return has_added

@@ -2,13 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
 from harness_retro.core.console import count_progress, say
 from harness_retro.core.project import Project
+from harness_retro.core.scratch import scratch_folder
 from harness_retro.core.system import IS_UNIX
 from harness_retro.hooks.replay.setup import Setup
 from harness_retro.redaction.redactor import Redactor
@@ -39,8 +38,8 @@ Sift = Callable[[Iterable[RecordedSession]], Sifter]
 def run_trial(trial: Trial, with_sessions: Callable[[Sift], Sifter]) -> Report:
     """`with_sessions` hands the period's sessions to a function. The event store is closed before any hook runs."""
     commit, redact, layout = commit_of(trial.now.where.harness, trial.base), trial.redact, survey(trial.project)
-    with TemporaryDirectory(prefix="harness-retro-") as folder:
-        change = change_between(trial.base, setup_at(commit, trial.base, trial.now, Path(folder).resolve()), trial.now)
+    with scratch_folder() as folder:
+        change = change_between(trial.base, setup_at(commit, trial.base, trial.now, folder), trial.now)
         changes = [shown(line, redact) for line in remarks.differences(change)]
         _announce(f"Since {trial.base}:" if changes else _NOTHING.format(trial.base), changes)
         sifted = with_sessions(lambda sessions: Sifter(change, trial.project.path, layout).sift(sessions))

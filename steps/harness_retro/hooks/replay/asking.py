@@ -2,6 +2,7 @@
 
 import json
 import re
+import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,9 @@ from pathlib import Path
 from msgspec import to_builtins
 from msgspec.structs import replace
 
+from harness_retro.core.errors import DiskFullError
 from harness_retro.core.process import run_limited
+from harness_retro.core.scratch import is_out_of_room, require_room
 from harness_retro.harness.hooks import Handler
 from harness_retro.harness.permissions import Request, Rule, stopping_rule
 from harness_retro.hooks.export import Block
@@ -48,6 +51,9 @@ def ask(
     try:
         ended = run_limited(_command(handler, sandbox, environment), cwd, environment, seconds, stdin, stop)
     except (OSError, ValueError) as error:
+        # The payload goes through a file in the temporary folder.
+        if is_out_of_room(error):
+            raise DiskFullError(tempfile.gettempdir()) from None
         return failed(name, f"it cannot be started: {error}", fails_closed)
     if ended.exit_code is None:
         limit = "its timeout" if handler.timeout else "the setting hooks.timeout"
@@ -56,6 +62,8 @@ def ask(
     answer, as_recorded = answer_of(name, ended, fails_closed), sandbox.places.as_recorded
     missing = [f"{word} is not in the harness" for word in sandbox.setup.scripts[handler.identity].missing]
     fault = next(iter(missing), None) or breakage(ended.stderr, cwd) or answer.fault
+    if fault:
+        require_room(sandbox.places.top, ended.stderr)
     return replace(
         answer,
         message=as_recorded(answer.message),

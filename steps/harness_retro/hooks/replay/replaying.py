@@ -1,14 +1,13 @@
 """Replays the corpus's cases in parallel, each in a sandbox of its own."""
 
-import tempfile
 import threading
-from pathlib import Path
 
 from msgspec import Struct
 
 from harness_retro.checks.acts import Call
 from harness_retro.checks.past import refusal_of
 from harness_retro.core.errors import BadInputError
+from harness_retro.core.scratch import require_room, scratch_folder
 from harness_retro.core.system import IS_UNIX
 from harness_retro.core.text import one_line, shorten
 from harness_retro.harness.hooks import Handler, refuse_miscased_tools, settings_files
@@ -34,8 +33,8 @@ def replay(cases: list[Case], setup: Setup, redact: Redactor) -> list[Result] | 
     named = settings_files(setup.where.harness, setup.settings.settings)
     tools = {case.tool or "" for case in cases} - {""}
     refuse_miscased_tools((it for it in setup.client.handlers if it.source in named), tools)
-    with tempfile.TemporaryDirectory(prefix="bases-", dir=sandboxes_folder()) as folder, workers() as (pool, stop):
-        bases = Bases(setup, Path(folder).resolve()) if IS_UNIX else None
+    with scratch_folder("bases-", sandboxes_folder()) as folder, workers() as (pool, stop):
+        bases = Bases(setup, folder) if IS_UNIX else None
         replayer = _Replay(setup, bases, _lacking_files(cases, setup), redact, stop)
         results = list(pool.map(replayer.result, cases))
     is_telling = setup.client.has_hooks or any(it.got != UNREPLAYABLE or it.is_left_out for it in results)
@@ -113,10 +112,11 @@ class _Replay(Struct, frozen=True):
         answers = [self._as_the_guard(handler, case) for handler in handlers if is_the_guard(handler)][:1]
         if not (self.bases and (started := [handler for handler in handlers if not is_the_guard(handler)])):
             return answers
-        with tempfile.TemporaryDirectory(prefix="case-", dir=sandboxes_folder(), ignore_cleanup_errors=True) as top:
+        with scratch_folder("case-", sandboxes_folder()) as top:
             try:
-                sandbox = self.bases.sandbox_for(case, case.sandbox, Path(top).resolve())
+                sandbox = self.bases.sandbox_for(case, case.sandbox, top)
             except (OSError, ValueError, BadInputError) as error:
+                require_room(top, str(error))
                 return [*answers, failed("the sandbox", f"it cannot be laid out: {error}", fails_closed=False)]
             return answers + [ask(handler, case, sandbox, self.stop) for handler in started]
 

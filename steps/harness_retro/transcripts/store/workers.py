@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from harness_retro.core.errors import RetroError
+from harness_retro.core.interrupts import uninterrupted
 from harness_retro.transcripts.store.reading import Job, Recipe, read_jobs
 from harness_retro.transcripts.store.rows import Packed, Row
 
@@ -17,6 +18,7 @@ Outcome = tuple[Job, tuple[Row, Packed] | OSError]
 # Reading less than this takes no longer than starting a process for it.
 _BYTES_A_WORKER = 8 << 20
 _BATCH_BYTES = 8 << 20
+_STDERR = 2
 
 
 @contextmanager
@@ -34,10 +36,14 @@ def reading(jobs: Sequence[Job], recipe: Recipe, workers: int) -> Iterator[Itera
 
     # A forked worker starts at once, but only a process with no threads can fork safely.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), initializer=_live_with_parent)
+    with uninterrupted():
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), initializer=_live_with_parent)
     try:
-        batches = _batches(jobs, min(_BATCH_BYTES, total // count))
-        pending = {pool.submit(read_jobs, recipe, batch): batch for batch in batches}
+        pending = {}
+        for batch in _batches(jobs, min(_BATCH_BYTES, total // count)):
+            # This may start a worker. One that the pool had not yet noted would never be told to end.
+            with uninterrupted(), _without_stderr():
+                pending[pool.submit(read_jobs, recipe, batch)] = batch
         yield (pair for done in as_completed(pending) for pair in zip(pending.pop(done), done.result(), strict=True))
     except BrokenExecutor:
         raise RetroError(
@@ -46,6 +52,19 @@ def reading(jobs: Sequence[Job], recipe: Recipe, workers: int) -> Iterator[Itera
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """A worker that Ctrl-C strikes as it starts would print a traceback. Its real errors come back with its results."""
+    saved = os.dup(_STDERR)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDERR)
+        yield
+    finally:
+        os.dup2(saved, _STDERR)
+        os.close(saved)
 
 
 def _cores() -> int:
