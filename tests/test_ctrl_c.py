@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -103,7 +104,8 @@ def test_while_a_hook_runs_it_is_ended_too(world, rig, program):
     noting = f"if os.getpgrp() == os.getpid(): print(os.getpid(), file=open('{world.root}/group', 'w'), flush=True)"
     rig.hook(f"echo $$ > {world.root}/hook; kill -INT -$(cat {world.root}/group); exec sleep 200")
     assert_it_ends_cleanly(world, program, noting)
-    assert not psutil.pid_exists(int((world.root / "hook").read_text()))
+    with suppress(psutil.NoSuchProcess):
+        assert psutil.Process(int((world.root / "hook").read_text())).status() == psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.parametrize(

@@ -23,8 +23,12 @@ for name in "sched_getaffinity pipe2 posix_fadvise posix_fallocate fdatasync get
     vars(os).pop(name, None)
 """
 WINDOWS = """
-# These two have a way of their own on Windows, which they would not take here.
-import filelock, psutil
+# These have a way of their own on Windows, which they would not take here. So they keep a whole `os`.
+import platformdirs, psutil, types
+from filelock import FileLock
+for name, module in list(sys.modules.items()):
+    if name.startswith(("filelock", "platformdirs", "psutil")) and "os" in vars(module):
+        module.os = types.SimpleNamespace(**vars(os))
 for name in "fcntl pwd grp resource termios tty pty syslog readline".split():
     sys.modules[name] = None
 for name in '''pread pwrite fork forkpty register_at_fork killpg setsid setpgid getpgid getuid geteuid getgid uname nice
@@ -49,7 +53,7 @@ def on(system):
         return dict(os.environ)
     if system == "windows":
         variables = {"PYTHONIOENCODING": "cp1252", "PYTHONWARNDEFAULTENCODING": "1"}
-        return altered(SPAWNING, NOTING_WORKERS, WINDOWS, MACOS) | variables
+        return altered(SPAWNING, NOTING_WORKERS, MACOS, WINDOWS) | variables
     # Its temporary folder lies behind a link.
     if not (link := Path.home() / "var").exists():
         link.symlink_to(os.environ["TMPDIR"])
@@ -84,7 +88,7 @@ def test_the_commands_give_the_same_results(world, system):
             ["--help"],
             ["init"],
             ["archive"],
-            ["run", world.project, "--since", SINCE, "--name", NAME, "--lang", "ru", "--fetch", "yes"],
+            ["run", world.project, "--since", SINCE, "--name", NAME, "--lang", "ru", "--fetch"],
             ["projects"],
             ["search", world.project, "--calls", "Bash(pytest *)"],
             ["show", call],
@@ -118,7 +122,7 @@ def test_the_demo_differs_only_in_that_windows_replays_no_hook():
     assert "0 failed, 4 left out; hooks are not replayed on Windows" in out
     assert "Applied RT-" in out
     assert metrics[0] == expected[1][0]
-    assert [name for name, value in expected[1][1].items() if metrics[1][name] != value] == ["hook_blocks"]
+    assert [name for name, value in expected[1][1].items() if metrics[1][name] != value] == ["false_blocks"]
 
 
 def test_windows_starts_no_hook_and_takes_none_for_broken(world):

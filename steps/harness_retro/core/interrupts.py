@@ -12,7 +12,7 @@ INTERRUPTED = 130
 _SECONDS_TO_CLEAR_UP = 5
 
 
-class Interrupted(KeyboardInterrupt, SystemExit):
+class Interrupted(SystemExit, KeyboardInterrupt):
     """Where nothing catches it, as between two of doit's tasks, Python takes it for an exit and prints nothing."""
 
 

@@ -14,6 +14,7 @@ from typing import IO
 from msgspec import Struct
 
 from harness_retro.core.errors import naming
+from harness_retro.core.interrupts import stop_if_interrupted
 
 OUTPUT_LIMIT = 1 << 20
 _POLL_SECONDS = 0.05
@@ -82,6 +83,8 @@ def _wait(
     process: subprocess.Popen[bytes], outputs: Sequence[_Output], deadline: float, stop: threading.Event
 ) -> int | None:
     while process.poll() is None and time.monotonic() < deadline and not stop.is_set():
+        # Ctrl-C itself stops only the main thread, and under `doit -n` a step runs in another.
+        stop_if_interrupted()
         # A pipe mostly closes as the program ends, which shows that sooner than polling does.
         if still_open := [output for output in outputs if output.is_alive()]:
             still_open[0].join(_POLL_SECONDS)
