@@ -12,7 +12,7 @@ import pytest
 from tests.support.altered_python import IN_A_SPAWNED_WORKER, SPAWNING, altered
 from tests.support.replay_rig import Rig
 from tests.support.repository import Repository
-from tests.support.world import NAME, SINCE, git, process, write
+from tests.support.world import ALLOW, NAME, SINCE, git, process, write
 
 NOTING_WORKERS = f"""
 if {IN_A_SPAWNED_WORKER}:
@@ -123,16 +123,17 @@ def test_the_demo_differs_only_in_that_windows_replays_no_hook():
     assert "Applied RT-" in out
     assert metrics[0] == expected[1][0]
     assert [name for name, value in expected[1][1].items() if metrics[1][name] != value] == ["false_blocks"]
+    assert [metrics[1]["false_blocks"][it] for it in ("false", "fixed", "unacknowledged")] == [2, None, None]
 
 
 def test_windows_starts_no_hook_and_takes_none_for_broken(world):
     rig = Rig(world)
     git(world.harness, "init")
     rig.hook(f"touch {world.root}/started")
-    rig.case()
-    world.session().call("Bash", {"command": "ls"})
-    world.cli("hooks", "build").ok()
-    assert "left out as unreplayable: hooks are not replayed on Windows" in command("windows", "hooks", "test").out
+    world.blocks(1)
+    world.label(ALLOW)
+    command("windows", "run", world.project, "--since", SINCE, "--name", NAME).ok()
+    assert "`unreplayable`: hooks are not replayed on Windows" in world.draft.read_text()
     [row] = json.loads(command("windows", "try", world.project, "--json").ok().out)["not_judged"]
     assert "hooks are not replayed on Windows" in row["message"]
     assert not (world.root / "started").exists()

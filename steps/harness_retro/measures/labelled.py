@@ -75,9 +75,10 @@ class Labelled(Struct, frozen=True):
 
     def _figures_of(self, blocks: list[Block]) -> BlockFigures:
         false = [block.today for block in blocks if block.is_false]
+        is_replayed = self.replay is not None and (any(false) or not false)
 
         def count(state: Today) -> int | None:
-            return None if self.replay is None else false.count(state)
+            return false.count(state) if is_replayed else None
 
         return BlockFigures(
             blocks=len(blocks),
@@ -111,5 +112,7 @@ def label_blocks(
     return blocks
 
 
-def _today(result: Result) -> Today:
+def _today(result: Result) -> Today | None:
+    if result.is_left_out:
+        return None
     return "fixed" if result.is_as_expected else "still_false" if result.known else "unacknowledged"
