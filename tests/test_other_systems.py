@@ -140,7 +140,16 @@ def test_windows_starts_no_hook_and_takes_none_for_broken(world):
 
 
 @pytest.mark.parametrize(
-    "words", ["watchdog install", "watchdog status", "watchdog tick", "watchdog beat", "serve", "bridge agent run"]
+    "words",
+    [
+        "watchdog install",
+        "watchdog status",
+        "watchdog tick",
+        "watchdog beat",
+        "serve",
+        "bridge agent run",
+        "hooks test",
+    ],
 )
 def test_a_command_that_needs_unix_says_so(words):
     command("windows", *words.split()).refused("does not work on Windows", "WSL")

@@ -1,8 +1,6 @@
 """`harness-retro hooks`: export, label, build and test."""
 
 import argparse
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -10,6 +8,8 @@ from harness_retro.cli.options import Commands, add_command, add_params, file_ar
 from harness_retro.core.console import say
 from harness_retro.core.errors import CHECK_FAILED, BadInputError
 from harness_retro.core.files import write_bytes
+from harness_retro.core.scratch import scratch_folder
+from harness_retro.core.system import require_unix
 from harness_retro.engine.choice import require_harness
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
@@ -51,8 +51,8 @@ def build(arguments: argparse.Namespace, graph: Graph) -> int:
     """Needs no transcripts and no project."""
     plan, step = plan_from(arguments, graph), "corpus_build"
     require_harness(plan)
-    with taking_turns(plan), TemporaryDirectory(prefix="harness-retro-") as scratch:
-        plan = replace(plan, scratch=Path(scratch))
+    with taking_turns(plan), scratch_folder() as scratch:
+        plan = replace(plan, scratch=scratch)
         return execute(plan, [step], Reporter(plan, None, typed_command()), only=step)
 
 
@@ -68,6 +68,7 @@ def label(arguments: argparse.Namespace, graph: Graph) -> int:
 
 def test(arguments: argparse.Namespace, graph: Graph) -> int:
     """Needs no transcripts, and writes nothing in the harness."""
+    require_unix("`hooks test`")
     plan = plan_from(arguments, graph)
     require_harness(plan)
     results, left_out = _replayed(plan)

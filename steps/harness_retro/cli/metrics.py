@@ -4,7 +4,6 @@ import argparse
 import sys
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -21,6 +20,7 @@ from harness_retro.core.console import emit, say, warn
 from harness_retro.core.errors import BadInputError, NoSessionsError
 from harness_retro.core.files import json_bytes, read_json, read_record, write_json
 from harness_retro.core.project import Project
+from harness_retro.core.scratch import scratch_folder
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
@@ -80,8 +80,8 @@ def _counted(arguments: argparse.Namespace, plan: Plan, previous: MetricsFile) -
     _check_previous(arguments, previous, plan.params["project"], plan.params["project_id"])
     overwritten = _read_out(arguments.out, plan)
     plan, why_period = choose_period(plan, overwritten.scope, before=None)
-    with TemporaryDirectory(prefix="harness-retro-") as scratch:
-        plan = replace(plan, scratch=Path(scratch))
+    with scratch_folder() as scratch:
+        plan = replace(plan, scratch=scratch)
         steps = ["metrics", "corrections"] if arguments.corrections else ["metrics"]
         if exit_code := execute(plan, steps, Reporter(plan, None, typed_command(), is_quiet=True)):
             if exit_code == NoSessionsError.exit_code and not arguments.since:

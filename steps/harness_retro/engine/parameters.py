@@ -2,6 +2,7 @@
 
 import ntpath
 import os
+import posixpath
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -97,13 +98,22 @@ def exact_folder(text: str, given: Given) -> Project:
     if paths.is_windows(text) and os.name != "nt":
         tidy = ntpath.normpath(text)
         return Project(tidy[0].upper() + tidy[1:])
+    if _is_a_unix_path_on_windows(text):
+        return Project(posixpath.normpath(text))
     real, typed = str(_folder(text, given)), os.path.abspath(_as_typed(text, given))
     is_alias = typed != real and real == os.path.realpath(typed)
     return Project(real, aliases=(typed,) if is_alias else ())
+
+
+def _is_a_unix_path_on_windows(text: str) -> bool:
+    """It is another machine's, or WSL's, and must not get this one's drive."""
+    return os.name == "nt" and text.startswith("/") and not text.startswith("//")
 
 
 def _globs(text: str, given: Given) -> tuple[str, ...]:
     """As typed, and with links followed. A shell may have expanded the glob to files too, which match nothing."""
     if paths.is_windows(text) and os.name != "nt":
         return (ntpath.normpath(text),)
+    if _is_a_unix_path_on_windows(text):
+        return (posixpath.normpath(text),)
     return os.path.abspath(typed := _as_typed(text, given)), os.path.realpath(typed)
