@@ -250,3 +250,11 @@ def test_a_cd_that_failed_is_shown_with_the_folder_that_the_shell_was_in(retro):
     for session in retro.sessions(3):
         fail(session, "cd web && ls", "bash: cd: web: No such file or directory")
     retro.only("failing-call/wrong-folder").says(", in `repo/`: `cd web && ls`")
+
+
+def test_an_example_does_not_begin_at_a_bar_inside_quotes(retro):
+    command = """grep -rn "start\\|load(" --include=*.cs"""
+    for session in retro.sessions(3):
+        fail(session, f"ls; {command}", "(eval):1: no matches found: --include=*.cs")
+    [finding] = retro.findings().values()
+    finding.says(f"`Bash: {command}`")

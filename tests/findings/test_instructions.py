@@ -144,6 +144,10 @@ def test_an_order_to_read_a_document_is_judged_from_its_day_by_the_sessions_that
         *("Of 4 sessions that edited code after the order came in, 3 never opened it.", "3 sessions with this fault"),
         *("`CLAUDE.md:7`, since 2026-11-04", "import it into `CLAUDE.md`"),
     )
+    # The check that its patch adds is broken by the same sessions, and makes no second finding.
+    retro.world.cli("apply", "RT-1").ok()
+    retro.only("unread-document/docs_design.md")
+    assert retro.world.kept()["metrics"]["checks"]["read-design-first"]["broken"] >= 3
 
 
 def test_thin_instructions_beside_sessions_that_explore_the_project_anew(retro):

@@ -41,7 +41,7 @@ def labels_file(world):
 def test_the_answers_become_labels_and_the_printed_command_makes_a_finding_of_them(world, ids):
     out = label("Skips  the Tests\n1\r\nN\nskips-the-tests\n")
     assert re.findall(r"(\S+)  \(\d of 4\)", out) == ids
-    assert re.search(r"2026-11-02 10:\d\d .*\n +agent said +Pushed it.\n +agent called +Bash: git push\n +you wr", out)
+    assert re.search(r"2026-11-02 10:\d\d .*\n +last said +Pushed it.\n +last called +Bash: git push\n +you wr", out)
     assert ("3 corrections and 1 other labelled, none left" in out, "\x1b" in out) == (True, False)
     kind = {"kind": "skips-the-tests"}
     assert labels_file(world) == {"schema": 1, "labels": dict(zip(ids, [kind, kind, NO, kind], strict=True))}
@@ -57,7 +57,7 @@ def test_a_denied_call_is_never_shown_as_made(world):
     session.prompt("No, why did you even try?")
     world.run().ok()
     out = label("\n\n")
-    assert (len(re.findall(r"you denied +Bash: rm -rf build", out)), "agent called" in out) == (2, False)
+    assert (len(re.findall(r"you denied +Bash: rm -rf build", out)), "last called" in out) == (2, False)
 
 
 def test_earlier_kinds_are_offered_by_use_and_keep_their_numbers(world, ids):
@@ -142,3 +142,9 @@ def test_working_files_that_are_gone_or_damaged_come_back_with_the_printed_comma
     (result := world.cli("corrections", "label")).refused(NAME, "gone or damaged")
     process(["sh", "-c", result.err.split("`")[1]]).ok()
     assert "(1 of 4)" in label("")
+
+
+def test_a_no_in_other_words_is_no_kind(world, ids):
+    out = label("Nope\nno, that was fine\nnot really.\nno tests\n")
+    assert list(labels_file(world)["labels"].values()) == [NO, NO, NO, {"kind": "no-tests"}]
+    assert "Saved: a correction of the kind 'no tests'." in out

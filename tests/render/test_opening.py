@@ -18,6 +18,10 @@ def opening(world):
     return world.draft.read_text().split(" -->\n", 2)[2].split("**What was read**")[0]
 
 
+def first_in(world):
+    return re.findall(r"(?m)^\d\. \*\*(RT-\d)", opening(world))
+
+
 def troubled(sessions):
     for command, (error, count) in TROUBLES.items():
         for session in sessions[:count]:
@@ -43,16 +47,23 @@ def test_the_first_three_findings_come_first_with_their_cost_change_and_patch(wo
     assert "`harness-retro apply RT-1` puts that finding's patch" in world.run().ok().out
 
 
-def test_it_follows_the_owners_titles_deletions_and_applied_patches(world, found):
+def test_it_follows_the_owners_titles_and_deletions(world, found):
     edit(world.draft, f"### RT-1 {found[0].title}", "### RT-1 Old gh")
     write(world.draft, re.sub(r"(?s)### RT-2.*?<!-- /retro:RT-2 -->", "", world.draft.read_text()))
-    world.cli("apply", "RT-1").ok()
     world.run().ok()
-    text = opening(world)
-    assert re.findall(r"(?m)^\d\. \*\*(RT-\d)", text) == ["RT-1", "RT-3", "RT-4"]
-    assert "1. **RT-1** Old gh\n" in text
-    assert "**Patch:** the working tree has it." in text
+    assert first_in(world) == ["RT-1", "RT-3", "RT-4"]
+    assert "1. **RT-1** Old gh\n" in opening(world)
     assert world.run().ok().reran == []
+
+
+def test_what_is_patched_or_ticked_makes_room(world, found):
+    world.cli("apply", "RT-1").ok()
+    edit(world.draft, "- [ ] RT-3", "- [x] RT-3")
+    assert "Patched or ticked off already: RT-1, RT-3." in world.run().ok().out
+    assert first_in(world) == ["RT-2", "RT-4"]
+    write(world.draft, world.draft.read_text().replace("- [ ]", "- [x]"))
+    world.run().ok()
+    assert opening(world).startswith("**Nothing is left to mend.**")
 
 
 def test_the_verdicts_follow_with_the_figures_of_the_clear_ones(world, retro):
@@ -69,7 +80,7 @@ def test_the_verdicts_follow_with_the_figures_of_the_clear_ones(world, retro):
     improved, unclear = verdicts.strip().split("\n")
     assert improved.startswith("- **RT-1** The agent keeps trying `gh pr diff --stat`")
     assert improved.endswith(": **improved**. Cases, per 1,000 calls: 600 (18 in 30) → 0 (0 in 30).")
-    assert unclear == "- RT-2: no clear change."
+    assert unclear == "- Not ticked off, no clear change: RT-2."
 
 
 def test_with_no_findings_it_says_so(world):
@@ -98,4 +109,21 @@ def test_a_finding_whose_item_the_owner_deleted_is_not_put_first_again(world, re
     write(first, re.sub(r"- \[ \] RT-1 .*\n", "", first.read_text()))
     troubled(retro.sessions(6))
     world.run().ok()
-    assert re.findall(r"(?m)^\d\. \*\*(RT-\d)", opening(world)) == ["RT-2", "RT-3", "RT-4"]
+    assert first_in(world) == ["RT-2", "RT-3", "RT-4"]
+    write(world.draft, re.sub(r"- \[ \] RT-2 .*\n", "", world.draft.read_text()))
+    world.run().ok()
+    assert first_in(world) == ["RT-3", "RT-4"]
+
+
+def test_a_decision_on_an_earlier_finding_is_no_finding_and_an_old_patch_mends_nothing(world, retro):
+    retro.commit({"CLAUDE.md": "# Rules\n"})
+    troubled(retro.sessions(6, first="10-02"))
+    retro.first()
+    world.cli("apply", "RT-2").ok()
+    troubled(retro.sessions(6))
+    world.run().ok()
+    before = opening(world)
+    assert first_in(world) == ["RT-1", "RT-2", "RT-3"]
+    edit(world.draft, "## What was not measured", "### RT-1: agreed\n\n## What was not measured")
+    world.run().ok()
+    assert opening(world) == before

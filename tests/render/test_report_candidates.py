@@ -20,9 +20,9 @@ def test_a_denial_reads_as_one_and_each_has_the_agents_last_reply(world, opened)
     session.prompt("stop that")
     page = opened().page
     assert sorted(tuple(it.inner_text().split("\n\n")[:3]) for it in page.locator("#listed li").all()) == [
-        ("The agent said: I will push now.", "2026-11-02 10:00, you denied Bash: git push:", "not yet"),
+        ("The agent last said: I will push now.", "2026-11-02 10:00, you denied Bash: git push:", "not yet"),
         (
-            "The agent said: Then I will list the files.",
+            "The agent last said: Then I will list the files.",
             "2026-11-02 10:02, you interrupted after Bash: ls, then wrote:",
             "stop that",
         ),
@@ -81,3 +81,13 @@ def test_a_later_prompt_does_not_read_as_if_the_stopped_call_before_it_had_run(w
         page.fill("#filter", words)
         assert page.locator("#listed .did").inner_text().endswith(f"after Bash: git push{fate} you wrote:")
         assert re.search(rf"after `Bash: git push`{re.escape(fate)} you wrote: .*\n  > нет, {words}", draft)
+
+
+def test_a_prompt_that_came_after_the_agent_went_on_is_not_given_as_the_answer_to_a_denial(world, opened):
+    session = world.session()
+    session.denied("Bash", {"command": "git push"})
+    session.call("Bash", {"command": "ls"})
+    session.prompt("now add a page")
+    page = opened().page
+    page.fill("#filter", 'denial "add a page"')
+    assert page.locator("#listed .did").inner_text().endswith("git push; the agent went on, and later you wrote:")

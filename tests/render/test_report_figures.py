@@ -59,18 +59,21 @@ def test_cost_by_day_and_by_model_add_up_to_the_metric_and_a_model_with_no_price
     session.jump_to("2026-11-03T10:00")
     turn(session, "claude-haiku-4-5", 2_000_000)
     turn(session, "claude-opus-4-5", 3_000_000)
+    session.jump_to("2026-11-04T10:00")
+    turn(session, "home-made", 0)
     tab = opened()
     open_everything(tab.page)
     assert tab.rows("#cost_by_day") == [
         ["2026-11-02", "$0.00", "$6.00", "$6.00"],
         ["2026-11-03", "$80.00", "$11.00", "$91.00"],
+        ["2026-11-04", "—", "—", "—"],
     ]
     assert [row[:4] for row in tab.rows("#models")] == [
         ["claude-opus-4-5", "$80.00", "1", "3,000,000"],
         ["claude-haiku-4-5", "$17.00", "2", "3,000,000"],
-        ["home-made", "—", "1", "7"],
+        ["home-made", "—", "2", "7"],
     ]
-    assert total_of(tab, "models")[:3] == ["$97.00", "4", "6,000,007"]
+    assert total_of(tab, "models")[:3] == ["$97.00", "5", "6,000,007"]
     assert world.kept()["metrics"]["cost_usd"]["total"] == 97
     assert "No price is known for home-made" in tab.page.locator("#cost_by_day").inner_text()
 
@@ -108,3 +111,8 @@ def test_the_scale_of_a_chart_is_round_and_holds_the_tallest_bar():
 
 def test_a_trend_breaks_where_a_retro_has_no_value():
     assert drawing.line([1, None, 2, 4]).paths[0] == "M0.5 750M2.5 500L3.5 0"
+
+
+def test_leftovers_that_were_not_looked_for_are_not_given_as_found(world, opened):
+    world.session().prompt("one")
+    assert opened().page.locator("#leftovers .card").inner_text().startswith("Not measured:")

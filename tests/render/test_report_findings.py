@@ -6,7 +6,7 @@ import string
 import pytest
 
 from tests.support.layout import open_everything
-from tests.support.world import append, edit, everything_stored, fake_secret
+from tests.support.world import CHECKOUT, append, edit, everything_stored, fake_secret, write
 
 BAD_OPTION = "Exit code 1\nunknown flag: --stat"
 UUID = r"[0-9a-f]{8}-[0-9a-f]{4}-"
@@ -41,7 +41,7 @@ def test_an_example_has_the_steps_around_it_and_a_command_that_shows_the_rest(wo
         "2026-11-04 10:03, Bash: gh pr diff 7 --stat",
         "unknown flag: --stat",
         "The agent called: Bash: gh pr diff 7 --name-only",
-        "A call was stopped: Bash: touch2",
+        "You denied: Bash: touch2",
     ]
     assert "gh pr diff 7 --stat" in world.cli(*command.split("harness-retro ")[1].split()).ok().out
 
@@ -120,17 +120,18 @@ def test_the_patch_is_on_the_first_screen_and_marked_once_it_is_applied(world, s
     assert "`gh pr diff --stat` does not work here" in page.locator("#rt-1 pre .added").last.inner_text()
     world.cli("apply", "RT-1").ok()
     page = opened().page
-    assert page.locator("#rt-1 .patch").inner_text() == "patch applied"
+    assert page.locator("#rt-1 .patch").inner_text() == "mended"
     assert page.locator("#rt-1 :is(pre, summary .command)").count() == 0
 
 
 def test_the_owners_links_boxes_and_comments(world, sessions, opened):
     world.run().ok()
     notes = (
-        "See [the issue](https://example.com/7), [our rules](../../CLAUDE.md) and [this](javascript:alert(1)). "
-        "<!-- a -> b -->\n\n- [x] asked\n- [ ] answered\n\n<!-- one\n\ntwo > three -->\nThe end."
+        "See [the issue][7], [our rules](../../CLAUDE.md) and [this](javascript:alert(1)). "
+        "<!-- a -> b -->\n\n- [x] asked\n- [~] answered\n\n<!-- one\n\ntwo > three -->\nThe end."
     )
     edit(world.draft, "<!-- /retro:RT-1 -->", f"<!-- /retro:RT-1 -->\n\n{notes}")
+    append(world.draft, "\n[7]: https://example.com/7\n")
     edit(world.draft, "` down\n", "` down, since we pay for each\n")
     tab = opened()
     open_everything(tab.page)
@@ -168,3 +169,23 @@ def test_an_example_that_is_a_whole_session_says_what_that_was_about(retro, open
     assert page.locator("#rt-1 .fix").inner_text().endswith("See: CLAUDE.md")
     open_everything(page)
     assert lines_of(page.locator("#rt-1 .example").first)[-2] == "The session began with: hello"
+
+
+def test_a_denied_call_is_shown_as_denied_with_the_owners_reason(retro, opened):
+    for number, session in enumerate(retro.sessions(3)):
+        session.denied("Bash", {"command": ("git reset --hard", "ls", "pwd")[number]}, "you forgot the changelog")
+    page = opened().page
+    open_everything(page)
+    examples = [lines_of(it) for it in page.locator(".example").all()]
+    [of_the_call] = [it for it in examples if it[-3].endswith("Bash: git reset --hard") and "denied it" in it[-2]]
+    assert of_the_call[-2] == "You denied it: you forgot the changelog"
+    assert [it[-4] for it in examples if it[-2] == "you forgot the changelog"] == [
+        f"You denied: Bash: {command}" for command in ("pwd", "ls", "git reset --hard")
+    ]
+
+
+def test_an_own_template_that_rewords_the_evidence_leaves_the_report_whole(world, sessions, opened):
+    built_in = (CHECKOUT / "steps/harness_retro/render/template.md").read_text()
+    own = built_in.replace("finding.evidence", "finding.evidence | replace('Change', 'Fix')")
+    write(world.harness / ".claude/skills/harness-retro/template.md", own)
+    assert opened().page.locator("#rt-1 .example").count() == 3

@@ -89,7 +89,8 @@ def _tour_in(folder: Path, graph: Graph, chosen: dict[str, Given]) -> int:
     say("\n5. The same command replays the blocks against today's hooks, and judges the first retro's findings.\n")
     if exit_code := run_retro(plan, EVERYTHING, command):
         return exit_code
-    say("\n6. To see the exchange behind an example, give its id to `show`. The demo has an event store of its own:\n")
+    say("\n6. To see the exchange behind an example, give its id to `show`. The demo has an event store of its own,")
+    say("   so the commands in its report need this variable and flag too:\n")
     show = ["harness-retro", "show", next(iter(story.correction_labels)), "--claude-dir", str(story.claude_dir)]
     say(f"   HARNESS_RETRO_HOME={shlex.quote(str(folder / 'home'))} {shlex.join(show)}")
     return 0

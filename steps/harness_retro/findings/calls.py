@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 from harness_retro.core import paths
 from harness_retro.core.text import places, shorten
@@ -18,6 +18,7 @@ from harness_retro.transcripts.events import Action
 from harness_retro.transcripts.highlights import Mishap
 
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\|?|[;\n]")
+_QUOTED_OR_BETWEEN = re.compile(rf"""(?P<quoted>\\.|"[^"\n]*"|'[^'\n]*')|{_BETWEEN_COMMANDS.pattern}""")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _WORD = re.compile(r"[\w.-]*[^\W\d][\w.-]*")
 # `gh pr diff` needs both words to say what it does.
@@ -32,7 +33,9 @@ _LEAST_LIKENESS, _REMEDIES_TRIED = 0.4, 20
 def part_with(word: str, line: str) -> str:
     """A shell line from the command that has the word on, else all of it."""
     at_a_word = (it for it in places(word, line) if not line[it - 1 : it].isalnum()) if word else iter(())
-    starts = [it.end() for it in _BETWEEN_COMMANDS.finditer(line, 0, next(at_a_word, 0))]
+    place = next(at_a_word, 0)
+    found = takewhile(lambda it: it.end() <= place, _QUOTED_OR_BETWEEN.finditer(line))
+    starts = [it.end() for it in found if not it["quoted"]]
     return line[starts[-1] :].strip() if starts else line
 
 

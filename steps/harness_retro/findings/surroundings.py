@@ -6,9 +6,13 @@ from msgspec import Struct
 
 from harness_retro.findings.finding import Case
 
+RemarkKind = Literal[
+    "opening", "prompt", "interruption", "denial", "reply", "call", "failed-call", "stopped-call", "denied-call"
+]
+
 
 class Remark(Struct, frozen=True):
-    kind: Literal["opening", "prompt", "interruption", "reply", "call", "failed-call", "stopped-call"]
+    kind: RemarkKind
     # Of a call, its command, path, pattern or the like.
     text: str
     tool: str = ""

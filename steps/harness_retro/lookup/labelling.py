@@ -1,5 +1,6 @@
 """`corrections label`: asks the owner which candidates are corrections, and of what kind."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -21,13 +22,15 @@ The likeliest come first and each answer is saved at once, so quit when they sto
 _MENU = "[n]ot a correction, [m]ore context, [b]ack, Enter for later, [q]uit"
 # What is typed, and what it means. `skip` is what the labels file and `hooks label` call a no.
 _COMMANDS = {
-    **dict.fromkeys(("n", "no", "not", "not a correction", "s", "skip", "нет"), "no"),
+    **dict.fromkeys(("n", "no", "nope", "nah", "not", "not really", "not a correction", "s", "skip", "нет"), "no"),
     **dict.fromkeys(("m", "more"), "more"),
     **dict.fromkeys(("b", "back"), "back"),
     **dict.fromkeys(("q", "quit", "exit"), "quit"),
     **dict.fromkeys(("", "later"), "later"),
     **dict.fromkeys(("k", "kinds", "?"), "kinds"),
 }
+# "No, fine" is a no, but "no tests" is a kind.
+_CLAUSE_END = re.compile("[,.!]")
 _NOT_A_CORRECTION = {"skip": "not a correction"}
 _KINDS_SHOWN = 9
 # A shorter answer is a slip of the finger, and these are answers to another question.
@@ -97,7 +100,8 @@ def ask_for_labels(sitting: Sitting) -> None:
             return
         if isinstance(answer, dict):
             replaced[candidate.id] = put_correction_label(sitting.labels_file, candidate.id, answer)
-            say(f"Saved: {in_words(answer.get('kind') or answer['skip'])}.")
+            kind = answer.get("kind")
+            say(f"Saved: a correction of the kind '{in_words(kind)}'." if kind else "Saved: not a correction.")
         place = max(place - 1, 0) if answer == "back" else place + 1
         if answer == "back" and queue[place].id in replaced:
             put_correction_label(sitting.labels_file, queue[place].id, replaced.pop(queue[place].id))
@@ -108,7 +112,7 @@ def _answer_for(candidate: Candidate, kinds: Kinds, sitting: Sitting) -> Json | 
     """A label, or `later`, `back` or `quit`."""
     while True:
         typed = ask(f"\n{kinds.question()}")
-        match command := _COMMANDS.get(typed.lower()):
+        match command := _COMMANDS.get(_CLAUSE_END.split(typed.lower())[0].strip() or typed):
             case "more":
                 sitting.show_more(candidate)
             case "kinds":
@@ -125,11 +129,12 @@ def _answer_for(candidate: Candidate, kinds: Kinds, sitting: Sitting) -> Json | 
 
 def _context_of(candidate: Candidate, sitting: Sitting) -> list[tuple[str, str]]:
     call = one_line(str(candidate.last_action or ""))
-    fields = [("agent said", candidate.end_of_reply(sitting.reply_limit))]
+    fields = [("last said", candidate.end_of_reply(sitting.reply_limit))]
     if candidate.kind == "denial" or candidate.stopped_by == "owner":
         fields.append(("you denied", call or "a call"))
     else:
-        fields.append(("was stopped" if candidate.stopped_by else "agent called", call))
+        fields.append(("was stopped" if candidate.stopped_by else "last called", call))
     if candidate.kind == "interruption":
         fields.append(("you", "interrupted"))
-    return [*fields, ("you wrote", candidate.owner_words)]
+    is_later = candidate.has_words_of_next_prompt and not candidate.prompt_id
+    return [*fields, ("later wrote" if is_later else "you wrote", candidate.owner_words)]

@@ -6,10 +6,10 @@ from itertools import islice
 
 from harness_retro.core.text import one_line, shorten
 from harness_retro.findings.finding import Case
-from harness_retro.findings.surroundings import Around, Remark
+from harness_retro.findings.surroundings import Around, Remark, RemarkKind
 from harness_retro.lookup.timeline import Called, Happening, Said, ids_of, is_prompt, timeline
 from harness_retro.redaction.redactor import Redactor
-from harness_retro.transcripts.interpreting import Interpreter
+from harness_retro.transcripts.interpreting import ByOwner, Interpreter
 from harness_retro.transcripts.log import Ending, Log, Wanted
 from harness_retro.transcripts.outcomes import REFUSALS
 from harness_retro.transcripts.store.database import Store
@@ -47,35 +47,43 @@ class Neighbours:
             for wanted in (Wanted(calls=True), Wanted(calls=True, hooks=True)):
                 happenings = timeline(notes, self._store.log(head.file, wanted), self._interpreter)
                 if (place := _place_of(example, happenings)) is not None:
-                    return self._around(happenings, place)
+                    return self._around(example, happenings, place)
         return Around()
 
-    def _around(self, happenings: list[Happening], place: int) -> Around:
+    def _around(self, example: Case, happenings: list[Happening], place: int) -> Around:
         target, earlier = happenings[place], happenings[:place][::-1]
-        before, after = _first_steps(earlier, target)[::-1], _first_steps(happenings[place + 1 :], target)
-        asked = None if any(map(is_prompt, [*before, target])) else next(filter(is_prompt, earlier), None)
-        return Around(
-            self._shown(asked.text) if isinstance(asked, Said) else "",
-            [self._remark(it, keeps_end=True) for it in before],
-            [self._remark(it) for it in after],
-        )
+        steps = _first_steps(earlier, target)[::-1]
+        asked = None if any(map(is_prompt, [*steps, target])) else next(filter(is_prompt, earlier), None)
+        before = [remark for it in steps for remark in self._remarks(it, keeps_end=True)]
+        after = [remark for it in _first_steps(happenings[place + 1 :], target) for remark in self._remarks(it)]
+        # A candidate's own line tells of its denial. Any other example has only the call, or only the owner's words.
+        if isinstance(target, Called) and target.outcome == REFUSALS[ByOwner] and not example.candidate:
+            if example.id == target.result_id:
+                before += self._remarks(target)[:1]
+            else:
+                after.insert(0, Remark("denial", self._shown(target.feedback)))
+        return Around(self._shown(asked.text) if isinstance(asked, Said) else "", before, after)
 
-    def _remark(self, step: Said | Called, keeps_end: bool = False) -> Remark:
+    def _remarks(self, step: Said | Called, keeps_end: bool = False) -> list[Remark]:
         """The owner answers the end of a reply, so that is the part to show of one that came before."""
         if isinstance(step, Called):
-            call, has_failed = step.logged.call, step.logged.ending >= Ending.ERROR
-            shown = self._shown(self._interpreter.subject_of(call)), self._shown(call.tool)
-            if step.outcome in REFUSALS.values():
-                return Remark("stopped-call", *shown)
-            return Remark("failed-call" if has_failed else "call", *shown)
+            call = step.logged.call
+            remark = Remark(_kind_of(step), self._shown(self._interpreter.subject_of(call)), self._shown(call.tool))
+            return [remark, Remark("prompt", self._shown(step.feedback))] if step.feedback else [remark]
         if step.kind == "reply":
-            return Remark("reply", self._shown(step.text, keeps_end))
-        return Remark("interruption", "") if step.kind == "interruption" else Remark("prompt", self._shown(step.text))
+            return [Remark("reply", self._shown(step.text, keeps_end))]
+        return [Remark("interruption", "") if step.kind == "interruption" else Remark("prompt", self._shown(step.text))]
 
     def _shown(self, text: str, keeps_end: bool = False) -> str:
         """The secret patterns in force may be newer than what is stored, or held back from the store."""
         text = self._redact(text)
         return one_line(shorten(text[::-1], _TEXT_SHOWN)[::-1] if keeps_end else shorten(text, _TEXT_SHOWN))
+
+
+def _kind_of(called: Called) -> RemarkKind:
+    if called.outcome in REFUSALS.values():
+        return "denied-call" if called.outcome == REFUSALS[ByOwner] else "stopped-call"
+    return "failed-call" if called.logged.ending >= Ending.ERROR else "call"
 
 
 def _place_of(example: Case, happenings: list[Happening]) -> int | None:

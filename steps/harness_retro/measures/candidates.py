@@ -43,7 +43,7 @@ class Candidate(Struct, gc=False):
     prompt_id: str | None = None
     # The probability that it is a correction of how the agent works.
     process: float = 0.0
-    # As in the input.
+    # Who stopped `last_action`, if it never ran. Not set for a denial, which says so itself.
     stopped_by: Fate | None = None
 
     @property
@@ -55,6 +55,10 @@ class Candidate(Struct, gc=False):
     def owner_words(self) -> str:
         """An interruption's own text is the client's."""
         return (self.text if self.kind != "interruption" else "") or self.next_prompt or ""
+
+    @property
+    def has_words_of_next_prompt(self) -> bool:
+        return bool(self.next_prompt) and self.owner_words == self.next_prompt
 
     def end_of_reply(self, limit: int) -> str:
         """Only the last `limit` characters of a reply are kept. The reader should see that it began earlier."""

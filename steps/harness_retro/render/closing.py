@@ -9,10 +9,10 @@ from harness_retro.core.text import shorten
 from harness_retro.language.translation import Language
 from harness_retro.measures import catalogue
 from harness_retro.render.facts import Facts
-from harness_retro.render.findings import ListedFinding, with_open_patches, wording_of
+from harness_retro.render.findings import ListedFinding, mended_line, to_mend, with_open_patches
 from harness_retro.render.header import recorded_range
 from harness_retro.render.markup import as_text
-from harness_retro.render.opening import FIRST_FINDINGS, patch_line
+from harness_retro.render.opening import FIRST_FINDINGS, in_brief
 from harness_retro.render.values import rate, rate_label, remark_on
 from harness_retro.render.worked import CLEAR_VERDICTS, judged
 
@@ -66,15 +66,18 @@ def _moved(facts: Facts, language: Language) -> Iterator[str]:
 
 
 def _findings(findings: list[ListedFinding], facts: Facts, language: Language) -> Iterator[str]:
-    yield language.phrase("closing.findings" if findings else "closing.quiet")
-    for it in findings[:FIRST_FINDINGS]:
+    waiting = to_mend(findings)
+    if waiting or not findings:
+        yield language.phrase("closing.findings" if waiting else "closing.quiet")
+    for it in waiting[:FIRST_FINDINGS]:
         since = f" ({language.phrase('report.open_since', retro=it.open_since)})" if it.open_since else ""
         yield f"  {it.id} {shorten(as_text(it.title), _TITLE_SHOWN)}{since}"
-        if it.raised:
-            for detail in wording_of(it.raised, facts, language).in_brief + patch_line(it, facts, language):
-                yield from _wrapped(as_text(detail))
-    if more := findings[FIRST_FINDINGS:]:
+        for detail in in_brief(it, facts, language):
+            yield from _wrapped(as_text(detail))
+    if more := waiting[FIRST_FINDINGS:]:
         yield "  " + language.phrase("closing.more", count=len(more))
+    if mended := mended_line(findings, language):
+        yield mended
 
 
 def _wrapped(text: str) -> list[str]:

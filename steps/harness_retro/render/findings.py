@@ -1,6 +1,7 @@
 """The findings and the backlog. The words of a finding are its rule's."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness_retro.findings.finding import Finding
 from harness_retro.language.translation import Language
@@ -11,6 +12,7 @@ from harness_retro.render.quotes import Quoter
 from harness_retro.render.wording import Wording
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document
+from harness_retro.retros.merge import deleted_findings
 
 
 class RenderedFinding(Struct, frozen=True):
@@ -35,6 +37,8 @@ class ListedFinding(Struct, frozen=True):
     # None if the draft has no heading for it.
     written: outline.WrittenFinding | None = None
     open_since: str | None = None
+    # Its patch is in the working tree, or its backlog items are ticked.
+    is_mended: bool = False
 
 
 def wording_of(finding: Finding, facts: Facts, language: Language) -> Wording:
@@ -91,22 +95,48 @@ def backlog_note(facts: Facts, language: Language) -> str:
 
 
 def listed_findings(facts: Facts, draft: Document, language: Language) -> list[ListedFinding]:
-    """With the draft's own titles: by rank, those still open among them; then those that the owner wrote."""
-    # A heading with any other key is of a finding that the data no longer support.
-    written = {it.id: it for it in outline.findings(draft) if it.key is None or it.key in facts.numbering.by_key}
-    ranked = []
+    """With the draft's own titles: by rank, then those that the owner wrote, and those that are mended last."""
+    earlier_ids = {it.id for it in facts.earlier.numbered}
+    # One with an earlier number is a decision on that finding. One with another key has lost the data's support.
+    written = {
+        it.id: it
+        for it in outline.findings(draft)
+        if it.key in facts.numbering.by_key or (it.key is None and it.id not in earlier_ids)
+    }
+    items = outline.backlog(draft)
+    with_items, undone = {it.id for it in items}, {it.id for it in items if not it.is_done}
+    dropped = deleted_findings(draft) - with_items
+    listed = []
     for finding in facts.findings:
         number = facts.number_of(finding)
         if heading := written.pop(number.id, None):
-            ranked.append(ListedFinding(number.id, heading.title, finding, heading))
+            listed.append(ListedFinding(number.id, heading.title, finding, heading))
         elif earlier := number.still_open:
-            # With no backlog item, the owner has decided against it.
-            if earlier.is_done is not None:
-                ranked.append(ListedFinding(earlier.id, earlier.title, finding, open_since=earlier.retro))
+            # By deleting its backlog item, here or in an earlier draft, the owner has decided against it.
+            if earlier.is_done is not None and earlier.id not in dropped:
+                listed.append(ListedFinding(earlier.id, earlier.title, finding, open_since=earlier.retro))
         elif not number.is_deleted:
-            ranked.append(ListedFinding(number.id, wording_of(finding, facts, language).phrase("title"), finding))
-    return ranked + [ListedFinding(it.id, it.title, None, it) for it in written.values()]
+            listed.append(ListedFinding(number.id, wording_of(finding, facts, language).phrase("title"), finding))
+    listed += [ListedFinding(it.id, it.title, None, it) for it in written.values()]
+    marked = [replace(it, is_mended=it.id in with_items - undone or _is_patched(it, facts)) for it in listed]
+    return sorted(marked, key=lambda it: it.is_mended)
+
+
+def _is_patched(listed: ListedFinding, facts: Facts) -> bool:
+    """Not so for one that an earlier retro had: its patch may be old, and the trouble has outlasted it."""
+    if (finding := listed.raised) is None or listed.open_since or facts.number_of(finding).closed_as:
+        return False
+    return finding.key in facts.patches and not facts.has_open_patch(finding)
+
+
+def to_mend(findings: list[ListedFinding]) -> list[ListedFinding]:
+    return [it for it in findings if not it.is_mended]
+
+
+def mended_line(findings: list[ListedFinding], language: Language) -> str:
+    ids = ", ".join(it.id for it in findings if it.is_mended)
+    return language.phrase("opening.mended", ids=ids) if ids else ""
 
 
 def with_open_patches(findings: list[ListedFinding], facts: Facts) -> list[str]:
-    return [it.id for it in findings if it.raised and facts.has_open_patch(it.raised)]
+    return [it.id for it in to_mend(findings) if it.raised and facts.has_open_patch(it.raised)]

@@ -14,12 +14,12 @@ from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
 
 from harness_retro.core.text import one_line
+from harness_retro.retros.boxes import box_in
 
 _OPENS, _CLOSES = "<!--", "-->"
 _ON_THE_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 # With a scheme or a leading slash it could name a script, a file or another machine.
 _RELATIVE = re.compile(r"[^/:]+(?:[/?#]|$)")
-_BOX = re.compile(r"\[([ xX])\]\s")
 _DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _DIFF_LINES = {"+++ ": "file", "--- ": "file", "@@": "place", "+": "added", "-": "removed"}
 
@@ -80,10 +80,11 @@ def _skip_block_comment(state: StateBlock, line: int, end_line: int, silent: boo
 
 
 def _mark_boxes(state: StateCore) -> None:
+    """It runs before the items' own Markdown is read, and leaves a token that this is then added to."""
     for item, inline in zip(state.tokens, state.tokens[2:], strict=False):
-        if item.type == "list_item_open" and inline.children and (box := _BOX.match(inline.content)):
-            inline.children[0].content = inline.children[0].content.removeprefix(box[0].rstrip())
-            inline.children.insert(0, Token("box", "input", 0, meta={"is_ticked": box[1] != " "}))
+        if item.type == "list_item_open" and inline.type == "inline" and (box := box_in(f"- {inline.content}")):
+            inline.content = " " + "\n".join([box.text, *inline.content.split("\n")[1:]])
+            inline.children = [Token("box", "input", 0, meta={"is_ticked": box.is_ticked})]
 
 
 def _text(_renderer: RendererHTML, tokens: Sequence[Token], place: int, *_: object) -> str:
@@ -123,7 +124,7 @@ class _Parser(MarkdownIt):
 _MARKDOWN = _Parser("js-default", {"highlight": _highlighted})
 _MARKDOWN.inline.ruler.before("autolink", "comment", _skip_inline_comment)
 _MARKDOWN.block.ruler.before("table", "comment", _skip_block_comment, {"alt": ["paragraph", "blockquote"]})
-_MARKDOWN.core.ruler.push("boxes", _mark_boxes)
+_MARKDOWN.core.ruler.before("inline", "boxes", _mark_boxes)
 _MARKDOWN.add_render_rule("text", _text)
 _MARKDOWN.add_render_rule("box", _box)
 _MARKDOWN.add_render_rule("link_open", _link)

@@ -57,6 +57,12 @@ class Quoter:
         name = "was_denied" if candidate.stopped_by == "owner" else "was_stopped"
         return self._language.phrase(f"candidate.{name}") if candidate.stopped_by else ""
 
+    def sequel(self, candidate: Candidate) -> str:
+        """To lead up to its words, if those are of the next prompt."""
+        if not candidate.has_words_of_next_prompt:
+            return ""
+        return self._language.phrase("candidate.then_wrote" if candidate.prompt_id else "candidate.later_wrote")
+
     def candidates(self, candidates: Iterable[Candidate]) -> str:
         return markdown.bullets(map(self.candidate, candidates))
 
@@ -68,8 +74,7 @@ class Quoter:
             else language.phrase(f"candidate.{candidate.kind}_alone")
         )
         line = f"{self.when(candidate.session, candidate.at, candidate.id if shows_id else '')}, {what}"
-        if words and words == candidate.next_prompt:
-            line += language.phrase("candidate.then_wrote")
+        line += self.sequel(candidate)
         # The id is for whoever labels the candidate, and stays out of the rendered page.
         mark = f"<!-- id: {markdown.comment_word(candidate.id)} -->"
         return f"{line}: {mark}{self.quote(words)}" if words else f"{line}. {mark}"

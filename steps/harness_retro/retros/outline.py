@@ -116,15 +116,23 @@ def findings(document: Document) -> list[WrittenFinding]:
     return list(found.values())
 
 
-def body_of(finding: WrittenFinding, document: Document) -> str:
-    """Its text, less the heading and what a `Watch:` line says to the next retro."""
-    lines = document.lines[finding.start + 1 : finding.end]
-    for number, line in enumerate(lines):
-        if watch := _WATCH.match(line):
-            direction = _UP.match(line, watch.end()) or _DOWN.match(line, watch.end())
-            lines[number] = line[(direction or watch).end() :].lstrip(" *_,.:;)—–-")
-            break
-    return "\n".join(lines)
+def owners_text(finding: WrittenFinding, document: Document) -> list[str]:
+    """What stands above the finding's generated block and what below it, or all of its text if it has no such block.
+
+    The heading is left out, and so is what a `Watch:` line says to the next retro.
+    """
+    block = next(
+        (it for name, it in document.blocks if name.startswith("rt-") and finding.start < it.start < finding.end), None
+    )
+    ends = [(finding.start + 1, block.start), (block.end, finding.end)] if block else [(finding.start + 1, finding.end)]
+    return ["\n".join(map(_without_watch, document.lines[start:end])) for start, end in ends]
+
+
+def _without_watch(line: str) -> str:
+    if not (watch := _WATCH.match(line)) or not (watch[1] or watch[2]).strip().startswith(("metrics.", "sources.")):
+        return line
+    direction = _UP.match(line, watch.end()) or _DOWN.match(line, watch.end())
+    return line[(direction or watch).end() :].lstrip(" *_,.:;)—–-")
 
 
 def ids_by_key(document: Document) -> dict[str, str]:

@@ -1,10 +1,10 @@
 """Step: writes report.html, and the message that closes a run."""
 
 import os
-from pathlib import Path
 
 from harness_retro.core.files import read_record, write_bytes
 from harness_retro.core.step import Step
+from harness_retro.core.system import path_from
 from harness_retro.core.text import size_text
 from harness_retro.findings.surroundings import Surroundings
 from harness_retro.language.translation import Language
@@ -29,7 +29,7 @@ def run(step: Step) -> str:
         candidates=candidate_rows(facts, long_words, settings.candidates, reply_limit, language),
         details=read_record(paths["details"], Details),
         most_rows=settings.bars,
-        draft_folder=f"{Path(os.path.relpath(paths['draft'].parent, paths['report'].parent)).as_posix()}/",
+        draft_folder=f"{path_from(paths['report'].parent, paths['draft'].parent)}/",
     )
     html = page(facts, parts, language)
     write_bytes(paths["report"], html, is_durable=False)

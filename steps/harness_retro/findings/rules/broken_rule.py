@@ -15,6 +15,7 @@ from harness_retro.findings import calls, patching
 from harness_retro.findings.cost import Cost
 from harness_retro.findings.finding import Call, Case, Code, Line, Phrase, Proposal, Text, Values
 from harness_retro.findings.rule import Observed, Rule
+from harness_retro.findings.rules import unread_document
 from harness_retro.measures.candidates import Candidate
 from harness_retro.measures.check_figures import broken_path
 from harness_retro.patches.edits import Edit
@@ -33,13 +34,15 @@ _DEAD_LETTER_SHARE, _DEAD_LETTER_CHANCES = 0.1, 5
 
 def find(observed: Observed) -> Iterator[Proposal]:
     least, numbered = observed.settings.get("findings.broken_rule.percent", int), observed.subjects_of("broken-rule")
+    # The patch of another finding adds these, so that finding is about their breaches already.
+    patched = unread_document.checks_of_findings(observed)
     for count in observed.checks:
         # Where another hook or a permission rule stops the calls, the rule holds.
         unstopped = [it for it in count.breaches if it.has_run or it.is_denied_by_owner]
         is_often = 100 * len(unstopped) >= least * count.figures["chances"] and 2 * len(unstopped) > len(count.breaches)
         # A proposed check from a file that is never loaded is the business of `unloaded`.
         is_unknown = count.check.is_proposed and _is_unloaded(count.check, observed)
-        if count.check.name in numbered or (is_often and not is_unknown):
+        if count.check.name in numbered or (is_often and not is_unknown and count.check.name not in patched):
             yield _proposal(count, observed)
 
 

@@ -21,14 +21,16 @@ _PROSE = (".md", ".mdx", ".txt")
 
 
 def find(observed: Observed) -> Iterator[Proposal]:
-    guidance = observed.guidance
-    loaded = {it.place.file.lstrip("./") for it in guidance.at_start}
-    orders = {
-        found[1]: it for it in guidance.lines_matching(_ORDER, guidance.at_start) if (found := _ORDER.search(it.text))
-    }
-    for path, line in orders.items():
+    loaded = {it.place.file.lstrip("./") for it in observed.guidance.at_start}
+    for path, line in _orders(observed).items():
         if (name := path.lstrip("./")) not in loaded:
             yield from _proposal(path, name, line, observed)
+
+
+def _orders(observed: Observed) -> dict[str, Line]:
+    """By the path of the file to read."""
+    lines = observed.guidance.lines_matching(_ORDER, observed.guidance.at_start)
+    return {found[1]: it for it in lines if (found := _ORDER.search(it.text))}
 
 
 def _proposal(path: str, name: str, line: Line, observed: Observed) -> Iterator[Proposal]:
@@ -44,8 +46,18 @@ def _proposal(path: str, name: str, line: Line, observed: Observed) -> Iterator[
 def _edits(name: str, line: Line, observed: Observed) -> list[Edit]:
     """A check, since whether the file is short enough to import is not known here."""
     written: Written = {"before": ["Edit(**)"], "needs": [f"Read(**/{name})"], "source": str(line.place)}
-    title = "-".join(re.findall(r"[^\W_]+", posixpath.basename(name).removesuffix(".md").lower()))[:40]
-    return patching.adding_a_check(observed, f"read-{title}-first", written, line)
+    return patching.adding_a_check(observed, _check_name(name), written, line)
+
+
+def _check_name(document: str) -> str:
+    title = "-".join(re.findall(r"[^\W_]+", posixpath.basename(document).removesuffix(".md").lower()))[:40]
+    return f"read-{title}-first"
+
+
+def checks_of_findings(observed: Observed) -> set[str]:
+    """The names of the checks that the patches of this rule's numbered findings add."""
+    numbered, names = observed.subjects_of("unread-document"), (path.lstrip("./") for path in _orders(observed))
+    return {_check_name(name) for name in names if subject_of_file(name) in numbered} if numbered else set()
 
 
 def _files_of(session: SessionCalls, tools: tuple[str, ...] = ()) -> Iterator[str]:
@@ -67,8 +79,8 @@ RULE = Rule(
         "change": (
             "An order to read is easily skipped. If the file is short, import it into {file} with `@` and its path. "
             "If not, put its main points into a file of `.claude/rules/` whose `paths` name the code that they govern. "
-            "Or have the guard hold back the first edit until the file has been read."
+            "Or have the guard hold back the first edit until the file has been read, as the patch does."
         ),
-        "action": "Have the client load {document}",
+        "action": "See that the agent has read {document}",
     },
 )

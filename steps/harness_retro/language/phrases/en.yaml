@@ -57,6 +57,9 @@ opening:
   nothing: "**Nothing to mend.** No trouble repeated enough in this period to make a finding."
   more: "The examples for these are under Findings, with {count} more."
   patched: "Of those, a patch is ready for {ids}."
+  nothing_left: "**Nothing is left to mend.**"
+  mended: "Patched or ticked off already: {ids}."
+  not_done: "Not ticked off, {verdict}: {ids}."
   verdicts: "**Did earlier changes help?**"
   moved: "{verdict}. {label}: {before} → {now}."
 
@@ -254,6 +257,7 @@ candidate:
   denial_alone: "you denied a call"
   was_denied: " (which you denied)"
   was_stopped: " (which was stopped)"
+  later_wrote: "; the agent went on, and later you wrote"
   then_wrote: ", then wrote"
 
 worked:
@@ -336,7 +340,7 @@ report:
   open_since: "open since {retro}"
   costs: "cost: {cost}"
   has_patch: patch
-  applied: patch applied
+  mended: mended
   examples: Examples
   all_of_it: "The whole exchange:"
   the_patch: The patch
@@ -391,6 +395,7 @@ report:
   no_checks: The harness has no checks, and none of its instructions gave one.
   nothing: None in this period.
   not_measured: Not measured.
+  not_measured_list: "Not measured:"
   as_table: As a table
   candidates: Candidates
   candidates_title: Candidates for corrections
@@ -409,6 +414,7 @@ report:
   skipped: skipped
   process: "{percent} likely to be about how the agent works"
   signals: Why it is listed
+  last_said: The agent last said
   whole: All that you wrote
   shown: "{shown} of {count} shown"
   more: Show more
@@ -422,6 +428,8 @@ remarks:
   interruption: You interrupted the agent
   reply: The agent said
   call: The agent called
+  denial: You denied it
+  denied-call: You denied
   failed-call: A call failed
   stopped-call: A call was stopped
 

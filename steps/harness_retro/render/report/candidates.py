@@ -30,8 +30,8 @@ class CandidateRow(Struct, frozen=True, omit_defaults=True):
     command: str
     # Follows the action, if that never ran.
     fate: str = ""
-    # The words are those of the prompt that followed.
-    then_wrote: bool = False
+    # Leads up to the words, if they are those of the next prompt.
+    sequel: str = ""
     # Only if `words` is cut: as much of the text as anyone would read here, then the other words that the rest has.
     whole: str = ""
     further_words: str = ""
@@ -57,7 +57,7 @@ def candidate_rows(
             words=inert(it.owner_words),
             command=show_command(it.id),
             fate=quoter.fate_of_call(it),
-            then_wrote=bool(it.owner_words) and it.owner_words == it.next_prompt,
+            sequel=quoter.sequel(it),
             whole=shorten(whole, _LONGEST_WHOLE),
             further_words=_further_words(whole) if len(whole) > _LONGEST_WHOLE else "",
         )

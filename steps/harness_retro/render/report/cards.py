@@ -1,5 +1,7 @@
 """The report's findings: what the retro found, with what the owner has written around it in the draft."""
 
+import re
+
 from msgspec import Struct
 
 from harness_retro.findings.finding import Case, Finding
@@ -7,7 +9,7 @@ from harness_retro.findings.rule import REPEATS
 from harness_retro.findings.surroundings import Around, Remark, Surroundings, key_of
 from harness_retro.language.translation import Language
 from harness_retro.render.facts import Facts
-from harness_retro.render.findings import ListedFinding, render_finding
+from harness_retro.render.findings import ListedFinding
 from harness_retro.render.patches import patch_content
 from harness_retro.render.quotes import Quoter, show_command
 from harness_retro.render.wording import Wording
@@ -16,8 +18,10 @@ from harness_retro.retros import outline
 from harness_retro.retros.document import Document
 from harness_retro.transcripts.events import Action
 
+_LINK_TARGET = re.compile(r" {0,3}\[[^\[\]]+\]:\s*\S+\s*$")
 
-class Said(Struct, frozen=True):
+
+class ShownRemark(Struct, frozen=True):
     who: str
     text: str
     is_call: bool = False
@@ -26,8 +30,8 @@ class Said(Struct, frozen=True):
 class Example(Struct, frozen=True):
     # Markdown.
     text: str
-    before: list[Said]
-    after: list[Said]
+    before: list[ShownRemark]
+    after: list[ShownRemark]
     # Prints the whole exchange. Empty for what belongs to no session.
     command: str
 
@@ -51,8 +55,7 @@ class Card(Struct, frozen=True):
     title: str
     open_since: str | None
     cost: str
-    # `open`, `applied`, or empty for a finding with no patch.
-    patch: str
+    is_mended: bool
     # The owner's, above and below the generated part. Without that part, they are all of the finding.
     above: str
     evidence: Evidence | None
@@ -64,28 +67,25 @@ class Cards:
     def __init__(self, facts: Facts, draft: Document, surroundings: Surroundings, language: Language) -> None:
         self._facts, self._draft, self._surroundings, self._language = facts, draft, surroundings, language
         self._quoter = Quoter.of(facts, language, names_ids=False)
+        # A link such as `[the issue][7]` may have its target anywhere in the draft.
+        self._link_targets = "\n".join(it for number in draft.prose if _LINK_TARGET.match(it := draft.lines[number]))
 
     def card(self, listed: ListedFinding) -> Card:
-        facts, raised, written = self._facts, listed.raised, listed.written
-        body = outline.body_of(written, self._draft) if written else ""
-        above, generated, below = body.partition(self._block_of(raised)) if raised else (body, "", "")
-        # Where the owner has taken the text over, theirs is shown in its place.
-        evidence = self._evidence(raised) if raised and (generated or not written) else None
-        has_patch = raised is not None and raised.key in facts.patches
+        raised, written = listed.raised, listed.written
+        texts = outline.owners_text(written, self._draft) if written else ["", ""]
+        above, *below = (f"{text}\n\n{self._link_targets}" if text.strip() else "" for text in texts)
         return Card(
             listed.id,
             listed.title,
             listed.open_since,
             cost=self._wording(raised).cost if raised else "",
-            patch="open" if raised and facts.has_open_patch(raised) else "applied" * has_patch,
+            is_mended=listed.is_mended,
             above=above,
-            evidence=evidence,
-            below=below,
+            # Where the owner has taken the generated block over, their text is shown in its place.
+            evidence=self._evidence(raised) if raised and below else None,
+            below="".join(below),
             watch=self._watch(written or raised),
         )
-
-    def _block_of(self, finding: Finding) -> str:
-        return render_finding(finding, self._facts, self._language).evidence
 
     def _wording(self, finding: Finding) -> Wording:
         return Wording(finding, self._quoter, self._language)
@@ -105,15 +105,15 @@ class Cards:
 
     def _example(self, case: Case, text: str) -> Example:
         around = self._surroundings.get(key_of(case), Around())
-        asked = [Said(self._language.phrase("remarks.asked"), around.asked)] if around.asked else []
-        before, after = (list(map(self._said, remarks)) for remarks in (around.before, around.after))
+        asked = [ShownRemark(self._language.phrase("remarks.asked"), around.asked)] if around.asked else []
+        before, after = (list(map(self._shown, remarks)) for remarks in (around.before, around.after))
         return Example(text, asked + before, after, show_command(case.id or case.session) if case.session else "")
 
-    def _said(self, remark: Remark) -> Said:
+    def _shown(self, remark: Remark) -> ShownRemark:
         who = self._language.phrase(f"remarks.{remark.kind}")
         if remark.tool:
-            return Said(who, self._quoter.plain_call(Action(remark.tool, remark.text)), is_call=True)
-        return Said(who, remark.text)
+            return ShownRemark(who, self._quoter.plain_call(Action(remark.tool, remark.text)), is_call=True)
+        return ShownRemark(who, remark.text)
 
     def _watch(self, finding: outline.WrittenFinding | Finding | None) -> str:
         if finding is None or finding.watch is None:

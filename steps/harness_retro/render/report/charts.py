@@ -90,10 +90,7 @@ class DayCharts:
             groups.append((language.phrase("table.others", count=len(rest)), rest))
         if len(groups) != 1:
             groups.append((language.phrase("report.total"), priced))
-        rows = {
-            day: [sum(it.dollars or 0 for it in self._usage[day] if it.model in models) for _, models in groups]
-            for day in self._days
-        }
+        rows = {day: [self._dollars(day, models) for _, models in groups] for day in self._days}
         unpriced = ", ".join(model_name(model, language) for model, dollars in by_model.items() if dollars is None)
         note = (
             language.phrase("report.unpriced", models=unpriced) if unpriced else language.phrase("report.list_prices")
@@ -101,6 +98,12 @@ class DayCharts:
         columns, total = [Column(title, language.dollars) for title, _ in groups], self._facts.metrics[catalogue.cost]
         chart = self._chart("cost_by_day", columns, rows, drawn=min(len(priced), _MOST_SERIES), least_top=0.02)
         return replace(chart, total=language.dollars(total) if total else "", note=note)
+
+    def _dollars(self, day: str, models: list[str]) -> float | None:
+        """A day on which only models with no price worked was not free."""
+        if (usage := self._usage[day]) and all(it.dollars is None for it in usage):
+            return None
+        return sum(it.dollars or 0 for it in usage if it.model in models)
 
     def tokens(self) -> Chart:
         language = self._language

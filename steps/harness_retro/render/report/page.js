@@ -81,8 +81,8 @@ function itemOf(it, wanted) {
   return made(
     "li",
     "",
-    it.reply && remark(data.remarks.reply, it.reply),
-    made("p", "did", `${it.when}, `, ...did, it.then_wrote && candidate.then_wrote, it.words ? ": " : ". ", it.label && made("span", `tag ${it.state}`, it.label)),
+    it.reply && remark(report.last_said, it.reply),
+    made("p", "did", `${it.when}, `, ...did, it.sequel, it.words ? ": " : ". ", it.label && made("span", `tag ${it.state}`, it.label)),
     it.words && made("blockquote", "words", it.words),
     whole,
     remark(report.signals, `${signalsOf(it)} · `, ...filled(report.process, it), " · ", made("code", "command", it.command)),
@@ -94,13 +94,13 @@ const searched = new Map();
 let rowLimit = ROWS_AT_ONCE;
 
 function textOf(it) {
-  const parts = [it.id, it.session, it.when, it.reply, it.action, it.words, it.whole, it.further_words, it.label];
+  const parts = [it.id, it.session, it.when, data.report[it.kind], it.reply, it.action, it.words, it.whole, it.further_words, it.label];
   if (!searched.has(it)) searched.set(it, folded([...parts, ...it.signals, signalsOf(it)].join(" ")));
   return searched.get(it);
 }
 
 function listCandidates(limit = ROWS_AT_ONCE) {
-  const wanted = folded(byId("filter").value).split(/\s+/).filter(Boolean);
+  const wanted = folded(byId("filter").value).split(/[\s"]+/).filter(Boolean);
   const isChosen = (it, name) => ["", it[name]].includes(byId(name).value);
   const matching = data.candidates.filter(
     (it) => isChosen(it, "kind") && isChosen(it, "state") && wanted.every((word) => textOf(it).includes(word)),

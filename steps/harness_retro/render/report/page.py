@@ -19,7 +19,7 @@ from harness_retro.render.facts import Facts
 from harness_retro.render.header import in_short, recorded_range
 from harness_retro.render.hooks import hooks
 from harness_retro.render.leftovers import leftovers_gaps, leftovers_table
-from harness_retro.render.markdown import paragraphs
+from harness_retro.render.markdown import bullets, paragraphs
 from harness_retro.render.markup import as_html, as_inline_html, with_whole_days
 from harness_retro.render.opening import FIRST_FINDINGS
 from harness_retro.render.report.candidates import CandidateRow
@@ -33,7 +33,7 @@ from harness_retro.render.unmeasured import unmeasured
 from harness_retro.render.worked import worked
 
 _HERE = Path(__file__).parent
-_PHRASES_OF_THE_SCRIPT = ("report", "candidate", "remarks", "signals")
+_PHRASES_OF_THE_SCRIPT = ("report", "candidate", "signals")
 
 
 class ReportSettings(Struct, frozen=True):
@@ -81,6 +81,8 @@ def _variables(facts: Facts, parts: Parts, language: Language) -> dict[str, Any]
         *([language.dollars(cost)] if cost else []),
     ]
     leftovers = [leftovers_table(facts.leftovers, language, facts.shown.rows)] if facts.leftovers.repos else []
+    if gaps := bullets(leftovers_gaps(facts.leftovers, language)):
+        leftovers += [language.phrase("report.not_measured_list"), gaps]
     return {
         "language": language,
         "words": language.groups["report"],
@@ -100,7 +102,7 @@ def _variables(facts: Facts, parts: Parts, language: Language) -> dict[str, Any]
         "has_unmarked": bool(parts.details.unmarked),
         "hooks": hooks(facts, language),
         "checks": checks_table(facts, language),
-        "leftovers": paragraphs(*leftovers, *leftovers_gaps(facts.leftovers, language)),
+        "leftovers": paragraphs(*leftovers),
         "shown_candidates": len(parts.candidates),
         "all_candidates": len(facts.labelled.corrections.all),
         "numbers": folded_table(facts.comparison.table, language),
