@@ -62,7 +62,9 @@ def test_a_setting_may_name_one_part_of_a_breakdown(world):
 
 
 def test_a_metrics_file_with_odd_values_is_compared_as_far_as_it_can_be(world):
-    world.session().prompt("one")
+    session = world.session()
+    session.prompt("one")
+    session.call("Skill", {"skill": "review"})
     odd = '{"metrics": {"prompts": 3, "turns": NaN, "skills": [1], "tokens": 5, "roles": {"a": "x", "none": 2}},'
     write(world.retros / "2026-10-01.metrics.json", odd + '"sources": {"sessions": 4, "dirs": 1}, "verdicts": 7}')
     world.run().ok()

@@ -39,10 +39,18 @@ def without_sessions(text):
     return re.sub(r"(?m)^(- [\d-]+ [\d:]+)(?:, session `\S+`| \(`\S+`\))", r"\1", text)
 
 
+def released_lines(text):
+    """Without the rows that say nothing, which are now folded into one line."""
+    is_silent = re.compile(r"\| [^↳|]+ \| (0|0%|0 B|—) \| (0|0%|0 B|—) \| (0|—) \|").fullmatch
+    return [line for line in without_sessions(text).splitlines() if not is_silent(line)]
+
+
 def lines_of_the_release(draft):
-    """Without the rows of the metrics that it did not have, and without the findings' costs and patches."""
+    """Without what it did not have: the opening, some metrics' rows, the folded line, the costs and the patches."""
     later = ("Tool errors", "Denials by permission", "Hook runs", "Seconds in hooks", "Cost at list", "↳ `claude-")
     text = re.sub(r" \*\*Cost:\*\* .*", "", without_sessions(draft.read_text()))
+    text = re.sub(r"(?s)\*\*To mend first\*\*.*\*\*What was read\*\*\n\n", "", text)
+    text = re.sub(r"\n\n\*\*Zero:\*\* .*", "", text)
     text = re.sub(r"(?s)\n\n\*\*Patch:\*\*.*?(?=\n<!-- /retro:RT)| It has a patch: [^\n]*", "", text)
     return [line for line in text.splitlines() if not line.removeprefix("| ").startswith(later)]
 
@@ -71,7 +79,7 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     labelled = kept["verdicts"][0]
     assert (labelled["watch"], labelled["reason"]) == ("metrics.corrections.by_kind.skips-the-tests", "unlabelled")
 
-    old, new = without_sessions(released(world, f"{SECOND}.md")).splitlines(), lines_of_the_release(world.draft)
+    old, new = released_lines(released(world, f"{SECOND}.md")), lines_of_the_release(world.draft)
     changed = [line for line in new if line not in old]
     reworded = [line[:22] for line in changed if "counted differently" not in line]
     assert reworded == [
@@ -79,8 +87,9 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
         "The costliest come fir",
         "In tokens, at four cha",
         "**Change:** Run `/cont",
+        "`harness-retro correct",
     ]
-    assert len([line for line in old if line not in new]) == len(changed) - 2 == 10
+    assert len([line for line in old if line not in new]) == len(changed) - 2 == 11
 
 
 def test_a_released_finding_about_labelled_corrections_gets_its_verdict(world):
@@ -101,7 +110,7 @@ def test_the_edited_retro_is_run_again_with_nothing_lost(world):
     assert all(part in written for part in ("Agreed.", "### RT-20 Mine", "- [x] RT-1 "))
     world.run(since=None, name=FIRST).ok()
     # The second retro's labels have doubled the corpus, so one more case is listed as known to differ.
-    old, new = without_sessions(written).splitlines(), lines_of_the_release(draft)
+    old, new = released_lines(written), lines_of_the_release(draft)
     assert len(new) == len(old) + 1
     reworded = [line[:22] for line in old if line not in new and "3 cases" not in line]
     # The finding about subagents now has an example for each launch, and none for each session.
@@ -110,7 +119,7 @@ def test_the_edited_retro_is_run_again_with_nothing_lost(world):
         *(f"- 2026-10-02 1{hour}:06: 2 " for hour in range(3)),
         "**Change:** Say in `CL",
     ]
-    assert reworded == ["The weightiest come fi", *of_subagents]
+    assert reworded == ["The weightiest come fi", *of_subagents, "To confirm one, give i"]
     assert re.findall(r"^(?:### RT|Watch).*", draft.read_text(), re.M) == re.findall(
         r"^(?:### RT|Watch).*", written, re.M
     )

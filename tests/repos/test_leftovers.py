@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.support.repository import Repository, snapshot
-from tests.support.world import fake_hex, git, process, section, table_row, write
+from tests.support.world import fake_hex, folded, git, process, section, write
 
 
 @pytest.fixture
@@ -113,7 +113,7 @@ def test_a_retro_written_inside_the_project_does_not_dirty_it(world, repo):
 def test_the_draft_and_the_metrics_follow_the_repository(world, repo):
     world.session().prompt("go")
     world.run().ok()
-    assert table_row(world.draft.read_text(), "Leftovers")[0] == "0"
+    assert "Leftovers" in folded(world.draft.read_text(), "Zero")
     repo.merge(repo.branch("a|b", push=False))
     assert world.run().ok().reran == ["findings", "summary", "compare", "draft", "report"]
     assert world.kept()["metrics"]["leftovers"]["by_kind"]["local-branch"] == 1

@@ -219,6 +219,11 @@ def table_row(table, label):
     return row.strip("| ").split(" | ")[1:]
 
 
+def folded(draft, title):
+    """The metrics that the line under the table of numbers names as `Zero` or as `Not measured`."""
+    return re.search(rf"\*\*{title}:\*\* (.*?)\.(?: \*\*|$)", draft, re.MULTILINE)[1].split("; ")
+
+
 def fake_secret(length, alphabet=string.ascii_letters + string.digits, seed=7):
     return "".join(random.Random(seed).choices(alphabet, k=length))
 

@@ -63,7 +63,7 @@ def _patch_of(typed: str, plan: Plan) -> Patch:
         raise BadInputError(f"'{typed}' is no finding's number; give one as the draft has it, such as RT-3.")
     wanted, files = f"RT-{int(number[1])}", plan.existing("patches", any_value_of="name")
     if not files:
-        raise BadInputError(f"no retro has been run in {plan.params['harness']}; run it there, and its patches follow.")
+        raise BadInputError(f"no retro has been run to its end in {plan.params['harness']}; run it there first.")
     if git.ask(plan.params["harness"], "ls-files", "--", *map(str, files)):
         raise BadInputError(f"{files[0].parents[1]} is in git, so its patches may be anyone's; remove it from there.")
     known: dict[str, Patch] = {}

@@ -71,9 +71,10 @@ def require_labels(fixtures: Fixtures) -> None:
     example = json.dumps({"labels": {first.id: {"expected": "allow", "why": "only reads"}}})
     lines += [
         "",
-        "Say for each what the hooks should have done, allow or block, and why:",
+        "Run `harness-retro hooks label`, which shows each and asks whether it was right.",
+        "Or write into that file what the hooks should have done, allow or block, and why:",
         f"  {example}",
-        'A call that cannot be replayed takes {"skip": "the reason"}. `harness-retro hooks label` asks for each.',
+        'A call that cannot be replayed takes {"skip": "the reason"}.',
         "An abandoned export may be deleted, with its labels file; any cases from it then leave the corpus.",
     ]
     raise LabelsMissingError("\n".join(lines))

@@ -5,14 +5,14 @@ import re
 from msgspec import Struct
 
 # `\s` takes in the no-break spaces, but not those of no width.
-_SPACE = r"[\s\u200b\u2060\ufeff]"
+_SPACES = r"[\s\u200b\u2060\ufeff]*+"
 # A mark is one character, a few signs, or a word in front of a finding's number. An editor may escape the brackets.
 _MARK = r"[^\s\[\]\\]\ufe0f?|[^\w\s\[\]\\]{2,3}|\w{2,12}(?=\s*\\?\]\s*RT-\d)"
 _BOX = re.compile(
-    rf"(?P<indent>\s*+)(?:[-*+•–—]|\d{{1,9}}[.)]){_SPACE}*+"
+    rf"(?P<indent>\s*+)(?:[-*+•–—]|\d{{1,9}}[.)]){_SPACES}"
     # `[a](url)` and `[a][name]` are links, unless the second brackets begin a link of their own.
-    rf"(?:\\?[\[［]{_SPACE}*+(?P<mark>{_MARK})?{_SPACE}*+\\?[\]］](?!\(|\[[^\[\]]*\](?!\())|(?P<sign>[☐☑☒])\ufe0f?)"
-    rf"{_SPACE}*+(?P<text>\S.*)",
+    rf"(?:\\?[\[［]{_SPACES}(?P<mark>{_MARK})?{_SPACES}\\?[\]］](?!\(|\[[^\[\]]*\](?!\())|(?P<sign>[☐☑☒])\ufe0f?)"
+    rf"{_SPACES}(?P<text>\S.*)",
     re.IGNORECASE,
 )
 # The second is Cyrillic. Any other mark leaves an item open: `[-]` is "dropped" in one editor and "begun" in another.

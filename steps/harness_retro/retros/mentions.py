@@ -11,7 +11,7 @@ from harness_retro.retros.document import Document
 _PLAUSIBLE_LEAP = 1000
 
 _CODE = re.compile(r"(?<!`)(`{1,9})(?!`)(.{1,2000}?)(?<!`)\1(?!`)")
-_LINK = re.compile(r"\[([^\[\]]*)\]\(((?:[^()]|\([^()]*\))*+)\)")
+_LINK = re.compile(r"\[([^\[\]]*)\]\(((?>[^()]|\([^()]*\))*+)\)")
 _ADDRESS = re.compile(r"^\s*\[[^\[\]^]+\]:\s*\S+\s*$|</?[a-z][^<>]*>|(?:://|\bwww\.)[^\s|]*", re.IGNORECASE)
 _QUOTATION = re.compile(r"“[^“”]*”|«[^«»]*»")
 # A path, a query or a branch, in a word whose numbers are each replaced by \0. `RT-1/RT-2` is none of them.

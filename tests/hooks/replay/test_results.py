@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.world import ALLOW, BLOCK, SINCE, edit, section, table_row
+from tests.support.world import ALLOW, BLOCK, SINCE, edit, folded, section, table_row
 
 KNOWN = ALLOW | {"known": "RT-21"}
 STATES = ("fixed", "still_false", "unacknowledged")
@@ -87,7 +87,7 @@ def test_without_hook_settings_the_draft_says_why_there_are_dashes(world):
     world.label(ALLOW)
     world.run().ok()
     draft = world.draft.read_text()
-    assert table_row(draft, "False blocks, fixed")[0] == "—"
+    assert "False blocks, fixed" in folded(draft, "Not measured")
     assert "no hook settings in `.claude/settings.json`" in section(draft, "What was not measured")
 
 

@@ -142,6 +142,7 @@ def test_what_makes_the_replay_stale(world, rig):
         "hook_replay",
         "apply_labels",
         "findings",
+        "surroundings",
         "patches",
         "summary",
         "compare",

@@ -51,7 +51,10 @@ def test_forgetting_makes_a_retro_stale_and_a_retro_ends_the_forgetting(world):
     os.remove(world.session().path)
     world.run().ok()
     world.cli("archive", "--forget", "/p/repo").ok()
-    assert "was forgotten" in world.run().ok().err
+    refused = world.run()
+    assert (refused.code, "was forgotten" in refused.err, "counts 1 session that" in refused.err) == (3, True, True)
+    next(world.retros.glob("*.metrics.json")).unlink()
+    world.run().ok()
     assert world.kept()["metrics"]["prompts"] == 1
     world.session("later").prompt("five")
     assert "from 4 of" in world.cli("archive").out

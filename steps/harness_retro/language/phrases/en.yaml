@@ -476,7 +476,7 @@ closing:
   metrics: Metrics
   report: Report
   next: "Next, in {harness}:"
-  mend: "The hooks get {count:case} wrong; `harness-retro hooks test` shows which."
+  mend: "`harness-retro hooks test` fails on {count:case}, and says why."
   apply: "`harness-retro apply {id}` puts that finding's patch into the working tree. Patches: {ids}."
   label: "`harness-retro corrections label` asks which of {count:candidate} were real corrections."
   publish: "`harness-retro publish` opens a pull request, once you have read the draft and written your conclusions."

@@ -957,7 +957,7 @@ closing:
   metrics: Метрики
   report: Отчёт
   next: "Дальше, в {harness}:"
-  mend: "Хуки ошибаются, расхождений — {count}; их покажет `harness-retro hooks test`."
+  mend: "`harness-retro hooks test` не проходит, расхождений — {count}; он покажет причины."
   apply: "`harness-retro apply {id}` внесёт патч этой находки в рабочее дерево. Патчи: {ids}."
   label: "`harness-retro corrections label` спросит, какие из кандидатов ({count}) — настоящие поправки."
   publish: "`harness-retro publish` откроет PR, когда вы прочитаете черновик и запишете выводы."
