@@ -10,7 +10,7 @@ import pytest
 
 from harness_retro.transcripts.claude.writer import TranscriptWriter
 from tests.released.harness_story import FIRST, PROJECT, SECOND, write_month
-from tests.support.world import like, write
+from tests.support.world import folded, like, write
 
 FIXTURE = Path(__file__).parent / "v1" / "harness"
 MADE_IN = "/tmp/harness-retro-v1-harness/claude"
@@ -39,10 +39,11 @@ def without_sessions(text):
     return re.sub(r"(?m)^(- [\d-]+ [\d:]+)(?:, session `\S+`| \(`\S+`\))", r"\1", text)
 
 
-def released_lines(text):
-    """Without the rows that say nothing, which are now folded into one line."""
-    is_silent = re.compile(r"\| [^↳|]+ \| (0|0%|0 B|—) \| (0|0%|0 B|—) \| (0|—) \|").fullmatch
-    return [line for line in without_sessions(text).splitlines() if not is_silent(line)]
+def released_lines(text, draft):
+    """Without the rows that say nothing, if today's draft names them in its folded line."""
+    named = "|".join(re.escape(it) for title in ("Zero", "Not measured") for it in folded(draft.read_text(), title))
+    is_folded = re.compile(rf"\| ({named}) \| (0|0%|0 B|—) \| (0|0%|0 B|—) \| (0|—) \|").fullmatch
+    return [line for line in without_sessions(text).splitlines() if not is_folded(line)]
 
 
 def lines_of_the_release(draft):
@@ -79,7 +80,7 @@ def test_the_stopped_retro_goes_on_to_the_draft_metrics_and_corpus_that_the_rele
     labelled = kept["verdicts"][0]
     assert (labelled["watch"], labelled["reason"]) == ("metrics.corrections.by_kind.skips-the-tests", "unlabelled")
 
-    old, new = released_lines(released(world, f"{SECOND}.md")), lines_of_the_release(world.draft)
+    old, new = released_lines(released(world, f"{SECOND}.md"), world.draft), lines_of_the_release(world.draft)
     changed = [line for line in new if line not in old]
     reworded = [line[:22] for line in changed if "counted differently" not in line]
     assert reworded == [
@@ -110,7 +111,7 @@ def test_the_edited_retro_is_run_again_with_nothing_lost(world):
     assert all(part in written for part in ("Agreed.", "### RT-20 Mine", "- [x] RT-1 "))
     world.run(since=None, name=FIRST).ok()
     # The second retro's labels have doubled the corpus, so one more case is listed as known to differ.
-    old, new = released_lines(written), lines_of_the_release(draft)
+    old, new = released_lines(written, draft), lines_of_the_release(draft)
     assert len(new) == len(old) + 1
     reworded = [line[:22] for line in old if line not in new and "3 cases" not in line]
     # The finding about subagents now has an example for each launch, and none for each session.

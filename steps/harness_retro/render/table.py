@@ -35,8 +35,8 @@ def folded_table(rows: list[Row], language: Language) -> str:
 
 
 def _is_telling(row: Row) -> bool:
-    """A part's name says something by itself, such as that of a model with no price."""
-    return bool(row.now or row.previous or row.is_removed or row.part)
+    """A part's name says something by itself, such as that of a model with no price, and so does a mark."""
+    return bool(row.now or row.previous or row.part or row.is_removed or row.is_counted_differently)
 
 
 def _cells(row: Row, language: Language) -> list[str]:
