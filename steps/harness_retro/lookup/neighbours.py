@@ -1,6 +1,6 @@
 """Finds a finding's examples in the store, and picks the few steps around each. `show` prints many more."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from itertools import islice
 
@@ -21,8 +21,10 @@ _TEXT_SHOWN = 195
 
 
 class Neighbours:
-    def __init__(self, store: Store, interpreter: Interpreter, redact: Redactor) -> None:
-        self._store, self._interpreter, self._redact = store, interpreter, redact
+    def __init__(self, store: Store, interpreter: Interpreter, secret_patterns: Sequence[str]) -> None:
+        self._store, self._interpreter = store, interpreter
+        # What is stored has been redacted, but some of the owner's own patterns may be held back from the store.
+        self._redact: Callable[[str], str] = Redactor(secret_patterns) if secret_patterns else str
 
     def around(self, example: Case) -> Around:
         """Empty if the store no longer has it."""
@@ -75,7 +77,6 @@ class Neighbours:
         return [Remark("interruption", "") if step.kind == "interruption" else Remark("prompt", self._shown(step.text))]
 
     def _shown(self, text: str, keeps_end: bool = False) -> str:
-        """The secret patterns in force may be newer than what is stored, or held back from the store."""
         text = self._redact(text)
         return one_line(shorten(text[::-1], _TEXT_SHOWN)[::-1] if keeps_end else shorten(text, _TEXT_SHOWN))
 
