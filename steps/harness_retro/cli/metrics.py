@@ -12,7 +12,6 @@ from harness_retro.cli.options import (
     add_command,
     add_params,
     file_argument,
-    flag_of,
     plan_from,
     with_sessions,
 )
@@ -22,6 +21,7 @@ from harness_retro.core.files import json_bytes, read_json, read_record, write_j
 from harness_retro.core.project import Project
 from harness_retro.core.scratch import scratch_folder
 from harness_retro.engine.graph import Graph
+from harness_retro.engine.parameters import flag_of
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.reporter import Reporter
 from harness_retro.engine.retro_period import choose_period

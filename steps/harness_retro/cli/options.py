@@ -11,6 +11,7 @@ from harness_retro.core.settings import Settings
 from harness_retro.engine.default_project import with_project
 from harness_retro.engine.first_look import require_sessions
 from harness_retro.engine.graph import Graph
+from harness_retro.engine.parameters import flag_of
 from harness_retro.engine.plan import Plan, make_plan
 from harness_retro.engine.settings import Given, home, user_settings
 
@@ -111,7 +112,3 @@ def home_and_settings(graph: Graph) -> tuple[Path, Settings]:
     """For a command that belongs to no harness: the user's own folder, and their own settings alone."""
     own_home = home().absolute()
     return own_home, Settings(user_settings(own_home, graph.pipeline).rules)
-
-
-def flag_of(name: str) -> str:
-    return "PROJECT" if name == "project" else f"--{name.replace('_', '-')}"

@@ -17,7 +17,7 @@ from harness_retro.engine.default_project import CARRIED_OVER, like_the_last_run
 from harness_retro.engine.graph import Graph
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.saved import retros_of
-from harness_retro.engine.workspace import last_run
+from harness_retro.engine.workspace import had_the_last_run
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.retros.history import retros_before
 from harness_retro.transcripts.folders import list_transcripts
@@ -78,8 +78,7 @@ def try_change(arguments: argparse.Namespace, graph: Graph) -> int:
 def _with_project(plan: Plan) -> Plan:
     """A trial of the last run's project is about the same sessions as that run, even if the project is named."""
     plan = with_project(plan, Path.cwd())
-    last = last_run(plan).get("project")
-    if last is None or last.text not in plan.params["project"].spellings:
+    if not had_the_last_run(plan):
         return plan
     period = () if "since" in plan.chosen else ("since", "until")
     return like_the_last_run(plan, [*CARRIED_OVER, "timezone", "project_id", *period])

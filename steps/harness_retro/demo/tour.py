@@ -61,7 +61,7 @@ def _tour_in(folder: Path, graph: Graph, chosen: dict[str, Given]) -> int:
 
     def retro(**more: str) -> tuple[Plan, str]:
         given = variables | {name: Given(text, name, folder) for name, text in more.items()}
-        flags = [word for name, it in given.items() for word in (f"--{name.replace('_', '-')}", it.text)]
+        flags = [word for name, it in given.items() for word in (parameters.flag_of(name), it.text)]
         given["project"] = Given(str(story.project), "project", folder)
         command = shlex.join(["harness-retro", "run", str(story.project), *flags])
         return make_plan(graph, given, folder, own_home=folder / "home"), command

@@ -62,4 +62,4 @@ def last_values(plan: Plan, names: Iterable[str]) -> dict[str, Any]:
 def flags_between(plan: Plan, other: Plan, names: Iterable[str]) -> list[str]:
     """The flags that give `plan` the other's values of these parameters, ready for a shell."""
     differing = (name for name in names if other.params[name] not in (None, plan.params[name]))
-    return [f"--{name.replace('_', '-')} {shell_word(parameters.as_text(other.params[name]))}" for name in differing]
+    return [f"{parameters.flag_of(name)} {shell_word(parameters.as_text(other.params[name]))}" for name in differing]

@@ -13,7 +13,7 @@ from harness_retro.core.text import counted, one_line, shell_word
 from harness_retro.engine.graph import EVERYTHING
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.saved import retros_of
-from harness_retro.engine.workspace import last_run
+from harness_retro.engine.workspace import had_the_last_run
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.transcripts.folders import list_transcripts
 from harness_retro.transcripts.reader import reader
@@ -26,9 +26,9 @@ CommandFor = Callable[[str], str]
 
 def require_sessions(plan: Plan, steps: Iterable[str], command_for: CommandFor) -> None:
     """Raises what these steps would raise for want of sessions, while the harness is still untouched."""
-    last, project = last_run(plan).get("project"), plan.params["project"]
+    project = plan.params["project"]
     # A rerun has nothing to keep clean, and no time to spare.
-    if (last and last.text in project.spellings) or not _need_sessions(plan, steps):
+    if had_the_last_run(plan) or not _need_sessions(plan, steps):
         return
     since, until = plan.params["since"], plan.params["until"]
     period = Period(since, until, plan.params["timezone"]) if since else None

@@ -53,6 +53,10 @@ def _value(name: str, text: str, given: Given) -> Any:
     return text
 
 
+def flag_of(name: str) -> str:
+    return "PROJECT" if name == "project" else f"--{name.replace('_', '-')}"
+
+
 def as_text(value: Any) -> str:
     """The text that `parse` turns back into this value."""
     if isinstance(value, Project):

@@ -38,3 +38,9 @@ def last_run(plan: Plan) -> dict[str, Given]:
     known = plan.graph.pipeline.params
     pairs = params.items() if isinstance(params, dict) else ()
     return {name: Given(str(text), f"{path}: {name}", Path(path.anchor)) for name, text in pairs if name in known}
+
+
+def had_the_last_run(plan: Plan) -> bool:
+    """Whether the harness's last run was about this plan's project."""
+    last = last_run(plan).get("project")
+    return last is not None and last.text in plan.params["project"].spellings

@@ -11,7 +11,7 @@ from harness_retro.retros.document import Document, parse, read_any_draft
 from harness_retro.retros.earlier import EarlierFinding, EarlierRetros
 from harness_retro.retros.history import list_retros
 from harness_retro.retros.mentions import highest_number
-from harness_retro.retros.merge import deleted_findings, is_edited
+from harness_retro.retros.merge import deleted_findings, if_edited
 
 
 class FindingNumber(Struct, frozen=True, omit_defaults=True):
@@ -59,9 +59,7 @@ def number_findings(
     other_metrics: Iterable[Path],
 ) -> Numbering:
     """`keys` are in the order of rank. Writing the draft changes nothing in the result, so a rerun is up to date."""
-    if not is_edited(draft):
-        # It is about to be replaced whole, so what it holds now must not count.
-        draft = parse("")
+    draft = if_edited(draft)
     before = {finding.key: finding for finding in earlier.numbered}
     still_open = {key: before[key] for key in keys if key not in given and key in before and not before[key].is_done}
     new = [key for key in keys if key not in given and key not in still_open]

@@ -6,8 +6,18 @@ from msgspec import Struct
 
 from harness_retro.findings.finding import Case
 
+# `asked` is the prompt that began the work, where other steps lie between it and those that are shown.
 RemarkKind = Literal[
-    "opening", "prompt", "interruption", "denial", "reply", "call", "failed-call", "stopped-call", "denied-call"
+    "opening",
+    "asked",
+    "prompt",
+    "interruption",
+    "denial",
+    "reply",
+    "call",
+    "failed-call",
+    "stopped-call",
+    "denied-call",
 ]
 
 
@@ -19,8 +29,6 @@ class Remark(Struct, frozen=True):
 
 
 class Around(Struct, frozen=True):
-    # The prompt that began the work, where other steps lie between it and `before`.
-    asked: str = ""
     before: list[Remark] = []
     after: list[Remark] = []
 

@@ -56,7 +56,8 @@ class Neighbours:
         target, earlier = happenings[place], happenings[:place][::-1]
         steps = _first_steps(earlier, target)[::-1]
         asked = None if any(map(is_prompt, [*steps, target])) else next(filter(is_prompt, earlier), None)
-        before = [remark for it in steps for remark in self._remarks(it, keeps_end=True)]
+        before = [Remark("asked", text)] if isinstance(asked, Said) and (text := self._shown(asked.text)) else []
+        before += [remark for it in steps for remark in self._remarks(it, keeps_end=True)]
         after = [remark for it in _first_steps(happenings[place + 1 :], target) for remark in self._remarks(it)]
         # A candidate's own line tells of its denial. Any other example has only the call, or only the owner's words.
         if isinstance(target, Called) and target.outcome == REFUSALS[ByOwner] and not example.candidate:
@@ -64,7 +65,7 @@ class Neighbours:
                 before += self._remarks(target)[:1]
             else:
                 after.insert(0, Remark("denial", self._shown(target.feedback)))
-        return Around(self._shown(asked.text) if isinstance(asked, Said) else "", before, after)
+        return Around(before, after)
 
     def _remarks(self, step: Said | Called, keeps_end: bool = False) -> list[Remark]:
         """The owner answers the end of a reply, so that is the part to show of one that came before."""

@@ -95,14 +95,18 @@ def _rows(now: MetricsFile, previous: MetricsFile, path: str, top: int) -> Itera
     )
     if metric.has_total_row:
         yield row(_sum(ours, names), _sum(theirs, names))
-    # A row that says "1 other" would take the place of the one name that it hides.
-    shown = names if len(names) <= top + 1 else names[:top]
+    shown, rest = named_and_rest(names, top)
     unmeasured, unmeasured_before = now.unmeasured_parts(path), previous.unmeasured_parts(path)
     for name in [*shown, *(name for name in unmeasured if name not in shown)]:
         value = None if name in unmeasured else _sum(ours, [name])
         yield row(value, None if name in unmeasured_before else _sum(theirs, [name]), part=name)
-    if rest := names[len(shown) :]:
+    if rest:
         yield row(_sum(ours, rest), _sum(theirs, rest), others=len(rest))
+
+
+def named_and_rest(names: list[str], top: int) -> tuple[list[str], list[str]]:
+    """The rest is never one name: a row that says "1 other" would take the place of the name that it hides."""
+    return (names, []) if len(names) <= top + 1 else (names[:top], names[top:])
 
 
 def _sum(parts: Mapping[str, float] | None, names: Iterable[str]) -> float | None:

@@ -57,5 +57,9 @@ def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
+def first_few(items: Sequence[str], most: int) -> str:
+    return ", ".join([*items[:most], "…"] if len(items) > most else items)
+
+
 def paragraphs(*parts: str | None) -> str:
     return "\n\n".join(filter(None, parts))

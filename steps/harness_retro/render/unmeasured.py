@@ -27,8 +27,7 @@ def _counted(language: Language, **counts: int) -> Iterator[str]:
 
 
 def _first_few(shown: list[str]) -> str:
-    more = ["…"] if len(shown) > _FILES_NAMED else []
-    return ", ".join([*shown[:_FILES_NAMED], *more])
+    return markdown.first_few(shown, _FILES_NAMED)
 
 
 def _of_sources(facts: Facts, language: Language) -> Iterator[str]:

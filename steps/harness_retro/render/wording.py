@@ -60,8 +60,8 @@ class Wording:
     def where(self) -> str:
         """For a change that is shown without the rest of its finding, since it may say "that line"."""
         places = list(dict.fromkeys(markdown.code(redacted_anew(str(it.place))) for it in self._finding.lines))
-        named = [*places[:_PLACES_NAMED], "…"] if len(places) > _PLACES_NAMED else places
-        return self._language.phrase("findings.where", places=", ".join(named)) if places else ""
+        named = markdown.first_few(places, _PLACES_NAMED)
+        return self._language.phrase("findings.where", places=named) if places else ""
 
     @property
     def in_brief(self) -> list[str]:

@@ -22,6 +22,11 @@ def is_edited(document: Document) -> bool:
     return (document.stamp() or {}).get("prose") != _digest(document)
 
 
+def if_edited(document: Document | None) -> Document:
+    """Empty for a draft that nobody edited. That is about to be replaced whole, so what it holds must not count."""
+    return document if document and is_edited(document) else parse("")
+
+
 def deleted_findings(document: Document) -> set[str]:
     """Also the numbers of carried items, which have no heading here."""
     present = {finding.id for finding in outline.findings(document)}.union(outline.renumbered(document))

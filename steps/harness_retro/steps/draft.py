@@ -5,8 +5,8 @@ from harness_retro.core.step import Step
 from harness_retro.language.translation import Language
 from harness_retro.render.facts import read_facts
 from harness_retro.render.template import render_draft
-from harness_retro.retros.document import Document, parse
-from harness_retro.retros.merge import is_edited, merge
+from harness_retro.retros.document import Document
+from harness_retro.retros.merge import if_edited, merge
 from harness_retro.retros.saving import rewrite
 from harness_retro.scaffold.install import is_unedited
 
@@ -19,7 +19,7 @@ def run(step: Step) -> str:
     facts, warnings = read_facts(step), list[str]()
 
     def refreshed(existing: Document | None) -> str:
-        fresh = render_draft(template, facts, existing if existing and is_edited(existing) else parse(""), language)
+        fresh = render_draft(template, facts, if_edited(existing), language)
         merged = merge(existing, fresh, language.code, language.phrase("findings.lapsed"))
         warnings[:] = merged.warnings
         return merged.text

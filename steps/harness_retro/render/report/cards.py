@@ -105,9 +105,8 @@ class Cards:
 
     def _example(self, case: Case, text: str) -> Example:
         around = self._surroundings.get(key_of(case), Around())
-        asked = [ShownRemark(self._language.phrase("remarks.asked"), around.asked)] if around.asked else []
         before, after = (list(map(self._shown, remarks)) for remarks in (around.before, around.after))
-        return Example(text, asked + before, after, show_command(case.id or case.session) if case.session else "")
+        return Example(text, before, after, show_command(case.id or case.session) if case.session else "")
 
     def _shown(self, remark: Remark) -> ShownRemark:
         who = self._language.phrase(f"remarks.{remark.kind}")

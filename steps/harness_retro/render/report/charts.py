@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from harness_retro.language.translation import Language
 from harness_retro.measures import catalogue
-from harness_retro.measures.comparison import Headline
+from harness_retro.measures.comparison import Headline, named_and_rest
 from harness_retro.measures.details import Day, Details, Usage
 from harness_retro.render.facts import Facts
 from harness_retro.render.markup import as_text
@@ -84,9 +84,9 @@ class DayCharts:
     def cost(self) -> Chart:
         language, by_model = self._language, self._facts.metrics[catalogue.cost_by_model]
         priced = [model for model, dollars in by_model.items() if dollars]
-        named = priced if len(priced) <= _MOST_SERIES else priced[: _MOST_SERIES - 1]
+        named, rest = named_and_rest(priced, _MOST_SERIES - 1)
         groups = [(model_name(model, language), [model]) for model in named]
-        if rest := priced[len(named) :]:
+        if rest:
             groups.append((language.phrase("table.others", count=len(rest)), rest))
         if len(groups) != 1:
             groups.append((language.phrase("report.total"), priced))

@@ -7,8 +7,10 @@ from msgspec import Struct
 from harness_retro.core.text import one_line
 from harness_retro.language.translation import DASH, Language
 from harness_retro.measures import catalogue
+from harness_retro.measures.comparison import named_and_rest
 from harness_retro.measures.details import Details, Usage
 from harness_retro.measures.metrics_file import MetricsFile
+from harness_retro.render.values import part_label
 from harness_retro.transcripts.events import NONE
 
 # None where nothing was measured.
@@ -98,7 +100,7 @@ class Breakdowns:
         language, blocks, unmarked = self._language, self._metrics[catalogue.blocks_by_hook], self._details.unmarked
         rows = {}
         for hook in {*blocks, *unmarked}:
-            name = language.phrase(f"parts.{catalogue.blocks_by_hook.path}/{NONE}") if hook == NONE else hook
+            name = part_label(catalogue.blocks_by_hook.path, NONE, language) if hook == NONE else hook
             marked, others = blocks.get(hook, 0), unmarked.get(hook, 0)
             rows[name] = [marked + others, marked, others]
         calls, without = count_columns(["calls", "unmarked"], language)
@@ -109,10 +111,9 @@ class Breakdowns:
         """By the first column, which each row also shows as a bar."""
         language = self._language
         order = sorted(rows, key=lambda label: ([-(it or 0) for it in rows[label]], label))
-        # A row that says "1 other" would take the place of the one name that it hides.
-        named = order if len(order) <= self._most_rows + 1 else order[: self._most_rows]
+        named, rest = named_and_rest(order, self._most_rows)
         shown = [(one_line(label), rows[label]) for label in named]
-        if rest := order[len(named) :]:
+        if rest:
             shown.append((language.phrase("table.others", count=len(rest)), added_up(rows[it] for it in rest)))
         table, sizes = table_of(language.phrase(axis), columns, shown, language), [it[0] or 0 for _, it in shown]
         bars = [round(100 * size / (max(sizes) or 1), 1) for size in sizes]
