@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from datetime import UTC, datetime
 
 # Control characters other than tab and newline, line separators, and the marks that reorder what is shown.
 ACTIVE_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -49,6 +50,11 @@ def ago(epoch: float, now: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds // size:.0f} {unit} ago"
     return f"{seconds:.0f} s ago"
+
+
+def local_time(epoch: float) -> str:
+    """In this machine's time zone, which it names."""
+    return f"{datetime.fromtimestamp(epoch, UTC).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
 def shell_word(text: str) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from harness_retro.core.limits import MEGABYTE
-from harness_retro.watchdog.clock import shown
+from harness_retro.core.text import local_time
 from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.places import private
 from harness_retro.watchdog.policy import TelegramSettings
@@ -63,7 +63,7 @@ def deliver(text: str, settings: TelegramSettings, log: Path, now: float) -> Non
         raise
     finally:
         try:
-            _append(log, f"{shown(now)} {text}{outcome}")
+            _append(log, f"{local_time(now)} {text}{outcome}")
         except OSError as error:
             # Only where the log is all there is: an alert that Telegram has taken must not go out again.
             if not token:

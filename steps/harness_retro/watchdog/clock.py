@@ -6,7 +6,6 @@ nothing is started or reported.
 
 import time
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from harness_retro.watchdog.records import CycleMemo
 
@@ -48,8 +47,3 @@ def begin_cycle(cycle_memo: CycleMemo, now: float, steady: float) -> CycleMemo:
 
 def is_grace(cycle_memo: CycleMemo) -> bool:
     return cycle_memo.cycle_at < cycle_memo.woke_at + GRACE_SECONDS
-
-
-def shown(epoch: float) -> str:
-    """In this machine's time zone."""
-    return f"{datetime.fromtimestamp(epoch, UTC).astimezone():%Y-%m-%d %H:%M %Z}"

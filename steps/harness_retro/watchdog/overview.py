@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from harness_retro.core.text import ago, counted, one_line
-from harness_retro.watchdog.clock import CYCLE_SECONDS, read_clocks, shown
+from harness_retro.core.text import ago, counted, local_time, one_line
+from harness_retro.watchdog.clock import CYCLE_SECONDS, read_clocks
 from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.operations import Watchdog
 from harness_retro.watchdog.situation import State
@@ -40,7 +40,7 @@ def overview_of(watchdog: Watchdog) -> Overview:
     notes = [
         (True, f"The last cycle ran {ago(cycle_at, now)}." if cycle_at else "No cycle has run yet."),
         (now - cycle_at > 3 * CYCLE_SECONDS, "Start the timer with `harness-retro watchdog install`."),
-        (limit_ends > now, f"A usage limit holds all sessions until {shown(limit_ends)}."),
+        (limit_ends > now, f"A usage limit holds all sessions until {local_time(limit_ends)}."),
         (limit_ends > now, "If it is over sooner, say so with `harness-retro watchdog reset --limit`."),
         (bool(watchdog.outbox().parts), f"An alert has not gone out yet; see {watchdog.places.alerts}."),
         (any(it.memo.escalation for it in current), "`harness-retro watchdog reset SESSION` ends an escalation."),

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from harness_retro.watchdog.clock import Clock, shown
+from harness_retro.core.text import local_time
+from harness_retro.watchdog.clock import Clock
 from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.policy import Policy
 from harness_retro.watchdog.records import Backoff, Beat, CycleMemo, Life, Run
@@ -91,9 +92,9 @@ class StallHandler:
         if decision.now < self._limit_ends and decision.is_first_time(f"wait {self._limit_ends}"):
             decision.wait = (decision.wait[0] if decision.wait else decision.now, self._limit_ends)
         if decision.now < ends:
-            decision.next = f"redelegate at {shown(ends)} ({why})"
+            decision.next = f"redelegate at {local_time(ends)} ({why})"
             if decision.is_first_time(f"hold {ends}"):
-                decision.add_event("backoff", f"{why}: skipped until {shown(ends)}")
+                decision.add_event("backoff", f"{why}: skipped until {local_time(ends)}")
         return decision.now < ends
 
     def _leave_to_its_process(self) -> None:

@@ -10,8 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from harness_retro.core.limits import MEGABYTE
+from harness_retro.core.text import local_time
 from harness_retro.redaction.redactor import Redactor
-from harness_retro.watchdog.clock import shown
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.records import Run
 from harness_retro.watchdog.session_files import write_run
@@ -35,7 +35,7 @@ def supervise(job: Job) -> None:
     try:
         log.touch(0o600)
         with log.open("ab") as output:
-            output.write(f"--- {shown(job.run.started_at)}: {job.run.why}; attempt {job.run.attempt}\n".encode())
+            output.write(f"--- {local_time(job.run.started_at)}: {job.run.why}; attempt {job.run.attempt}\n".encode())
             output.flush()
             # The run holds the lock too, in case we are killed.
             process = subprocess.Popen(

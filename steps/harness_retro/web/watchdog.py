@@ -7,7 +7,7 @@ from flask import Blueprint, Response, jsonify, render_template, request
 from msgspec import to_builtins
 from werkzeug.exceptions import BadRequest
 
-from harness_retro.watchdog.clock import shown
+from harness_retro.core.text import local_time
 from harness_retro.watchdog.operations import Watchdog
 from harness_retro.watchdog.overview import COLUMNS, overview_of
 from harness_retro.web.parts import Part, Site
@@ -23,7 +23,7 @@ def watchdog_part(site: Site) -> Part:
         return jsonify(to_builtins(watchdog.history(_limit())))
 
     def section() -> str:
-        rows = [(it, shown(datetime.fromisoformat(it.at).timestamp())) for it in watchdog.history(DEFAULT_LIMIT)]
+        rows = [(it, local_time(datetime.fromisoformat(it.at).timestamp())) for it in watchdog.history(DEFAULT_LIMIT)]
         return render_template("watchdog.html", columns=COLUMNS, overview=overview_of(watchdog), history=rows)
 
     return Part(routes, section)
