@@ -150,7 +150,7 @@ def test_on_windows_the_hook_suits_either_shell(world, settings, monkeypatch):
 def test_it_loads_nothing_of_the_watchdog(world):
     command = [sys.executable, "-X", "importtime", "-m", "harness_retro", "archive", "--install"]
     imports = process(command).ok().err
-    assert ("harness_retro.harness.own_hooks" in imports, "harness_retro.watchdog.beat" in imports) == (True, False)
+    assert ("harness_retro.harness.own_hooks" in imports, "harness_retro.watchdog" in imports) == (True, False)
 
 
 def test_the_flag_chooses_the_client_and_the_setting_does_not(world, settings):

@@ -18,8 +18,8 @@ from msgspec.structs import replace
 from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
 from harness_retro.watchdog import database
-from harness_retro.watchdog.beat import advance
 from harness_retro.watchdog.cycle import Cycle
+from harness_retro.watchdog.events import advance
 from harness_retro.watchdog.failures import read_failure
 from harness_retro.watchdog.ledger import Ledger
 from harness_retro.watchdog.policy import read_policy

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from harness_retro.core.settings import Settings
 from harness_retro.engine.graph import load_graph
-from harness_retro.watchdog import beat, clock, dispatch, session_files
+from harness_retro.watchdog import clock, dispatch, heartbeat, session_files
 from harness_retro.watchdog.operations import Watchdog
 from harness_retro.watchdog.places import Places
 from tests.support.world import CHECKOUT, fake_secret, write
@@ -48,7 +48,7 @@ class Dog:
         """From here on the clock moves only when told, and a run is only its file and its lock."""
         self.now, self.steady = float(int(time.time())), 1000.0
         fake = SimpleNamespace(time=lambda: self.now, monotonic=lambda: self.steady)
-        for module in (beat, clock):
+        for module in (heartbeat, clock):
             self._monkeypatch.setattr(module, "time", fake)
         self._monkeypatch.setattr(dispatch, "start", self._start)
         return self
@@ -77,7 +77,7 @@ class Dog:
             if self.now:
                 self.wait(0.001)
             given = {"session_id": session, "hook_event_name": event, "cwd": str(self.folder)} | fields
-            beat.record(str(self.places.sessions), json.dumps(given).encode())
+            heartbeat.record(str(self.places.sessions), json.dumps(given).encode())
 
     def fail(self, session, error="overloaded", text="API Error: 529", **fields):
         self.beat(session, "UserPromptSubmit", "StopFailure", error=error, last_assistant_message=text, **fields)
@@ -131,7 +131,7 @@ _DEFAULTS = load_graph().pipeline.rules
 
 @pytest.fixture
 def real_dog(world, monkeypatch):
-    for name in ("TELEGRAM_BOT_TOKEN", "INVOCATION_ID", "CLAUDE_PID", "HARNESS_RETRO_SERVE_TOKEN"):
+    for name in ("TELEGRAM_BOT_TOKEN", "INVOCATION_ID", "CLAUDE_PID", "CLAUDE_JOB_DIR", "HARNESS_RETRO_SERVE_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     with ExitStack() as cleanup:
         yield Dog(world, monkeypatch, cleanup)

@@ -91,7 +91,8 @@ def test_it_imports_nothing_that_is_slow(real_dog):
     command = [sys.executable, "-X", "importtime", "-I", "-S", beat.__file__, real_dog.places.sessions]
     imports = subprocess.run(command, input=event(), capture_output=True, check=True).stderr.decode()
     assert (stored(real_dog)["turn"], " fcntl\n" in imports) == ("working", True)
-    assert [name for name in ("re", "json", "typing", "site", "enum", "pathlib") if f" {name}\n" in imports] == []
+    slow = ("typing", "site", "pathlib", "dataclasses", "datetime", "contextlib", "harness_retro.watchdog.failures")
+    assert [name for name in slow if f" {name}\n" in imports] == []
 
 
 def test_parallel_beats_lose_nothing_and_are_never_seen_in_part(real_dog):

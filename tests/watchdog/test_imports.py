@@ -39,6 +39,7 @@ def test_the_jira_keys_need_nothing_more_than_git_does():
     }
 
 
-@pytest.mark.parametrize("module", ["watchdog.beat", "watchdog.failures"])
-def test_the_hook_needs_the_standard_library_alone(module):
-    assert loaded_by(module, "-I", "-S") == {"harness_retro", "harness_retro.watchdog", f"harness_retro.{module}"}
+@pytest.mark.parametrize("modules", [["beat"], ["heartbeat", "events"], ["failures"]])
+def test_the_hook_needs_the_standard_library_alone(modules):
+    own = {f"harness_retro.watchdog.{module}" for module in modules}
+    assert loaded_by(f"watchdog.{modules[0]}", "-I", "-S") == {"harness_retro", "harness_retro.watchdog", *own}

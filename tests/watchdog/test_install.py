@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness_retro.watchdog.beat import EVENTS
+from harness_retro.watchdog.events import EVENTS
 from tests.support.watched import TOKEN, stand_in
 from tests.support.world import process, write
 

@@ -45,7 +45,7 @@ def read_failure(error: str, text: str, at: float) -> "FailureFields":
             kind, error = "fatal", "spend_limit"
         elif error == "rate_limit" and says_quota:
             kind = "limit"
-    return {"at": at, "error": error, "kind": kind, "resets_at": resets_at}
+    return {"at": at, "error": error, "kind": kind, "resets_at": resets_at, "family": ""}
 
 
 def reset_time(text: str, at: float) -> float:

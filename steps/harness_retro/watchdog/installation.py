@@ -9,7 +9,8 @@ from harness_retro.core.console import say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import write_bytes
 from harness_retro.core.text import one_line
-from harness_retro.watchdog import beat, client_hooks
+from harness_retro.watchdog import client_hooks
+from harness_retro.watchdog.events import EVENTS
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.telegram import TOKEN_VARIABLE
 from harness_retro.watchdog.timers import timer_for
@@ -25,7 +26,7 @@ def show_install(settings: Path, places: Places) -> None:
     """A dry run. It shows only our part of the client's settings, since the rest may hold secrets."""
     command, timer = client_hooks.hook_command(places), timer_for(places)
     verb = "would get" if client_hooks.edited(settings, command) else "already has"
-    say(f"{settings} {verb} this hook for {', '.join(beat.EVENTS)}:\n\n{command}\n")
+    say(f"{settings} {verb} this hook for {', '.join(EVENTS)}:\n\n{command}\n")
     for path, content in timer.files.items():
         say(f"{path} would be:\n\n{content.decode(errors='replace')}")
     say("\n".join(["Then it would run:", *map(shlex.join, timer.start)]))

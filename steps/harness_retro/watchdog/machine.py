@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError, NewerFormatError
 from harness_retro.watchdog import alerts, dispatch, session_files
-from harness_retro.watchdog.beat import is_session
 from harness_retro.watchdog.database import DamagedError
+from harness_retro.watchdog.heartbeat import is_session
 from harness_retro.watchdog.interruption import was_interrupted
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.policy import Policy

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from harness_retro.watchdog.beat import start_mark
+from harness_retro.watchdog.heartbeat import start_mark
 from harness_retro.watchdog.records import Beat, Life, Process, Run
 from harness_retro.watchdog.situation import is_latest
 

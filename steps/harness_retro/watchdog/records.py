@@ -20,11 +20,13 @@ class Failure(Struct, frozen=True):
     kind: Literal["fatal", "limit", "passing"]
     # When a limit ends; 0 if the client did not say.
     resets_at: Epoch
+    # The family of models that a limit is on, such as `opus`; empty if it is on the whole account.
+    family: str = ""
 
 
 class Process(Struct, frozen=True):
     pid: Annotated[int, Meta(gt=0, lt=1 << 31)]
-    # See `start_mark` in beat.py.
+    # See `start_mark` in heartbeat.py.
     mark: str
     seen_at: Epoch
 
@@ -48,6 +50,16 @@ class Beat(Struct, frozen=True):
     ended_at: Epoch = 0
     # The owner ended the session on purpose.
     has_left: bool = False
+    # The last subagent that asked the owner and has not gone on since. It may also have ended.
+    asking_subagent: str = ""
+    # What will wake a session whose turn is finished. Agents end by themselves; a command or a schedule may never.
+    awaits: Literal["", "agents", "commands"] = ""
+    # The client has stopped waiting for a usage limit, and will not go on by itself.
+    has_given_up: bool = False
+    # The model that it started with, if the client said.
+    model: str = ""
+    # Set for a background session, which the client's own supervisor runs.
+    job_dir: str = ""
 
 
 # The hook cannot afford to import msgspec, so it handles the three records above as dicts of these shapes.
@@ -58,6 +70,7 @@ class FailureFields(TypedDict):
     error: str
     kind: str
     resets_at: float
+    family: str
 
 
 class ProcessFields(TypedDict):
@@ -79,6 +92,11 @@ class BeatFields(TypedDict, total=False):
     failure: FailureFields | None
     ended_at: float
     has_left: bool
+    asking_subagent: str
+    awaits: str
+    has_given_up: bool
+    model: str
+    job_dir: str
 
 
 class HookEvent(TypedDict, total=False):
@@ -93,10 +111,15 @@ class HookEvent(TypedDict, total=False):
     notification_type: object
     source: object
     reason: object
+    model: object
+    background_tasks: object
+    session_crons: object
     error: object
+    error_details: object
     last_assistant_message: object
-    # Added by the hook, from the two fields above.
+    # Added by the hook: from the three fields above, and from its environment.
     failure: FailureFields | None
+    job_dir: str
 
 
 class Run(Struct, frozen=True):
