@@ -449,6 +449,8 @@ rules:
     max_redelegations_per_cycle: 3
     # Redelegations with no progress before the session is escalated.
     max_attempts: 4
+    # A session that stalled longer ago is reported, and not started.
+    max_age_days: 3
     keep_days: 14
     telegram: {chat: "", api: "https://api.telegram.org"}
 

@@ -65,6 +65,13 @@ class TestWatchdogState:
         self.dog.cli("reset", "unpaid").ok()
         assert self.dog.ticks(1) == ["unpaid"]
 
+    def test_its_escalation_ends_when_the_owner_has_worked_on_and_not_before(self):
+        self.dog.cli("reset", "--limit").ok()
+        self.dog.ticks(20)
+        assert "unpaid" not in self.dog.started
+        self.dog.beat("unpaid", "UserPromptSubmit", "PostToolUse")
+        assert self.dog.ticks(1) == ["unpaid"]
+
     def test_todays_hook_goes_on_from_a_heartbeat(self):
         self.dog.beat("done", "UserPromptSubmit", cwd="/elsewhere")
         beat = json.loads(self.dog.places.of("done", "beat").read_text())

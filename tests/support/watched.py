@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -86,6 +87,12 @@ class Dog:
 
     def hit_limit(self, session, seconds, **fields):
         self.fail(session, "rate_limit", f"Claude AI usage limit reached|{int(self.now + seconds)}", **fields)
+
+    def transcript(self, session, *events, **fields):
+        """Beats with a transcript, whose first record will come a second later and each next one 20 seconds on."""
+        writer = self.world.session(session, start=datetime.fromtimestamp(self.now + 1, UTC).isoformat()[:-6])
+        self.beat(session, *events, transcript_path=str(writer.path), **fields)
+        return writer
 
     def wait(self, seconds):
         self.now, self.steady = self.now + seconds, self.steady + seconds

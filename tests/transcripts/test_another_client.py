@@ -74,7 +74,7 @@ class ToyReader:
                 taken.story.append(notes.Failure(name, at, 0, False, rest, state.unanswered.pop("last"), "veto", ""))
         return TakenNotes(taken, Log(), stream.tell(), [])
 
-    def last_message(self, path):
+    def read_ending(self, path):
         return None
 
     def redact_error(self, text, redact):

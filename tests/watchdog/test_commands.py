@@ -59,7 +59,7 @@ def test_a_dry_run_says_what_the_cycle_then_does_and_changes_nothing(dog, telegr
 
 
 def test_status_is_a_table_of_sessions_states_and_what_happens_next(dog):
-    assert dog.cli("status").ok().out.startswith("No sessions.\n\nNo cycle has run yet.")
+    assert dog.cli("status").ok().out.startswith("No sessions.\n\nWarning: No cycle has run yet.")
     dog.beat("long-ago", "Stop")
     dog.wait(2 * 86400)
     dog.beat("busy", "PreToolUse", pid=dog.process().pid, cwd=f"/p/\x1b[2J\ntoken={fake_hex()}")
@@ -67,11 +67,12 @@ def test_status_is_a_table_of_sessions_states_and_what_happens_next(dog):
     dog.fail("unpaid", "billing_error")
     dog.ticks(2)
     table, notes = dog.cli("status").ok().out.split("\n\n")
-    rows = [re.split(r"  +", re.sub(r"\d{4}-\S+ \S+ \S+", "TIME", line)) for line in table.splitlines()]
+    rows = [re.split(r"  +", re.sub(r"\d{4}-\S+ \S+ [\w+-]+", "TIME", line)) for line in table.splitlines()]
+    unpaid, reset = "a billing problem (billing_error)", "when the usage limit resets"
     assert rows == [
-        ["Session", "State", "Since", "Folder", "Next"],
-        ["unpaid", "failed", "4 min ago", str(dog.folder), "escalated: API error (billing_error)"],
-        ["limited", "failed", "4 min ago", str(dog.folder), "redelegate at TIME (usage limit)"],
+        ["Session", "State", "Since", "Folder", "Cause", "Next"],
+        ["unpaid", "failed", "4 min ago", str(dog.folder), unpaid, f"escalated: {unpaid}"],
+        ["limited", "failed", "4 min ago", str(dog.folder), "usage limit", f"redelegate at TIME, {reset}"],
         ["busy", "working", "4 min ago", "/p/ token=<redacted>", "nothing"],
     ]
     assert all(words in notes for words in ("ran 0 s ago", "holds all sessions", "reset SESSION", "1 session that"))

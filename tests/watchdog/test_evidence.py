@@ -34,8 +34,8 @@ def test_the_projects_stalls_redelegations_and_escalations_outlast_pruning(dog, 
     dog.fail("a", "authentication_failed")
     dog.ticks(5)
     stalls = [
-        Stall("a", "2026-11-02T22:00:00.002Z", "API error (overloaded)"),
-        Stall("a", "2026-11-02T22:02:00.006Z", "API error (authentication_failed)"),
+        Stall("a", "2026-11-02T22:00:00.002Z", "the API was overloaded (overloaded)"),
+        Stall("a", "2026-11-02T22:02:00.006Z", "the sign-in failed (authentication_failed)"),
     ]
     assert evidence() == Evidence(stalls, 1, 1, 0)
     dog.wait(400 * 86400)
@@ -91,7 +91,7 @@ def test_the_retro_counts_what_the_watchdog_saw_and_repeated_stalls_make_a_findi
     dog.fail("b")
     dog.ticks(1)
     assert "RT-1 Sessions keep stalling" in world.run().ok().out
-    assert "session `b`\n  > API error (overloaded)" in world.draft.read_text()
+    assert "session `b`\n  > the API was overloaded (overloaded)" in world.draft.read_text()
 
 
 def test_a_damaged_history_does_not_stop_a_retro(world, dog):

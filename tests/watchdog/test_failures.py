@@ -44,6 +44,11 @@ def in_new_york():
         ("Limit hit, resets in 2h 9m", "07-22T16:00"),
         ("Limit hit, resets in 1 day and 9 minutes", "07-23T14:00"),
         ("Monthly spend limit reached, resets August 1 (UTC)", "08-01T00:00"),
+        # Spend limits that end by themselves.
+        ("spend limit reached · resets Aug 1", "08-01T00:00"),
+        ("spend limit reached (daily; resets 2026-07-23 00:00 UTC)", "07-23T00:00"),
+        ("You've hit your team's shared budget · your session limit resets 3:45pm", "07-22T19:45"),
+        ("API usage limits reached. You will regain access on 2026-08-01 at 00:00 UTC.", "08-01T00:00"),
     ],
 )
 def test_a_limit_names_its_reset(text, expected):
@@ -81,11 +86,41 @@ def test_a_clock_time_is_resolved_against_the_event(at, text, expected):
         ("rate_limit", "You've hit your monthly spend limit · raise it at claude.ai/settings/usage", "fatal"),
         ("authentication_failed", "Login expired · Please run /login", "fatal"),
         ("billing_error", "", "fatal"),
+        ("account_on_hold", "Your account is on hold and can't use Claude Code.", "fatal"),
+        ("cloud_credential_error", "API Error: Could not load AWS credentials", "fatal"),
+        ("model_not_found", "There's an issue with the selected model", "fatal"),
+        ("rate_limit", "You've hit your team's shared budget · ask your admin to raise it", "fatal"),
+        ("rate_limit", "This request exceeds your group's budget. Try again after it resets on August 1", "fatal"),
+        ("rate_limit", "You've hit your individual usage limit", "fatal"),
+        ("rate_limit", "Your org is out of usage · add funds to continue", "fatal"),
+        ("rate_limit", "API Error: Usage credits required for 1M context", "fatal"),
+        ("rate_limit", "spend limit reached", "fatal"),
+        ("rate_limit", "spend limit unavailable", "passing"),
+        ("billing_error", "API Error: 429 Spend limit unavailable", "passing"),
+        ("authentication_failed", "Could not refresh your login because another Claude Code process is", "passing"),
+        ("invalid_request", "Context limit reached · /compact or /clear to continue", "passing"),
+        ("invalid_request", "max_tokens must be greater than thinking.budget_tokens", "passing"),
     ],
 )
 def test_failures_that_name_no_reset(error, text, kind):
     failure = read_failure(error, text, WEDNESDAY)
     assert (failure["kind"], failure["resets_at"]) == (kind, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "family"),
+    [
+        ("You've hit your Opus limit · resets 3:45pm", "opus"),
+        ("Sonnet weekly limit reached ∙ resets Mon 3pm", "sonnet"),
+        ("Fable 5.1 limit reached · resets 3pm", "fable"),
+        ("You've reached your Fable limit. /model to switch models.", "fable"),
+        ("You've hit your weekly limit · resets 3pm (model sent to the API: claude-opus-5)", ""),
+        ("You've hit your session limit · resets 3pm · Sonnet uses less of your limit", ""),
+    ],
+)
+def test_a_limit_is_on_one_family_of_models_only_if_it_is_named_after_it(text, family):
+    failure = read_failure("rate_limit", text, WEDNESDAY)
+    assert (failure["kind"], failure["family"]) == ("limit", family)
 
 
 def test_no_text_gives_an_error_or_a_time_out_of_reach():

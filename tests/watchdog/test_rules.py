@@ -159,7 +159,9 @@ def test_progress_starts_the_count_again(dog):
         assert dog.ticks(1) == ["s"]
 
 
-@pytest.mark.parametrize("error", ["authentication_failed", "billing_error"])
+@pytest.mark.parametrize(
+    "error", ["authentication_failed", "billing_error", "account_on_hold", "cloud_credential_error"]
+)
 def test_what_a_retry_cannot_mend_is_escalated_at_once_and_left_alone_until_reset(dog, error):
     dog.fail("3f2a-1", error)
     dog.fail("3f2b-2", error, pid=dog.process().pid)

@@ -10,6 +10,7 @@ from tests.support.watched import GONE, until
 from tests.support.world import write
 
 AGENT = {"agent_id": "a1"}
+DIALOGS = ("elicitation_dialog", "elicitation_url_dialog", "agent_needs_input")
 WORK = ["SessionStart", "UserPromptSubmit", "PreToolUse"]
 
 
@@ -19,6 +20,10 @@ def notice(kind):
 
 def end(reason):
     return ("SessionEnd", {"reason": reason})
+
+
+def stop(*kinds, status="running"):
+    return ("Stop", {"background_tasks": [{"id": "a1", "type": kind, "status": status} for kind in kinds]})
 
 
 @pytest.mark.parametrize(
@@ -43,6 +48,35 @@ def end(reason):
         (["StopFailure", end("prompt_input_exit")], "left", "left"),
         *(([end(reason)], "left", "left") for reason in ("clear", "resume", "logout", "prompt_input_exit")),
         ([end("other")], "working", "dead"),
+        # A subagent's question.
+        ([("PermissionRequest", AGENT)], "waiting", "left"),
+        ([("PermissionRequest", AGENT), ("PostToolUse", {"agent_id": "a2"})], "waiting", "left"),
+        ([("PermissionRequest", AGENT), notice("permission_prompt"), "PostToolUse"], "working", "dead"),
+        ([("PermissionRequest", AGENT), "PreToolUse"], "working", "dead"),
+        ([("PermissionRequest", AGENT), "PostToolUse", stop()], "finished", "finished"),
+        ([("PermissionRequest", AGENT), "PostToolUse", stop("subagent")], "waiting", "left"),
+        ([("PermissionRequest", AGENT), "PreToolUse", ("PostToolUse", AGENT), stop("subagent")], "working", "dead"),
+        # Other dialogs.
+        *(([notice(kind), end("other")], "waiting", "left") for kind in DIALOGS),
+        ([notice("elicitation_dialog"), notice("elicitation_response")], "working", "dead"),
+        ([notice("elicitation_url_dialog"), notice("elicitation_complete")], "working", "dead"),
+        ([notice("elicitation_dialog"), "PostToolUse"], "working", "dead"),
+        # Background work.
+        ([stop("subagent")], "working", "dead"),
+        ([stop("workflow"), end("other")], "working", "dead"),
+        ([stop("subagent"), end("prompt_input_exit")], "left", "left"),
+        ([stop("subagent"), "UserPromptSubmit", stop()], "finished", "finished"),
+        ([stop("subagent", status="completed")], "finished", "finished"),
+        ([stop("shell")], "waiting", "dead"),
+        ([stop("shell"), notice("idle_prompt")], "waiting", "dead"),
+        ([stop("shell"), end("other")], "finished", "finished"),
+        ([stop("shell"), ("SessionStart", {"source": "resume"})], "waiting", "left"),
+        ([("Stop", {"session_crons": [{"id": "c"}]})], "waiting", "dead"),
+        *(([("Stop", {"background_tasks": odd})], "finished", "finished") for odd in ("x", 7, None, [7], {"a": 1})),
+        # The client's own wait for a limit.
+        (["StopFailure", notice("quota_auto_resume_fired")], "working", "dead"),
+        (["StopFailure", notice("quota_auto_resume_fired"), "Stop"], "finished", "finished"),
+        (["StopFailure", notice("quota_auto_resume_stale")], "failed", "failed"),
     ],
 )
 def test_only_failed_or_dead_work_whose_process_is_gone_is_redelegated(dog, events, alive, gone):
@@ -72,6 +106,34 @@ def test_an_interactive_session_is_left_to_wait_out_its_limit(dog):
     dog.hit_limit("s", 3600, pid=dog.process().pid)
     assert (dog.ticks(40), dog.alerts()) == ([], [])
     assert (dog.ticks(10), dog.actions("s")) == ([], ["stalled"])
+
+
+@pytest.mark.parametrize("kind", ["quota_auto_resume_stale", "quota_auto_resume_disabled"])
+def test_an_open_session_that_will_not_go_on_by_itself_is_reported_at_once(dog, kind):
+    pid = dog.process().pid
+    dog.hit_limit("s", 3600, pid=pid)
+    assert (dog.ticks(2), dog.alerts(), "may go on by itself" in dog.cli("status").ok().out) == ([], [], True)
+    dog.beat("s", "Notification", notification_type=kind, pid=pid)
+    assert (dog.ticks(1), dog.alerts()) == ([], ["[Watchdog] ⚠️ stalled 1: s"])
+    assert (dog.ticks(60), len(dog.alerts()), "waits for you" in dog.history()[0]["detail"]) == ([], 1, True)
+    dog.hit_limit("s", 3600, pid=pid)
+    assert (dog.ticks(2), len(dog.alerts())) == ([], 1)
+
+
+def test_a_server_may_run_for_days_but_a_subagent_is_expected_to_show_life(dog):
+    for session, kind in (("server", "shell"), ("agent", "subagent")):
+        dog.beat(session, "Stop", pid=dog.process().pid, **stop(kind)[1])
+    assert (dog.ticks(20), dog.alerts()) == ([], ["[Watchdog] ⚠️ stalled 1: agent"])
+
+
+@pytest.mark.parametrize(("exit_code", "started"), [(0, []), (-9, ["s"])])
+def test_a_run_that_ends_well_is_finished_whatever_it_left_running(dog, exit_code, started):
+    dog.fail("s")
+    dog.tick()
+    dog.ticks(2)
+    dog.beat("s", "UserPromptSubmit", "Stop", **stop("subagent")[1])
+    dog.end_run("s", exit_code)
+    assert dog.ticks(2) == started
 
 
 def rewrite_process(dog, session, change):

@@ -22,7 +22,7 @@ ELSEWHERE = {"REMOTE_ADDR": "192.0.2.9"}
 
 def client(host="127.0.0.1", names=()):
     """In process: nothing listens, whatever the address."""
-    site = Site(Path(os.environ["HARNESS_RETRO_HOME"]), Settings(load_graph().pipeline.rules))
+    site = Site(Path(os.environ["HARNESS_RETRO_HOME"]), lambda: Settings(load_graph().pipeline.rules))
     return app.create_app(site, access_for(host, names)).test_client()
 
 

@@ -27,7 +27,8 @@ def token(monkeypatch):
 
 
 def client():
-    return create_app(Site(*home_and_settings(load_graph())), access_for("127.0.0.1", [])).test_client()
+    site = Site(home(), lambda: home_and_settings(load_graph())[1])
+    return create_app(site, access_for("127.0.0.1", [])).test_client()
 
 
 def add(count=1, issues=1):

@@ -13,7 +13,7 @@ from tests.support.world import write
 @pytest.fixture
 def history(dog):
     settings = Settings(load_graph().pipeline.rules | {"secrets": {"patterns": [r"ACME-\d+"]}})
-    client = create_app(Site(dog.places.home, settings), access_for("127.0.0.1", [])).test_client()
+    client = create_app(Site(dog.places.home, lambda: settings), access_for("127.0.0.1", [])).test_client()
     return lambda query="": client.get(f"/api/watchdog/history{query}")
 
 
@@ -34,8 +34,8 @@ def test_rows_come_newest_first_with_four_keys(dog, history):
     dog.fail("b", "billing_error")
     dog.ticks(1)
     assert [tuple(row[key] for key in ("at", "session", "action", "detail")) for row in history().json] == [
-        ("2027-01-15T08:02:00.004Z", "b", "escalation", "API error (billing_error)"),
-        ("2027-01-15T08:00:00.002Z", "a", "redelegation", "API error (overloaded); attempt 1"),
+        ("2027-01-15T08:02:00.004Z", "b", "escalation", "a billing problem (billing_error)"),
+        ("2027-01-15T08:00:00.002Z", "a", "redelegation", "the API was overloaded (overloaded); attempt 1"),
     ]
     assert [len(row) for row in history("?limit=1").json] == [4]
 

@@ -26,5 +26,5 @@ def serve(arguments: argparse.Namespace, graph: Graph) -> int:
     own, default = (it.get("serve", app.ServeSettings) for it in (settings, Settings(graph.pipeline.rules)))
     host = (arguments.host or own.host).strip() or default.host
     port = own.port if arguments.port is None else arguments.port
-    app.serve(Site(home, settings), replace(own, host=host, port=port))
+    app.serve(Site(home, lambda: home_and_settings(graph)[1]), replace(own, host=host, port=port))
     return 0

@@ -61,10 +61,10 @@ def beat(_arguments: argparse.Namespace, _graph: Graph) -> int:
 
 
 def install(arguments: argparse.Namespace, graph: Graph) -> int:
-    from harness_retro.watchdog import installation
+    from harness_retro.watchdog import client_hooks, installation
     from harness_retro.watchdog.overview import notes_on_settings
 
-    watchdog, settings = _watchdog(graph), arguments.settings or installation.users_settings_file()
+    watchdog, settings = _watchdog(graph), arguments.settings or client_hooks.users_settings_file()
     (installation.show_install if arguments.dry_run else installation.install)(settings, watchdog.places)
     for note in notes_on_settings(watchdog):
         say(note)
@@ -72,10 +72,10 @@ def install(arguments: argparse.Namespace, graph: Graph) -> int:
 
 
 def uninstall(arguments: argparse.Namespace, _graph: Graph) -> int:
-    from harness_retro.watchdog import installation
+    from harness_retro.watchdog import client_hooks, installation
     from harness_retro.watchdog.places import Places
 
-    settings = arguments.settings or installation.users_settings_file()
+    settings = arguments.settings or client_hooks.users_settings_file()
     installation.uninstall(settings, Places(home().absolute()), arguments.dry_run)
     return 0
 
@@ -87,7 +87,7 @@ def status(_arguments: argparse.Namespace, graph: Graph) -> int:
     rows = [COLUMNS, *overview.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] if overview.rows else ["No sessions."]
-    say("\n".join([*table, "", *overview.notes]))
+    say("\n".join([*table, "", *(f"Warning: {it}" for it in overview.warnings), *overview.notes]))
     return 0
 
 

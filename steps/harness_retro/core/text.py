@@ -52,9 +52,10 @@ def ago(epoch: float, now: float) -> str:
     return f"{seconds:.0f} s ago"
 
 
-def local_time(epoch: float) -> str:
+def local_time(epoch: float, with_seconds: bool = False) -> str:
     """In this machine's time zone, which it names."""
-    return f"{datetime.fromtimestamp(epoch, UTC).astimezone():%Y-%m-%d %H:%M %Z}"
+    clock = "%H:%M:%S" if with_seconds else "%H:%M"
+    return datetime.fromtimestamp(epoch, UTC).astimezone().strftime(f"%Y-%m-%d {clock} %Z")
 
 
 def shell_word(text: str) -> str:

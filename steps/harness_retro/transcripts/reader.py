@@ -4,13 +4,13 @@ To read another agent's transcripts, write a `Reader` in a folder beside `claude
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from harness_retro.core.project import Project
 from harness_retro.core.settings import Settings
 from harness_retro.transcripts.claude.reader import ClaudeReader
+from harness_retro.transcripts.ending import Ending
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
 from harness_retro.transcripts.log import Shrink, TakenNotes
@@ -49,8 +49,8 @@ class Reader(Protocol):
     def take_notes(self, head: Head, stream: BinaryIO, earlier: Notes | None, shrink: Shrink) -> TakenNotes:
         """Reads from the stream's position to the file's listed size. `earlier` are the notes up to that position."""
 
-    def last_message(self, path: str) -> tuple[datetime, str] | None:
-        """Its moment and text, if the last thing said in the session came from the owner's side."""
+    def read_ending(self, path: str) -> Ending | None:
+        """None if nothing has been said in the session."""
 
     # Making sense of the notes.
 

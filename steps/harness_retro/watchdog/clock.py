@@ -7,8 +7,11 @@ nothing is started or reported.
 import time
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from harness_retro.watchdog.records import CycleMemo
 
+DAY = 86400
 CYCLE_SECONDS = 120
 # A little under one cycle, so that the next cycle is past it.
 GRACE_SECONDS = CYCLE_SECONDS - 10
@@ -25,8 +28,12 @@ class Clock:
     stall_after: int
 
     def is_long_ago(self, when: float) -> bool:
-        """Counts only the time since the machine last woke. A `when` in the future is from before a clock jump."""
-        return self.now - max(self.woke_at, when if when <= self.now + _JUMP else 0) > self.stall_after
+        """Counts only the time since the machine last woke."""
+        return self.now - max(self.woke_at, 0 if self.is_ahead(when) else when) > self.stall_after
+
+    def is_ahead(self, when: float) -> bool:
+        """A time in the future is from before the clock jumped back."""
+        return when > self.now + _JUMP
 
 
 def read_clocks() -> tuple[float, float]:
@@ -42,7 +49,9 @@ def begin_cycle(cycle_memo: CycleMemo, now: float, steady: float) -> CycleMemo:
     # Cycles that are always far apart get one grace period, not one each.
     woke_at = now if has_jumped or (is_late and cycle_memo.was_on_time) else min(cycle_memo.woke_at, now)
     lifted_at = min(cycle_memo.lifted_at, now)
-    return CycleMemo(now, steady, not is_late, woke_at, cycle_memo.limit_ends, lifted_at)
+    return replace(
+        cycle_memo, cycle_at=now, steady_at=steady, was_on_time=not is_late, woke_at=woke_at, lifted_at=lifted_at
+    )
 
 
 def is_grace(cycle_memo: CycleMemo) -> bool:

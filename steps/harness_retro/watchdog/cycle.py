@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.watchdog.alerts import Outbox
-from harness_retro.watchdog.clock import begin_cycle, is_grace
+from harness_retro.watchdog.clock import DAY, begin_cycle, is_grace
 from harness_retro.watchdog.decide import Decisions, decide
 from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.ledger import Ledger
@@ -29,6 +29,7 @@ class Outcome:
 class Cycle:
     def __init__(self, machine: Machine, ledger: Ledger, policy: Policy, now: float, steady: float) -> None:
         self._machine, self._ledger, self._now, self._began = machine, ledger, now, time.monotonic()
+        self._keep_seconds = policy.keep_days * DAY
         cycle_memo, self._memos = begin_cycle(ledger.note(CycleMemo), now, steady), ledger.memos()
         self._is_grace = is_grace(cycle_memo)
         self._decided: Decisions = decide(machine.look(), self._memos, cycle_memo, now, policy, self._is_grace)
@@ -51,11 +52,14 @@ class Cycle:
                 outcome.decisions.append(started)
         self._alert(outcome)
         if not self._is_grace:
-            self._machine.prune(
-                {it.seen.session for it in decisions if it.is_due or it.seen.life is Life.ALIVE}, self._now
-            )
+            self._machine.prune({it.seen.session for it in decisions if self._is_needed(it)}, self._now)
         self._ledger.close_cycle(self._now, forgotten=self._memos.keys() - {it.seen.session for it in decisions})
         return outcome
+
+    def _is_needed(self, decision: Decision) -> bool:
+        """One that was reported stays for as long as a new one, so that the owner can look it up and reset it."""
+        is_news = decision.memo.reported_at > self._now - self._keep_seconds
+        return decision.is_due or decision.seen.life is Life.ALIVE or is_news
 
     def _keep(self, decisions: list[Decision], *notes: CycleMemo) -> None:
         """Files before the ledger: if we are killed in between, the next cycle decides the same and records it."""

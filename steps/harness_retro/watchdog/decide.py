@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from harness_retro.watchdog.clock import Clock
 from harness_retro.watchdog.decision import Decision
-from harness_retro.watchdog.failures import LONGEST_LIMIT
+from harness_retro.watchdog.limits import with_limits_met
 from harness_retro.watchdog.policy import Policy
-from harness_retro.watchdog.records import CycleMemo, Life, Seen, SessionMemo
+from harness_retro.watchdog.records import Beat, CycleMemo, Life, Seen, SessionMemo
 from harness_retro.watchdog.situation import Situation, State, situation_of, stall_id
 from harness_retro.watchdog.stall import StallHandler
 
@@ -29,7 +29,7 @@ def decide(
     policy: Policy,
     is_grace: bool,
 ) -> Decisions:
-    cycle_memo = replace(cycle_memo, limit_ends=_limit_ends(sessions, cycle_memo, now))
+    cycle_memo = with_limits_met(cycle_memo, sessions, now)
     clock = Clock(now, cycle_memo.woke_at, policy.stall_after)
     decisions = [_observed(seen, memos.get(seen.session, SessionMemo()), clock) for seen in sessions]
     decisions.sort(key=lambda it: (it.situation.since, it.seen.session))
@@ -46,13 +46,6 @@ def decide(
     return Decisions(cycle_memo, decisions)
 
 
-def _limit_ends(sessions: Sequence[Seen], cycle_memo: CycleMemo, now: float) -> float:
-    """A limit is the account's, so the latest reset that any session was told of holds them all."""
-    failures = [seen.beat.failure for seen in sessions if seen.beat and seen.beat.failure]
-    ends = [cycle_memo.limit_ends, *(it.resets_at for it in failures if it.at > cycle_memo.lifted_at)]
-    return max((end for end in ends if end <= now + LONGEST_LIMIT), default=0)
-
-
 def _observed(seen: Seen, memo: SessionMemo, clock: Clock) -> Decision:
     situation = situation_of(seen, seen.beat, memo.alive_at, clock) if seen.beat else Situation(State.DAMAGED, 0)
     decision = Decision(seen, memo, situation, clock.now, "nothing" if seen.beat else f"nothing: {seen.faults[0]}")
@@ -65,4 +58,17 @@ def _observed(seen: Seen, memo: SessionMemo, clock: Clock) -> Decision:
         decision.note_start(seen.run)
     if seen.beat and memo.stall and (stall_id(seen.beat, seen.run) != memo.stall or situation.state is State.LEFT):
         decision.memo, decision.wait_ended_at = replace(decision.memo, stall="", told=frozenset()), situation.since
+    if seen.beat and memo.escalation:
+        escalated_at = min(memo.escalated_at, clock.now)
+        is_over = situation.state is State.LEFT or _has_gone_on(seen.beat, escalated_at, clock)
+        escalation = "" if is_over else memo.escalation
+        decision.memo = replace(decision.memo, escalation=escalation, escalated_at=escalated_at)
     return decision
+
+
+def _has_gone_on(beat: Beat, escalated_at: float, clock: Clock) -> bool:
+    """Only the owner starts an escalated session, so later work shows that they have dealt with it."""
+    # A subagent may work on after the failure.
+    if clock.is_ahead(beat.at) or (beat.failure and beat.failure.at <= escalated_at):
+        return False
+    return beat.worked_at > escalated_at or (beat.turn == "working" and beat.at > escalated_at)

@@ -30,7 +30,7 @@ from harness_retro.watchdog.telegram import TOKEN_VARIABLE
 _SECONDS = 25
 # Variables that a run must not inherit: our own tokens, and those that describe the cycle's process.
 _NOT_HANDED_ON = re.compile(
-    rf"{TOKEN_VARIABLE}|HARNESS_RETRO_\w*TOKEN|CLAUDE_PID|CLAUDECODE|CLAUDE_CONFIG_DIR|INVOCATION_ID"
+    rf"{TOKEN_VARIABLE}|HARNESS_RETRO_\w*TOKEN|CLAUDE_PID|CLAUDECODE|CLAUDE_(?:CONFIG|JOB)_DIR|INVOCATION_ID"
 )
 
 

@@ -1,6 +1,5 @@
 """`watchdog install` and `uninstall`: the hooks and the timer together."""
 
-import os
 import shlex
 import subprocess
 from pathlib import Path
@@ -16,10 +15,6 @@ from harness_retro.watchdog.telegram import TOKEN_VARIABLE
 from harness_retro.watchdog.timers import timer_for
 
 _VARIABLES = b"# Variables for the timer's cycles, one NAME=value a line.\n# TELEGRAM_BOT_TOKEN=\n"
-
-
-def users_settings_file() -> Path:
-    return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"), "settings.json")
 
 
 def show_install(settings: Path, places: Places) -> None:
@@ -40,6 +35,7 @@ def install(settings: Path, places: Places) -> None:
         write_bytes(places.variables, _VARIABLES)
     if content:
         write_bytes(settings, content)
+    client_hooks.remember_settings_file(settings, places)
     say(f"Added the heartbeat hooks to {settings}." if content else f"{settings} has the heartbeat hooks already.")
     if fault := _try_to_run(timer.probe):
         warn(f"no timer was installed ({fault}); keep `harness-retro watchdog run` going in its place.")

@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from harness_retro.watchdog.alerts import Outbox
+from harness_retro.watchdog.clock import DAY
 from harness_retro.watchdog.database import QUARTER, DamagedError, moment_at
 from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.records import CycleMemo, SessionMemo
@@ -38,7 +40,14 @@ class Ledger:
 
     def memos(self) -> dict[str, SessionMemo]:
         rows = self._sql.execute("select session, memo from memos")
-        return {session: _decoded(memo, SessionMemo) for session, memo in rows}
+        return {session: self._dated(session, _decoded(memo, SessionMemo)) for session, memo in rows.fetchall()}
+
+    def _dated(self, session: str, memo: SessionMemo) -> SessionMemo:
+        """Release 0.1.0 kept the time of an escalation in the history alone."""
+        if not memo.escalation or memo.escalated_at:
+            return memo
+        query = "select coalesce(max(at), 0) from history where session = ? and action = 'escalation'"
+        return replace(memo, escalated_at=self._sql.execute(query, (session,)).fetchone()[0])
 
     def history(self, limit: int) -> list[HistoryRow]:
         """Newest first. Redacted again, so that a new pattern also covers old rows."""
@@ -83,7 +92,7 @@ class Ledger:
             if self._sql.execute("insert or ignore into watched values (?)", (int(now // QUARTER),)).rowcount:
                 self._sql.execute(
                     "delete from history where at < ? and action not in ('redelegation', 'escalation')",
-                    (now - HISTORY_DAYS * 86400,),
+                    (now - HISTORY_DAYS * DAY,),
                 )
 
 

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from harness_retro.core import paths
 from harness_retro.core.errors import BadInputError, NewerFormatError
-from harness_retro.watchdog import alerts, dispatch, session_files
+from harness_retro.watchdog import alerts, background, dispatch, session_files, unheard
+from harness_retro.watchdog.clock import DAY
 from harness_retro.watchdog.database import DamagedError
 from harness_retro.watchdog.heartbeat import is_session
-from harness_retro.watchdog.interruption import was_interrupted
 from harness_retro.watchdog.places import Places
 from harness_retro.watchdog.policy import Policy
 from harness_retro.watchdog.processes import is_locked, life_of
@@ -29,10 +29,10 @@ class Machine:
 
     def look_at(self, session: str) -> Seen:
         try:
-            seen = self._read(session)
+            seen, recorded = self._read(session)
             # The session may have written a last beat and exited after we read its file.
-            if seen.life is Life.GONE and seen.beat != self._beat(session):
-                seen = self._read(session)
+            if seen.life is Life.GONE and recorded != self._beat(session):
+                seen, _ = self._read(session)
         except (BadInputError, OSError) as error:
             return Seen(session, None, faults=(str(error),))
         backoff, fault = session_files.read_backoff(self._places.of(session, "backoff"))
@@ -43,25 +43,32 @@ class Machine:
             return beat
         raise DamagedError(f"{session}.beat is gone")
 
-    def _read(self, session: str) -> Seen:
+    def _read(self, session: str) -> tuple[Seen, Beat]:
+        """The session, and its heartbeat as the hook recorded it."""
         # The lock before the file: a run writes its end before it lets go of the lock.
         is_running, run, faults = is_locked(self._places.of(session, "lock")), None, []
         try:
             run = session_files.read_record(self._places.of(session, "run"), Run)
         except DamagedError as error:
             faults.append(str(error))
-        beat = self._beat(session)
+        recorded, interruptions = self._beat(session), self._policy.interruptions
+        ending = unheard.ending_of(recorded)
+        beat = unheard.caught_up(recorded, ending, interruptions) if ending else recorded
+        life = Life.ALIVE if is_running else life_of(beat, run)
         has_folder = os.path.isabs(beat.folder) and os.path.isdir(beat.folder)
-        return Seen(
+        seen = Seen(
             session,
             beat,
-            Life.ALIVE if is_running else life_of(beat, run),
+            life,
             run,
             faults=tuple(faults),
             is_opted_in=has_folder and self._is_opted_in(os.path.realpath(beat.folder)),
             has_folder=has_folder,
-            was_interrupted=beat.turn == "working" and was_interrupted(beat, self._policy.interruptions),
+            was_interrupted=bool(ending and unheard.was_interrupted(beat, ending, interruptions)),
+            was_stopped=life is Life.GONE and bool(beat.job_dir) and background.was_stopped(beat),
+            model=(ending and ending.model) or beat.model,
         )
+        return seen, recorded
 
     def _is_opted_in(self, folder: str) -> bool:
         return any(paths.relative(folder, allowed) is not None for allowed in self._policy.folders)
@@ -87,7 +94,7 @@ class Machine:
                 files[path.stem].append(path)
         for session, own in files.items():
             with suppress(OSError, NewerFormatError):
-                if max(path.lstat().st_mtime for path in own) < now - self._policy.keep_days * 86400:
+                if max(path.lstat().st_mtime for path in own) < now - self._policy.keep_days * DAY:
                     self._remove(session, own)
 
     def _remove(self, session: str, files: list[Path]) -> None:

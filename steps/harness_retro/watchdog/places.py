@@ -15,6 +15,7 @@ class Places:
         self.lock = self.top / "cycle.lock"
         self.alerts = self.top / "alerts.log"
         self.variables = self.top / "environment"
+        self.hooked = self.top / "hooked-settings"
 
     def of(self, session: str, ending: str) -> Path:
         """The endings are `beat`, `backoff`, `run`, `lock` and `log`."""

@@ -12,7 +12,7 @@ from harness_retro.core.settings import Settings
 
 _NUMBERS = (
     *("stall_after", "rapid_refail_window", "backoff_duration"),
-    *("max_redelegations_per_cycle", "max_attempts", "keep_days"),
+    *("max_redelegations_per_cycle", "max_attempts", "max_age_days", "keep_days"),
 )
 # The token is part of the URL, so it leaves the machine only under TLS.
 _API = re.compile(r"(?:https://[\w.-]+|http://(?:localhost|127\.0\.0\.1|\[::1\]))(?::\d{1,5})?(?:/[\w./-]*)?", re.ASCII)
@@ -34,6 +34,7 @@ class WatchdogSettings(Struct, frozen=True):
     backoff_duration: int
     max_redelegations_per_cycle: int
     max_attempts: int
+    max_age_days: int
     keep_days: int
 
 

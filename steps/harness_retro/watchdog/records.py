@@ -6,7 +6,7 @@ The names of the fields are stored in files, so they must stay.
 from enum import Enum
 from typing import Annotated, Literal, TypedDict
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 SCHEMA = 1
 Epoch = Annotated[float, Meta(ge=0, lt=1e11)]
@@ -165,6 +165,10 @@ class Seen(Struct, frozen=True):
     is_opted_in: bool = False
     has_folder: bool = False
     was_interrupted: bool = False
+    # It is a background session, and its owner has stopped it.
+    was_stopped: bool = False
+    # Empty if unknown.
+    model: str = ""
 
 
 class SessionMemo(Struct, frozen=True):
@@ -179,8 +183,13 @@ class SessionMemo(Struct, frozen=True):
     told: frozenset[str] = frozenset()
     # The faults of its files that have been reported.
     faults: tuple[str, ...] = ()
-    # Why it is left to the owner until `watchdog reset`; empty if it is not.
+    # Why and since when it is left to the owner; empty if it is not.
     escalation: str = ""
+    escalated_at: float = 0
+    # When the owner was last told that it needs them.
+    reported_at: float = 0
+    # The end of the last limit or backoff that kept it from starting.
+    held_until: float = 0
     # At the last `watchdog reset`: the stall's id, and the start of the run whose attempts no longer count.
     reset_stall: str = ""
     reset_run: float = 0
@@ -199,3 +208,5 @@ class CycleMemo(Struct, frozen=True):
     limit_ends: float = 0
     # The owner has said that limits met before this time are over.
     lifted_at: float = 0
+    # When the limit on each family of models resets.
+    family_limits: dict[str, float] = field(default_factory=dict)

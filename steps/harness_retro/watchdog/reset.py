@@ -6,6 +6,7 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.watchdog.decide import Decisions, decide
 from harness_retro.watchdog.decision import Decision
 from harness_retro.watchdog.ledger import Ledger
+from harness_retro.watchdog.limits import limits_in_force
 from harness_retro.watchdog.machine import Machine
 from harness_retro.watchdog.policy import Policy
 from harness_retro.watchdog.records import Backoff, CycleMemo
@@ -30,10 +31,10 @@ def reset(id_prefix: str, machine: Machine, ledger: Ledger, policy: Policy, now:
 def lift_limit(machine: Machine, ledger: Ledger, policy: Policy, now: float) -> bool:
     """False if no limit held the sessions. It takes no session: the one that met the limit may have moved on."""
     cycle_memo = _observed(machine, ledger, policy, now).cycle_memo
-    if cycle_memo.limit_ends <= now:
+    if not limits_in_force(cycle_memo, now):
         return False
     ledger.end_waits(now)
-    ledger.keep([], replace(cycle_memo, limit_ends=0, lifted_at=now))
+    ledger.keep([], replace(cycle_memo, limit_ends=0, family_limits={}, lifted_at=now))
     return True
 
 

@@ -1,9 +1,11 @@
 """Works out a session's state from what is seen of it, with no input or output."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from harness_retro.watchdog.clock import Clock
+from harness_retro.watchdog.failures import in_plain_words
+from harness_retro.watchdog.limits import limit_name
 from harness_retro.watchdog.records import Beat, Failure, Life, Run, Seen
 
 
@@ -28,6 +30,8 @@ class Situation:
     needs_owner: bool = False
     # The dispatch command ended with an exit code other than 0, or by a signal.
     is_bad_exit: bool = False
+    # It is a background session whose process crashed, which the client's supervisor starts again.
+    is_supervised: bool = False
 
     @property
     def is_stalled(self) -> bool:
@@ -45,6 +49,16 @@ def is_latest(run: Run, beat: Beat) -> bool:
 
 
 def situation_of(seen: Seen, beat: Beat, alive_at: float, clock: Clock) -> Situation:
+    situation = _of_its_turn(seen, beat, alive_at, clock)
+    is_background = bool(beat.job_dir) and not (seen.run and seen.run.beat_at == beat.at)
+    if not (is_background and situation.is_stalled and seen.life is Life.GONE):
+        return situation
+    if seen.was_stopped:
+        return Situation(State.LEFT, beat.ended_at or beat.at, "stopped in the background")
+    return replace(situation, is_supervised=not beat.ended_at)
+
+
+def _of_its_turn(seen: Seen, beat: Beat, alive_at: float, clock: Clock) -> Situation:
     run = seen.run if seen.run and is_latest(seen.run, beat) else None
     # Until a new run beats, the heartbeat is its predecessor's and says nothing about it.
     if run and run.beat_at == beat.at:
@@ -56,7 +70,7 @@ def situation_of(seen: Seen, beat: Beat, alive_at: float, clock: Clock) -> Situa
     else:
         since = beat.at
     if seen.life is Life.GONE:
-        return _ended(run, max(since, alive_at, beat.ended_at))
+        return _ended(run, beat, max(since, alive_at, beat.ended_at))
     if not clock.is_long_ago(since):
         return Situation(State.WORKING, since)
     process = "is alive" if seen.life is Life.ALIVE else "cannot be checked"
@@ -64,18 +78,31 @@ def situation_of(seen: Seen, beat: Beat, alive_at: float, clock: Clock) -> Situa
 
 
 def _at_rest(seen: Seen, beat: Beat, run: Run | None) -> Situation | None:
-    """None if the session is in the middle of a turn."""
+    """None if the session is in the middle of its work."""
     if beat.has_left:
         return Situation(State.LEFT, beat.ended_at)
     if failure := beat.failure:
-        why = "usage limit" if failure.kind == "limit" else f"API error ({failure.error})"
-        return Situation(State.FAILED, failure.at, why, failure, needs_owner=failure.kind == "fatal")
+        is_fatal = failure.kind == "fatal"
+        why = limit_name(failure.family) if failure.kind == "limit" else in_plain_words(failure.error, is_fatal)
+        return Situation(State.FAILED, failure.at, why, failure, needs_owner=is_fatal)
     if beat.turn == "finished" and not beat.asker:
-        return Situation(State.FINISHED, beat.at)
+        return _after_its_turn(seen, beat, run)
     # A resumed client is idle too, until its prompt is submitted.
     is_idle = beat.turn == "idle" and not (run and run.worked_at == beat.worked_at)
     if beat.asker or seen.was_interrupted or is_idle:
-        return Situation(State.LEFT if seen.life is Life.GONE else State.WAITING, beat.at)
+        if seen.life is Life.GONE:
+            return Situation(State.LEFT, beat.at)
+        return Situation(State.WAITING, beat.at, "it has asked you something" if beat.asker else "")
+    return None
+
+
+def _after_its_turn(seen: Seen, beat: Beat, run: Run | None) -> Situation | None:
+    """None if the turn ended only to wait for background work, and that is still to be done."""
+    # A finished turn often leaves a server running, so an orderly end with only commands left is no accident.
+    if not beat.awaits or (run and run.exit_code == 0) or (beat.awaits == "commands" and beat.ended_at):
+        return Situation(State.FINISHED, beat.at)
+    if beat.awaits == "commands" and seen.life is not Life.GONE:
+        return Situation(State.WAITING, beat.at, "a background command or a schedule may wake it")
     return None
 
 
@@ -87,11 +114,12 @@ def _without_heartbeat(run: Run, clock: Clock) -> Situation:
     return Situation(State.DEAD, run.ended_at, why, needs_owner=True)
 
 
-def _ended(run: Run | None, last_alive: float) -> Situation:
+def _ended(run: Run | None, beat: Beat, last_alive: float) -> Situation:
     if run and run.fault:
         return Situation(State.FAILED, run.ended_at, run.fault)
     if run and run.exit_code:
         how = f"by signal {-run.exit_code}" if run.exit_code < 0 else f"with exit code {run.exit_code}"
         return Situation(State.DEAD, run.ended_at, f"the dispatch command ended {how}", is_bad_exit=True)
     ended_at = max(last_alive, run.ended_at if run else 0)
-    return Situation(State.DEAD, ended_at, "its process ended in the middle of a turn")
+    when = "while it waited for background work" if beat.awaits else "in the middle of a turn"
+    return Situation(State.DEAD, ended_at, f"its process ended {when}")

@@ -1,9 +1,11 @@
 """The server: a Flask application, put together from its parts, under waitress."""
 
 import logging
+import re
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable
 
 from flask import Flask, Response, jsonify, render_template, request
@@ -15,7 +17,8 @@ from werkzeug.exceptions import HTTPException
 from harness_retro.core.console import say
 from harness_retro.core.errors import BadInputError, RetroError
 from harness_retro.core.limits import MEGABYTE
-from harness_retro.web.access import Access, access_for
+from harness_retro.core.text import local_time
+from harness_retro.web.access import TOKEN_VARIABLE, Access, access_for
 from harness_retro.web.bridge import bridge_part
 from harness_retro.web.parts import Part, Site
 from harness_retro.web.watchdog import watchdog_part
@@ -25,8 +28,8 @@ PARTS: list[Callable[[Site], Part]] = [watchdog_part, bridge_part]
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'"
+        "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -59,6 +62,7 @@ def serve(site: Site, settings: ServeSettings) -> None:
 def create_app(site: Site, access: Access) -> Flask:
     app, parts = Flask(__name__), [make(site) for make in PARTS]
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.add_template_filter(_with_code, "with_code")
     for part in parts:
         app.register_blueprint(part.routes)
     self_guarded = {part.routes.name for part in parts if part.has_own_token}
@@ -66,12 +70,14 @@ def create_app(site: Site, access: Access) -> Flask:
     @app.before_request
     def guard() -> None:
         access.check_host(request)
-        if request.blueprint not in self_guarded:
+        # The page that asks for the token needs its style sheet.
+        if request.blueprint not in self_guarded and request.endpoint != "static":
             access.check_token(request)
 
     @app.get("/")
     def page() -> str:
-        return render_template("page.html", sections=[_section(part) for part in parts])
+        as_of = local_time(time.time(), with_seconds=True)
+        return render_template("page.html", as_of=as_of, sections=[_section(part) for part in parts])
 
     @app.after_request
     def secure(response: Response) -> Response:
@@ -88,11 +94,24 @@ def _section(part: Part) -> Markup:
     try:
         return Markup(part.section())
     except RetroError as error:
-        return Markup('<section><p class="fault" role="alert">{}</p></section>').format(error)
+        return Markup('<section><p class="warning" role="alert">{}</p></section>').format(_with_code(str(error)))
 
 
-def _refusal(error: HTTPException) -> tuple[Response, int, list[tuple[str, str]]]:
+def _with_code(sentence: str) -> Markup:
+    """Escapes it, and shows what stands between two backticks as code."""
+    pieces = enumerate(re.split(r"`([^`]+)`", sentence))
+    return Markup().join(Markup("<code>{}</code>").format(piece) if place % 2 else piece for place, piece in pieces)
+
+
+def _refusal(error: HTTPException) -> tuple[Response | str, int, list[tuple[str, str]]]:
+    """A page for a browser, which asks for one, and JSON for a program."""
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
+    is_route = request.blueprint is not None
+    if not is_route and request.accept_mimetypes.best_match(("application/json", "text/html")) == "text/html":
+        # Relative, because a proxy may serve the page under a path.
+        root = "../" * (request.path.count("/") - 1)
+        page = render_template("refusal.html", error=error, root=root, token_variable=TOKEN_VARIABLE)
+        return page, error.code or 500, headers
     return jsonify(error=error.description), error.code or 500, headers
 
 

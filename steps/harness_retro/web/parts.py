@@ -14,7 +14,12 @@ class Site:
     """The user's own folder, and their own settings, with nothing of any harness."""
 
     home: Path
-    settings: Settings
+    read_settings: Callable[[], Settings]
+
+    @property
+    def settings(self) -> Settings:
+        """As they stand now, so that the page agrees with the commands after an edit."""
+        return self.read_settings()
 
 
 @dataclass(frozen=True)

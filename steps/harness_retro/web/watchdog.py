@@ -16,13 +16,14 @@ DEFAULT_LIMIT, LARGEST_LIMIT = 50, 1000
 
 
 def watchdog_part(site: Site) -> Part:
-    routes, watchdog = Blueprint("watchdog", __name__), Watchdog(site.home, site.settings)
+    routes = Blueprint("watchdog", __name__)
 
     @routes.get("/api/watchdog/history")
     def history() -> Response:
-        return jsonify(to_builtins(watchdog.history(_limit())))
+        return jsonify(to_builtins(Watchdog(site.home, site.settings).history(_limit())))
 
     def section() -> str:
+        watchdog = Watchdog(site.home, site.settings)
         rows = [(it, local_time(datetime.fromisoformat(it.at).timestamp())) for it in watchdog.history(DEFAULT_LIMIT)]
         return render_template("watchdog.html", columns=COLUMNS, overview=overview_of(watchdog), history=rows)
 

@@ -11,7 +11,7 @@ from tests.support.syntax_digest import syntax_digest
 from tests.support.world import append
 
 # The version, and the digest of the code that takes, redacts and packs notes at that version.
-RECORDED = (3, "9dffd8e471cb7b2f")
+RECORDED = (3, "7af8d3d15023ab87")
 
 
 @cache

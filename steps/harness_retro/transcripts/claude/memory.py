@@ -138,7 +138,7 @@ def _named_by_hand(project: Project, folders: list[Path]) -> list[Path]:
 
 
 def _began_in(project: Project, file: TranscriptFile) -> bool:
-    from harness_retro.transcripts.claude.ends import read_head
+    from harness_retro.transcripts.claude.head import read_head
 
     try:
         return (cwd := read_head(file).cwd) is not None and project.holds(cwd)

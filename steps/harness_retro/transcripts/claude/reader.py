@@ -1,13 +1,13 @@
 """Claude Code's side of the `Reader` interface."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
 from harness_retro.core.project import Project
 from harness_retro.core.settings import Settings
 from harness_retro.transcripts.claude import folders
+from harness_retro.transcripts.ending import Ending
 from harness_retro.transcripts.files import Head, TranscriptFile
 from harness_retro.transcripts.interpreting import Interpreter
 from harness_retro.transcripts.log import Shrink, TakenNotes
@@ -31,14 +31,14 @@ class ClaudeReader:
         return measure_memory(project, folders)
 
     def read_head(self, file: TranscriptFile) -> Head:
-        from harness_retro.transcripts.claude.ends import read_head
+        from harness_retro.transcripts.claude.head import read_head
 
         return read_head(file)
 
-    def last_message(self, path: str) -> tuple[datetime, str] | None:
-        from harness_retro.transcripts.claude.ends import last_message
+    def read_ending(self, path: str) -> Ending | None:
+        from harness_retro.transcripts.claude.ending import read_ending
 
-        return last_message(path)
+        return read_ending(path)
 
     def take_notes(self, head: Head, stream: BinaryIO, earlier: Notes | None, shrink: Shrink) -> TakenNotes:
         from harness_retro.transcripts.claude.note_taking import take_notes

@@ -1,24 +1,20 @@
-"""Reads only one end of a transcript: the first records to tell whose it is, or the last to tell how it stands."""
+"""Reads only the first records of a transcript, to tell whose it is."""
 
 import codecs
-import os
 import re
 from collections.abc import Iterable
-from datetime import datetime
 from itertools import chain
 from typing import BinaryIO
 
 from harness_retro.core.files import read_at
 from harness_retro.core.period import is_believable, moment_of
 from harness_retro.transcripts.claude.folders import session_of
-from harness_retro.transcripts.claude.lines import LINE_LIMIT, NoRecord, read_lines, read_one_by_one
-from harness_retro.transcripts.claude.records import Record, text_of
+from harness_retro.transcripts.claude.lines import LINE_LIMIT, NoRecord, read_one_by_one
+from harness_retro.transcripts.claude.records import Record
 from harness_retro.transcripts.files import Head, TranscriptFile
 
 # Bytes at each end of a file that are searched for the brackets of a JSON array.
 _EDGE = 256
-# Bytes at the end that are searched for the last message.
-_TAIL = 256 << 10
 # The session that made a team has its name too.
 _TEAM_LEAD = "team-lead"
 
@@ -75,14 +71,3 @@ def _fault_of(stream: BinaryIO, head: Head) -> str | None:
     if re.search(rb"\}[ \t]*+\r\s*+\{", stream.readline(LINE_LIMIT)):
         return "its lines end in CR alone (save it with LF or CRLF)"
     return "no line is JSON in UTF-8" if head.bad_lines else None
-
-
-def last_message(path: str) -> tuple[datetime, str] | None:
-    with open(path, "rb") as stream:
-        stream.seek(max(os.path.getsize(path) - _TAIL, 0))
-        records = [it for _, it in read_lines(stream, _TAIL) if isinstance(it, Record)]
-    for record in reversed(records):
-        if record.message and not record.is_sidechain and not record.is_meta:
-            at = record.timestamp
-            return (at, text_of(record.message.content)) if at and record.type == "user" else None
-    return None
