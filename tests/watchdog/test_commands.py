@@ -1,7 +1,9 @@
 import re
+import sys
 
 import pytest
 
+from harness_retro.cli.watchdog import status
 from harness_retro.engine.graph import load_graph
 from tests.support.world import CHECKOUT, fake_hex, write
 
@@ -76,3 +78,12 @@ def test_status_is_a_table_of_sessions_states_and_what_happens_next(dog):
         ["busy", "working", "4 min ago", "/p/ token=<redacted>", "nothing"],
     ]
     assert all(words in notes for words in ("ran 0 s ago", "holds all sessions", "reset SESSION", "1 session that"))
+
+
+@pytest.mark.parametrize(("columns", "first_words"), [(300, ["Session", "s"]), (80, ["s", "Folder", "Cause", "Next"])])
+def test_status_fits_its_terminal(dog, monkeypatch, capsys, columns, first_words):
+    dog.fail("s")
+    monkeypatch.setenv("COLUMNS", str(columns))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    status(None, load_graph())
+    assert [line.split()[0] for line in capsys.readouterr().out.split("\n\n")[0].splitlines()] == first_words

@@ -1,6 +1,7 @@
 """`harness-retro watchdog`. It reads the user's own settings alone."""
 
 import argparse
+import shutil
 import signal
 import sys
 import time
@@ -17,6 +18,7 @@ from harness_retro.engine.settings import home
 
 if TYPE_CHECKING:
     from harness_retro.watchdog.operations import Watchdog
+    from harness_retro.watchdog.overview import Row
 
 
 def register(commands: Commands, graph: Graph) -> None:
@@ -81,14 +83,27 @@ def uninstall(arguments: argparse.Namespace, _graph: Graph) -> int:
 
 
 def status(_arguments: argparse.Namespace, graph: Graph) -> int:
-    from harness_retro.watchdog.overview import COLUMNS, overview_of
+    from harness_retro.watchdog.overview import overview_of
 
     overview = overview_of(_watchdog(graph))
-    rows = [COLUMNS, *overview.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] if overview.rows else ["No sessions."]
+    table = _table(overview.rows) if overview.rows else ["No sessions."]
     say("\n".join([*table, "", *(f"Warning: {it}" for it in overview.warnings), *overview.notes]))
     return 0
+
+
+def _table(rows: "list[Row]") -> list[str]:
+    """In a terminal that is too narrow for it, each session gets a few lines instead."""
+    from harness_retro.watchdog.overview import COLUMNS
+
+    widths = [max(map(len, column)) for column in zip(COLUMNS, *rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (COLUMNS, *rows)]
+    if not sys.stdout.isatty() or max(map(len, lines)) <= shutil.get_terminal_size().columns:
+        return lines
+    lines = []
+    for row in rows:
+        lines.append(f"{row.session}  {row.state}  {row.since}")
+        lines += [f"  {name:<6}  {text}" for name, text in zip(COLUMNS[3:], row[3:], strict=True) if text]
+    return lines
 
 
 def tick(arguments: argparse.Namespace, graph: Graph) -> int:
