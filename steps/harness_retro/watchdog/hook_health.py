@@ -72,8 +72,9 @@ def _failure_of_trial(places: Places) -> str | None:
             done = subprocess.run(command, input=_TRIAL.encode(), capture_output=True, timeout=_SECONDS, check=False)
             if Path(folder, "trial.beat").exists():
                 return None
-            last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            return _noted_cause(Path(beat.fault_file(folder))) or last_line or "it wrote nothing"
+            if (note := Path(beat.fault_file(folder))).exists():
+                return _noted_cause(note)
+            return done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it wrote nothing"
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(getattr(error, "strerror", None) or error)
 
@@ -82,11 +83,12 @@ def _recent_failure(places: Places, last_beat_at: float, now: float) -> list[str
     note = Path(beat.fault_file(str(places.sessions)))
     if not note.is_file() or (failed_at := note.stat().st_mtime) < now - DAY:
         return []
-    failed = f"The heartbeat hook failed {ago(failed_at, now)} ({_noted_cause(note) or 'the disk may be full'})"
+    failed = f"The heartbeat hook failed {ago(failed_at, now)} ({_noted_cause(note)})"
     if last_beat_at > failed_at:
         return [f"{failed} and has worked since. A session's state may be out of date."]
     return [f"{failed}, and no heartbeat has come since. If it goes on, {_INSTALL}."]
 
 
 def _noted_cause(note: Path) -> str:
-    return one_line(note.read_text(encoding="utf-8", errors="replace")) if note.is_file() else ""
+    """An empty file takes no space, so the hook can often make the note where it cannot fill it."""
+    return one_line(note.read_text(encoding="utf-8", errors="replace")) or "the disk may be full"
