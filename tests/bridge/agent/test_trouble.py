@@ -4,7 +4,7 @@ import pytest
 
 from harness_retro.bridge.agent.errors import FatalError
 from tests.support.bridge.agent_rig import COMMENT, DUE, ISSUE
-from tests.support.bridge.jira_stand_in import refusal
+from tests.support.bridge.jira_stand_in import TOKEN, refusal
 from tests.support.bridge.stand_in import HTML, LOST, Answer
 
 UNWELL = [
@@ -133,3 +133,43 @@ def test_a_newer_hub_is_refused(rig):
     rig.hub.fail("claim", Answer(200, {}, {"Bridge-Schema": 2}))
     with pytest.raises(FatalError, match="the hub: the format is version 2 and this agent reads up to version 1"):
         rig.run()
+
+
+@pytest.mark.parametrize("answer", [Answer(503, "<p>", HTML), LOST])
+def test_the_hub_is_told_of_each_try_that_jira_does_not_answer(rig, answer):
+    rig.jira.fail("search", answer, times=2)
+    assert rig.do("ensure_issue", ISSUE, pause=30)["status"] == "done"
+    assert [(it["kind"], it["wait_seconds"]) for it in rig.hub.troubles] == [("unavailable", 30), ("unavailable", 60)]
+    assert rig.hub.troubles[0]["message"].startswith("Jira answered 503" if answer else "Jira gave no whole answer")
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize(("seconds", "times", "told"), [(5, 2, []), (5, 4, [5, 5]), (3600, 1, [3600])])
+def test_the_hub_is_told_of_a_rate_limit_that_is_long_or_keeps_coming(rig, status, seconds, times, told):
+    rig.jira.fail("search", Answer(status, "", {"Retry-After": seconds}), times=times)
+    assert rig.do("ensure_issue", ISSUE)["status"] == "done"
+    assert [(it["kind"], it["wait_seconds"]) for it in rig.hub.troubles] == [("rate_limit", wait) for wait in told]
+
+
+def test_the_hub_is_told_of_a_refused_sign_in_without_the_credentials(rig):
+    rig.jira.fail("myself", Answer(401, {"message": f"{TOKEN} is no good"}))
+    with pytest.raises(FatalError):
+        rig.do("ensure_issue", ISSUE)
+    [trouble] = rig.hub.troubles
+    assert (trouble["kind"], "(401: <redacted> is no good)" in trouble["message"]) == ("sign_in", True)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        # As a hub of release 0.1.0 answers for a route that it lacks, without and with the server's own token.
+        Answer(404, {"error": "The requested URL was not found on the server."}),
+        Answer(401, {"error": "the token is missing"}),
+        Answer(400, {"error": "no such kind"}, {"Bridge-Schema": 1}),
+        LOST,
+    ],
+)
+def test_a_hub_that_does_not_take_the_news_holds_nothing_up(rig, answer):
+    rig.hub.fail("/trouble", answer, times=9)
+    rig.jira.fail("search", Answer(503, "<p>", HTML), times=2)
+    assert (rig.do("ensure_issue", ISSUE)["status"], rig.clock.waits, len(rig.hub.troubles)) == ("done", [0.1, 0.2], 2)

@@ -48,6 +48,10 @@ class Hub(StandIn):
         super().__init__(**options)
         self.open, self.results, self._count = {}, {}, 0
 
+    @property
+    def troubles(self):
+        return [call.body for call in self.seen("/trouble$")]
+
     def add(self, kind, params, pause=0):
         self._count += 1
         command_id = f"c{self._count}"

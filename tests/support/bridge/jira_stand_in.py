@@ -9,6 +9,7 @@ from tests.support.bridge.stand_in import Answer, StandIn
 
 EMAIL, TOKEN = "owner@example.com", secrets.token_hex(12)
 PAGE = 2
+CLOUD_ID = "11223344-a1b2-3b33-c444-def123456789"
 # Their names are not those of their statuses.
 TRANSITIONS = {"11": ("Done", "In Progress"), "21": ("Finish", "Done"), "31": ("Reopen", "To Do")}
 
@@ -23,6 +24,11 @@ class Jira(StandIn):
         self.is_cloud, self.issues, self.moved = is_cloud, {}, {}
         self.lag, self.needs_resolution, self.is_expired, self.ignores_jql = 0, False, False, False
         self._context = "" if is_cloud else "/jira"
+        self.scopes = None
+
+    def behind_the_gateway(self, *scopes):
+        """As for a token with scopes, which Cloud takes only at api.atlassian.com/ex/jira/<cloudId>."""
+        self._context, self.scopes = f"/ex/jira/{CLOUD_ID}", scopes
 
     @property
     def address(self):
@@ -56,6 +62,11 @@ class Jira(StandIn):
         basic = base64.b64encode(f"{EMAIL}:{TOKEN}".encode()).decode()
         if call.headers.get("Authorization") != (f"Basic {basic}" if self.is_cloud else f"Bearer {TOKEN}"):
             return Answer(401, "Client must be authenticated to access this resource.")
+        needed = (
+            "read:jira-user" if found[2] == "myself" else f"{'read' if call.method == 'GET' else 'write'}:jira-work"
+        )
+        if self.scopes is not None and needed not in self.scopes:
+            return Answer(401, {"code": 401, "message": "Unauthorized; scope does not match"})
         return self._route(call, *found[2].split("/"))
 
     def _route(self, call, resource, key=None, part="fields"):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 from urllib.parse import urlsplit
 
-from harness_retro.bridge.agent import AGENT_VERSION, hub, jira
+from harness_retro.bridge.agent import AGENT_VERSION, advice, hub
 from harness_retro.bridge.agent.errors import FatalError
 from harness_retro.bridge.agent.transport import Transport, is_loopback
 
@@ -20,8 +20,12 @@ _ADDRESS = re.compile(
 )
 _VARIABLES = f"""environment:
   {hub.TOKEN_VARIABLE}  the token that the hub was started with
-  {jira.TOKEN_VARIABLE:26}  an API token (Cloud) or a personal access token (Data Center)
-  {jira.EMAIL_VARIABLE:26}  for Cloud only: the address of the token's owner
+  {advice.TOKEN_VARIABLE:26}  an API token (Cloud) or a personal access token (Data Center)
+  {advice.EMAIL_VARIABLE:26}  for Cloud only: the address of the token's owner
+
+A Cloud token with scopes works only with --jira {advice.GATEWAY};
+{advice.CLOUD_ID}.
+It needs {advice.SCOPES}.
 
 examples:
   %(prog)s check --hub http://127.0.0.1:8787 --jira https://jira.example.com
@@ -65,14 +69,14 @@ def hub_transport(arguments: argparse.Namespace) -> Transport:
 
 
 def jira_transport(arguments: argparse.Namespace) -> Transport:
-    token = _token(jira.TOKEN_VARIABLE)
-    authorization = f"Basic {_basic()}" if _variable(jira.EMAIL_VARIABLE) else f"Bearer {token}"
+    token = _token(advice.TOKEN_VARIABLE)
+    authorization = f"Basic {_basic()}" if _variable(advice.EMAIL_VARIABLE) else f"Bearer {token}"
     return _transport("Jira", arguments.jira, authorization, arguments)
 
 
 def scrub(text: str) -> str:
     """Without the credentials, and without anything that a terminal would obey."""
-    for secret in (_basic(), _variable(jira.TOKEN_VARIABLE), _variable(hub.TOKEN_VARIABLE)):
+    for secret in (_basic(), _variable(advice.TOKEN_VARIABLE), _variable(hub.TOKEN_VARIABLE)):
         # A shorter one is a placeholder, and would match inside ordinary words.
         text = text.replace(secret, "<redacted>") if len(secret) >= 8 else text
     return "".join(character if character.isprintable() else " " for character in text)
@@ -106,11 +110,17 @@ def _token(name: str) -> str:
 
 
 def _basic() -> str:
-    return base64.b64encode(os.fsencode(f"{_variable(jira.EMAIL_VARIABLE)}:{_variable(jira.TOKEN_VARIABLE)}")).decode()
+    return base64.b64encode(
+        os.fsencode(f"{_variable(advice.EMAIL_VARIABLE)}:{_variable(advice.TOKEN_VARIABLE)}")
+    ).decode()
 
 
 def _address(text: str) -> str:
     found = _ADDRESS.fullmatch(address := text.strip().rstrip("/"))
+    if "/ex/jira/" in address and not found:
+        raise argparse.ArgumentTypeError(
+            f"write the address as {advice.GATEWAY}, with the id filled in; {advice.CLOUD_ID}"
+        )
     if not found or int(found["port"] or 0) > 65535:
         raise argparse.ArgumentTypeError("write the address as https://host[:port][/path], with no credentials in it")
     return address

@@ -5,6 +5,10 @@ class FatalError(Exception):
     """Only a person can mend it. The agent stops, and its command is left to be done."""
 
 
+class SignInError(FatalError):
+    """Jira does not take the credentials."""
+
+
 class UnavailableError(Exception):
     """The other side is down, slow, or not itself. Trying again later may work."""
 

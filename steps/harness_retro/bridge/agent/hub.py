@@ -1,8 +1,9 @@
-"""The hub's three routes."""
+"""The hub's routes."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from harness_retro.bridge.agent import Json
 from harness_retro.bridge.agent.errors import FatalError, UnavailableError, refuse_newer
@@ -31,6 +32,12 @@ class HubClient:
         if NAME.fullmatch(command_id):
             report = {key: finished[key] for key in REPORT_KEYS if key in finished}
             self._ask("POST", f"commands/{command_id}/result", report)
+
+    def tell_trouble(self, command_id: str, kind: str, message: str, wait_seconds: float) -> None:
+        """Tried once, since the work must not depend on it: the hub may be down, or too old to have the route."""
+        with suppress(UnavailableError, FatalError):
+            trouble = {"kind": kind, "message": message, "wait_seconds": wait_seconds}
+            self._ask("POST", f"commands/{command_id}/trouble", trouble)
 
     def _ask(self, method: str, path: str, body: Json | None = None) -> Json:
         reply = self._transport.send(method, f"/bridge/{path}", {"agent": self.agent}, body)

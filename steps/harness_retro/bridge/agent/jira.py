@@ -8,19 +8,15 @@ from collections.abc import Callable
 from datetime import datetime, timezone
 from email.utils import parsedate_to_datetime
 
-from harness_retro.bridge.agent import Json
+from harness_retro.bridge.agent import Json, advice
 from harness_retro.bridge.agent.clock import Clock, growing_waits
-from harness_retro.bridge.agent.errors import CommandError, FatalError, UnavailableError
+from harness_retro.bridge.agent.errors import CommandError, SignInError, UnavailableError
 from harness_retro.bridge.agent.state import State
 from harness_retro.bridge.agent.transport import Reply, Transport
 
-TOKEN_VARIABLE, EMAIL_VARIABLE = "JIRA_TOKEN", "JIRA_EMAIL"
-_SIGN_IN = (
-    f"Cloud takes an API token in {TOKEN_VARIABLE} and its owner's address in {EMAIL_VARIABLE}; "
-    f"Data Center takes a personal access token in {TOKEN_VARIABLE}, with {EMAIL_VARIABLE} unset."
-)
-_ADDRESS = "the address should end with the host or the context path"
 _SHORTEST_LIMIT, _LONGEST_LIMIT = 1.0, 86_400.0
+# A rate limit is worth telling of once it is this many seconds long, or has met one command this often.
+_LONG_WAIT, _MANY_LIMITS = 60.0, 3
 # A proxy wants a sign-in, the request came too slowly, or someone else was changing the issue.
 _PASSING = (407, 408, 409)
 log = logging.getLogger(__name__)
@@ -33,6 +29,8 @@ class JiraClient:
         self.last_call_iso: str | None = None
         # Called just before each write, which it may forbid by raising.
         self.before_write: Callable[[], None] = lambda: None
+        # Called with the reason and the seconds.
+        self.before_long_wait: Callable[[str, float], None] = lambda reason, seconds: None
         self._is_cloud: bool | None = None
         # No longer than Jira asked for, should the clock have been put back.
         left = min(state.limit_ends - clock.now().timestamp(), state.limit_seconds)
@@ -53,7 +51,10 @@ class JiraClient:
             is_cloud = server.get("deploymentType") == "Cloud"
             user = self._call("GET", f"/rest/api/{3 if is_cloud else 2}/myself", is_sign_in=True)
         except CommandError as error:
-            raise UnavailableError(f"{self._transport.address} does not answer as Jira ({error}); {_ADDRESS}") from None
+            address = self._transport.address
+            raise UnavailableError(
+                f"{address} does not answer as Jira ({error}); {advice.on_address(address)}"
+            ) from None
         self._is_cloud = is_cloud
         return f"{'Cloud' if is_cloud else 'Data Center'} {server.get('version')}, as {user.get('displayName')}"
 
@@ -71,6 +72,8 @@ class JiraClient:
     def wait_out_limit(self) -> None:
         if (left := self._limit_ends_at - self._clock.monotonic()) > 0:
             log.info("Jira limits its callers; waiting %.1f s", left)
+            if left >= _LONG_WAIT or self._state.work.rate_limited >= _MANY_LIMITS:
+                self.before_long_wait("Jira answers 429, or 503 with Retry-After", left)
             self._clock.sleep(left)
 
     def _in_api(self, path: str) -> str:
@@ -92,6 +95,10 @@ class JiraClient:
                 self.before_write()
             reply = self._send(method, path, query, body, creates)
             if not _is_limit(reply):
+                if refusal := _refused_sign_in(reply, is_sign_in):
+                    raise SignInError(
+                        f"Jira refused the sign-in ({refusal}). {advice.on_sign_in(self._transport.address)}"
+                    )
                 return _content(reply, is_sign_in)
             if not self._is_patient:
                 raise UnavailableError(f"Jira limits its callers just now ({reply.status}); try again later")
@@ -142,11 +149,18 @@ def _retry_after(reply: Reply, now: datetime) -> float | None:
     return (ends.replace(tzinfo=ends.tzinfo or timezone.utc) - now).total_seconds()
 
 
-def _content(reply: Reply, is_sign_in: bool) -> Json:
+def _refused_sign_in(reply: Reply, is_sign_in: bool) -> str | None:
     # With an expired token Jira may answer 200, as it would to a stranger who sees no issues.
-    is_stranger = re.search("AUTHENTICAT(ED_FAILED|ION_DENIED)", reply.headers.get("X-Seraph-LoginReason", ""))
-    if is_stranger or reply.status == 401 or (is_sign_in and reply.status == 403 and reply.data is not None):
-        raise FatalError(f"Jira refused the sign-in ({is_stranger[0] if is_stranger else reply.status}). {_SIGN_IN}")
+    if stranger := re.search("AUTHENTICAT(ED_FAILED|ION_DENIED)", reply.headers.get("X-Seraph-LoginReason", "")):
+        return stranger[0]
+    if reply.status == 401 or (is_sign_in and reply.status == 403 and reply.data is not None):
+        # Atlassian's gateway says here when a scope is missing.
+        reason = (reply.data or {}).get("message")
+        return f"{reply.status}: {reason}" if isinstance(reason, str) else str(reply.status)
+    return None
+
+
+def _content(reply: Reply, is_sign_in: bool) -> Json:
     if reply.status == 204 or (200 <= reply.status < 300 and reply.data is not None):
         return reply.data or {}
     if 400 <= reply.status < 500 and reply.status not in _PASSING and (reasons := _reasons(reply.data or {})):

@@ -9,12 +9,13 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from harness_retro.bridge.agent import AGENT_VERSION, config, disk
+from harness_retro.bridge.agent import AGENT_VERSION, advice, config, disk
 from harness_retro.bridge.agent.clock import Clock
-from harness_retro.bridge.agent.errors import FatalError, Stopped, UnavailableError
+from harness_retro.bridge.agent.errors import CommandError, FatalError, Stopped, UnavailableError
 from harness_retro.bridge.agent.hub import HubClient
 from harness_retro.bridge.agent.jira import JiraClient
 from harness_retro.bridge.agent.journal import Journal
+from harness_retro.bridge.agent.reading import labelled_issue
 from harness_retro.bridge.agent.runner import Runner
 from harness_retro.bridge.agent.state import State, load_state
 
@@ -82,13 +83,19 @@ def check(arguments: argparse.Namespace) -> int:
         return "it takes the token"
 
     def try_jira() -> str:
-        return JiraClient(config.jira_transport(arguments), Clock(), State(), is_patient=False).sign_in()
+        jira = JiraClient(config.jira_transport(arguments), Clock(), State(), is_patient=False)
+        signed_in = jira.sign_in()
+        if not advice.is_gateway(arguments.jira):
+            return signed_in
+        # Signing in and searching need a scope each.
+        labelled_issue(jira, "harness-retro-check")
+        return f"{signed_in}; the token can read, and only a write will show whether it has write:jira-work"
 
     code = 0
     for name, trial in (("Hub", try_hub), ("Jira", try_jira)):
         try:
             outcome = f"ok, {trial()}"
-        except (FatalError, UnavailableError) as error:
+        except (CommandError, FatalError, UnavailableError) as error:
             code, outcome = CHECK_FAILED, f"FAILED: {error}"
         print(config.scrub(f"{name:4}  {outcome}"))
     return code

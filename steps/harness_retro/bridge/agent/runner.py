@@ -7,12 +7,13 @@ import json
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from harness_retro.bridge.agent import Json
 from harness_retro.bridge.agent.clock import Clock, growing_waits
 from harness_retro.bridge.agent.commands import COMMANDS, Attempt
-from harness_retro.bridge.agent.errors import CommandError, UnavailableError, WithdrawnError
+from harness_retro.bridge.agent.errors import CommandError, SignInError, UnavailableError, WithdrawnError
 from harness_retro.bridge.agent.hub import HubClient
 from harness_retro.bridge.agent.jira import JiraClient
 from harness_retro.bridge.agent.journal import Journal
@@ -85,6 +86,9 @@ class Runner:
                 self._finish(command_id, result=self._carry_out(cmd))
             except (CommandError, WithdrawnError) as error:
                 self._finish(command_id, error=str(error))
+            except SignInError as error:
+                self._tell_trouble("sign_in", str(error))
+                raise
         self._report(command_id)
 
     def _take_up(self, command_id: str) -> None:
@@ -96,6 +100,7 @@ class Runner:
                 raise WithdrawnError(_WITHDRAWN)
 
         self.jira.before_write = require_held
+        self.jira.before_long_wait = partial(self._tell_trouble, "rate_limit")
 
     def _carry_out(self, cmd: Json) -> Json:
         params, pause, failures = checked_params(cmd), checked_pause(cmd), itertools.count(1)
@@ -117,7 +122,7 @@ class Runner:
                 self.jira.sign_in()
                 raise CommandError(f"Jira is up, yet {TRIES} tries of this command went wrong: {error}") from None
 
-        return self._patiently(attempt, first_wait=pause)
+        return self._patiently(attempt, first_wait=pause, before_wait=partial(self._tell_trouble, "unavailable"))
 
     def _wait_for_turn(self, pause: float) -> None:
         left = 0 if self.jira.last_call_at is None else self.jira.last_call_at + pause - self.clock.monotonic()
@@ -154,13 +159,18 @@ class Runner:
         self._patiently(lambda: self.hub.report(command_id, finished))
         self.journal.append("acked", command_id)
 
+    def _tell_trouble(self, kind: str, message: str, wait_seconds: float = 0) -> None:
+        self.hub.tell_trouble(self.state.work.command_id, kind, self.scrub(message)[:LONGEST_ERROR], wait_seconds)
+
     def _look_up(self, command_id: str) -> Json | None:
         return self._patiently(lambda: self.hub.look_up(command_id))
 
     def _was_cut_off(self, command_id: str) -> bool:
         return bool(self.journal.record("started", command_id) and not self.journal.record("finished", command_id))
 
-    def _patiently(self, action: Callable[[], _T], first_wait: float = 0) -> _T:
+    def _patiently(
+        self, action: Callable[[], _T], first_wait: float = 0, before_wait: Callable[[str, float], None] | None = None
+    ) -> _T:
         waits = growing_waits(first_wait)
         while True:
             try:
@@ -168,4 +178,6 @@ class Runner:
             except UnavailableError as error:
                 wait = next(waits)
                 log.warning("%s; trying again in %g s", error, wait)
+                if before_wait:
+                    before_wait(str(error), wait)
                 self.clock.sleep(wait)
