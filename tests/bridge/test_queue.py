@@ -109,7 +109,10 @@ def test_a_silent_agents_command_stays_its_own_until_it_is_taken_back(world, mon
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 7200)
     assert carry_out() == []
     out = world.cli("bridge", "status").ok().out
-    assert ("The agent gone was last heard 2 h ago" in out, "held by gone, which is silent" in out) == (True, True)
+    assert ("The agent gone was last heard 2 h ago" in out, f"`harness-retro bridge retry {held}`" in out) == (
+        True,
+        True,
+    )
     world.cli("bridge", "retry", held).ok()
     with queue() as it:
         assert (it.look_up(held, "gone"), it.claim("new", 0).type) == (None, "ensure_fields")
@@ -157,7 +160,7 @@ def test_a_claim_does_no_more_work_among_ten_thousand_commands(issues):
 
 def test_status_on_an_empty_hub_makes_no_file(world):
     out = world.cli("bridge", "status").ok().out
-    assert out == "Commands: 0 in the queue, 0 failed, 0 uncertain, 0 done.\nNo agent has been heard yet.\n"
+    assert out.startswith("Commands: 0 in the queue, 0 failed, 0 uncertain, 0 done.\nNo agent has been heard yet.\n")
     assert not home().exists()
 
 
@@ -172,7 +175,8 @@ def test_status_shows_the_start_of_a_long_queue_and_keeps_jiras_words_inert(worl
     assert out.startswith(
         "Commands: 30 in the queue, 0 failed, 1 uncertain, 0 done.\nThe agent stand-in was last heard"
     )
-    assert ("  No answer at all\nLook in Jira first." in out, out.endswith("  and 5 more\n")) == (True, True)
+    assert ("  No answer at all\nLook in Jira first." in out, "  and 5 more; --all" in out) == (True, True)
+    assert world.cli("bridge", "status", "--all").ok().out.count("  issue") == 30
 
 
 def test_the_queue_is_private_and_a_newer_one_is_refused(world, capsys):
@@ -181,9 +185,9 @@ def test_the_queue_is_private_and_a_newer_one_is_refused(world, capsys):
     path = database_file(home())
     assert (stat.S_IMODE(path.stat().st_mode), stat.S_IMODE(home().stat().st_mode)) == (0o600, 0o700)
     with closing(sqlite3.connect(path)) as sql:
-        sql.execute("pragma user_version = 2")
-    world.cli("bridge", "status").refused(path, "version 2", "version 1")
-    assert (jira_keys(home(), world.harness), "version 2" in capsys.readouterr().err) == ({}, True)
+        sql.execute("pragma user_version = 3")
+    world.cli("bridge", "status").refused(path, "version 3", "version 2")
+    assert (jira_keys(home(), world.harness), "version 3" in capsys.readouterr().err) == ({}, True)
 
 
 def test_a_damaged_queue_is_named_and_kept():

@@ -7,18 +7,24 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft4Validator, ValidationError
 
+from harness_retro.bridge.agent import advice
 from harness_retro.bridge.commands import Comment, FieldChange, NewIssue
 from harness_retro.bridge.keys import jira_keys
 from tests.support.bridge.agent_rig import COMMENT, ISSUE
 from tests.support.bridge.drafts import LATER, VERDICT, retro
-from tests.support.bridge.jira_stand_in import Jira
+from tests.support.bridge.jira_stand_in import CLOUD_ID, Jira
 from tests.support.bridge.parts import commands, emulator, home, installed, python39, queue, user_settings
+from tests.support.bridge.stand_in import Answer
 from tests.support.serving import served
-from tests.support.world import CHECKOUT, edit, process
+from tests.support.world import CHECKOUT, edit, fake_secret, process
 
 OPENAPI = CHECKOUT.parent / "shared" / "jira" / "cloud-v3.openapi.json"
 MANUAL = CHECKOUT / "docs" / "bridge.md"
 HOSTILE = r'{code} \[~admin\] !a.png! a|b " OR project = X \\ &lt;b&gt; é😀'
+
+
+def scopes_in(text):
+    return set(re.findall(r"\b(?:read|write):[\w:-]+", text))
 
 
 def run_agent(bundle, hub, jira, *more):
@@ -38,7 +44,7 @@ def test_the_bundle_says_what_it_needs(bundle, pretence):
     assert process([*python39(), "-c", program]).err == "The agent needs Python 3.9 or newer, on Linux, macOS or WSL.\n"
 
 
-@pytest.mark.parametrize("command", ["push", "status", "retry", "bundle", "agent"])
+@pytest.mark.parametrize("command", ["push", "status", "retry", "dismiss", "bundle", "agent"])
 def test_the_manual_has_every_command_and_flag(world, command):
     text, manual = world.cli("bridge", command, "--help").ok().out, MANUAL.read_text()
     assert (f"examples:\n  harness-retro bridge {command}" in text, f"bridge {command}" in manual) == (True, True)
@@ -59,6 +65,7 @@ def test_the_demos_backlog_goes_into_an_independent_data_center(world, bundle, m
         keys = jira_keys(home(), harness)
         items = dict(re.findall(r"^- \[ \] (RT-\d+) (.*)", draft.read_text(), re.MULTILINE))
         assert list(keys) == list(items)
+        assert dict(re.findall(r"(RT-\d+) +(\S+) +in Jira", world.cli("bridge", "status").out)) == keys
         guard = next(number for number, title in items.items() if "pass the calls that it blocked wrongly" in title)
         other = min(items.keys() - {guard})
         assert re.search(r"It was wrong in \d+ of its", jira.issue(keys[guard])["description"])
@@ -95,13 +102,30 @@ def test_the_demos_backlog_goes_into_an_independent_data_center(world, bundle, m
         assert jira_keys(home(), harness).items() < keys.items()
 
 
+def test_a_refused_token_is_a_warning_until_the_agent_is_started_with_a_good_one(world, bundle, monkeypatch):
+    user_settings("jira: {project: AURORA}\nbridge: {pause_seconds: 0}")
+    retro(world.harness)
+    world.cli("bridge", "push").ok()
+    with Jira(is_cloud=False) as jira, served() as hub:
+        monkeypatch.setenv("JIRA_TOKEN", expired := fake_secret(24))
+        jira.fail("myself", Answer(401, {"message": f"{expired} has expired"}))
+        assert process([*python39(), bundle, "--hub", hub.url, "--jira", jira.address]).code == 3
+        for text in (world.cli("bridge", "status").ok().out, hub.ask("/").text):
+            assert re.search(r"Jira refused the credentials .* start it again.*401: .*redacted.* has expired", text)
+        assert expired.encode() not in (home() / "bridge.sqlite3").read_bytes()
+        monkeypatch.setenv("JIRA_TOKEN", jira.credentials["JIRA_TOKEN"])
+        run_agent(bundle, hub, jira)
+    assert world.cli("bridge", "status").ok().out.startswith("Commands: 0 in the queue, 0 failed, 0 uncertain, 1 done")
+
+
 @pytest.fixture
 def cloud(world, bundle, monkeypatch):
-    """The stand-in after every kind of request, with hostile text in each."""
+    """The stand-in after every kind of request, with hostile text in each. The token has the manual's scopes."""
     user_settings("jira: {project: AURORA}\nbridge: {pause_seconds: 0}")
     with Jira(is_cloud=True) as jira, served() as hub:
         for name, value in jira.credentials.items():
             monkeypatch.setenv(name, value)
+        jira.behind_the_gateway(*scopes_in(MANUAL.read_text()))
         jira.ignores_jql = jira.needs_resolution = True
         keys = [jira.add() for _ in range(3)]
         retro(world.harness, f"- [ ] RT-1 {HOSTILE} due 2026-11-20", findings=f"### RT-1 A\n{HOSTILE}\nnext\n")
@@ -140,9 +164,17 @@ def test_cloud_requests_are_those_that_atlassian_describes(cloud):
         check_request(api, edit_call)
 
 
+@pytest.mark.skipif(not OPENAPI.exists(), reason="Atlassian's OpenAPI description is not beside the checkout")
+def test_the_scopes_in_the_manual_and_the_advice_are_those_that_atlassian_asks_for_our_calls(cloud):
+    api = json.loads(OPENAPI.read_text())
+    operations = [api["paths"][path][method.lower()] for method, path in (check_request(api, it) for it in cloud.calls)]
+    needed = {scope for operation in operations for way in operation["security"] for scope in way.get("OAuth2", ())}
+    assert scopes_in(MANUAL.read_text()) == scopes_in(advice.SCOPES) == needed
+
+
 def check_request(api, call):
     # The one call that is made before the kind of Jira is known.
-    path = call.path.replace("/2/serverInfo", "/3/serverInfo")
+    path = call.path.removeprefix(f"/ex/jira/{CLOUD_ID}").replace("/2/serverInfo", "/3/serverInfo")
     [template] = [it for it in api["paths"] if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", it), path)]
     operation = api["paths"][template][call.method.lower()]
     parameters = {it["name"]: it["schema"] for it in operation.get("parameters", ()) if it["in"] == "query"}

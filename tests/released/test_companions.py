@@ -155,9 +155,11 @@ class TestHub:
 
     def test_it_reads_as_the_release_read_it(self, world):
         def timeless(lines):
-            return [re.sub(r"last heard .*?,|, which is silent.*", "", line) for line in lines]
+            return [re.sub(r"last heard .*|(?<=^Mend the cause).*", "", line) for line in lines]
 
-        assert timeless(world.cli("bridge", "status").ok().out.splitlines()) == timeless(self.expected["status"])
+        # The release had no warnings above the commands, and no items below them.
+        status = re.search(r"^Commands: .*?(?=\nItems of )", world.cli("bridge", "status").ok().out, re.M | re.S)[0]
+        assert timeless(status.splitlines()) == timeless(self.expected["status"])
         assert jira_keys(home(), world.harness) == {"RT-1": "AURORA-1", "RT-2": "AURORA-2"}
 
     def test_the_same_draft_queues_nothing_again(self, world):

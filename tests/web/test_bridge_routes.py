@@ -38,7 +38,7 @@ def add(count=1, issues=1):
 
 def bridge_routes(app):
     rules = [rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/bridge")]
-    assert len(rules) == 3
+    assert len(rules) == 4
     return [(min(rule.methods), rule.rule.replace("<command_id>", "x") + "?agent=a") for rule in rules]
 
 
@@ -64,7 +64,7 @@ def test_every_route_needs_the_token_compared_in_constant_time(header, monkeypat
     for method, path in bridge_routes(hub.application):
         reply = hub.open(path, method=method, headers={"Authorization": header})
         assert (reply.status_code, reply.headers["WWW-Authenticate"].strip()) == (401, "Bearer")
-    assert (compared, home().exists()) == ([HUB_TOKEN.encode()] * 3, False)
+    assert (compared, home().exists()) == ([HUB_TOKEN.encode()] * 4, False)
 
 
 def test_a_hub_with_no_token_lets_nobody_in_and_a_short_one_is_refused(world, monkeypatch):
@@ -83,7 +83,7 @@ def test_the_bridges_token_and_the_servers_open_only_their_own_routes(monkeypatc
 
 
 def test_a_body_past_64000_bytes_gets_413_also_in_chunks():
-    body = b'{"status": "done"}'.ljust(64_000)
+    body = b'{"status": "done", "kind": "unavailable"}'.ljust(64_000)
     with served() as hub:
         for method, path in bridge_routes(client().application):
             bodies = (body, body + b" ", iter([body, b" "]))
@@ -163,3 +163,86 @@ def test_the_page_shows_the_queue_the_failures_the_uncertain_and_the_agent_as_te
         assert tab.rows(f"#bridge-{name}") == [[row["id"], f"RT-{number}", action, row["error"] or ""]]
     assert re.search(r"The agent stand-in was last heard \d+ s ago", tab.page.inner_text("#bridge"))
     assert tab.errors == []
+
+
+class FreshSite:
+    """Reads the settings whenever it is asked for them."""
+
+    home = property(lambda _: home())
+    settings = property(lambda _: home_and_settings(load_graph())[1])
+
+
+def test_the_settings_count_as_they_are_at_each_request_and_broken_ones_are_waited_out():
+    add(2, issues=2)
+    hub = create_app(FreshSite(), access_for("127.0.0.1", [])).test_client()
+    user_settings("bridge: {pause_seconds: 7}")
+    first = hub.post("/bridge/claim?agent=a", headers=BEARER).json["command"]
+    before, body = commands(), {"status": "done", "kind": "unavailable"}
+    user_settings("bridge: {pause_seconds: soon}")
+    for path in ("claim", f"commands/{first['id']}/result", f"commands/{first['id']}/trouble"):
+        reply = hub.post(f"/bridge/{path}?agent=a", json=body, headers=BEARER)
+        assert (reply.status_code, reply.headers["Bridge-Schema"], "soon" in reply.json["error"]) == (500, "1", True)
+    assert commands() == before
+    user_settings("bridge: {pause_seconds: 8}")
+    second = hub.post("/bridge/claim?agent=b", headers=BEARER).json["command"]
+    assert (first["pause_seconds"], second["pause_seconds"]) == (7, 8)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "{",
+        "{}",
+        '{"kind": "fire"}',
+        '{"kind": "\\ud800"}',
+        '{"kind": "sign_in", "message": 5}',
+        *(f'{{"kind": "rate_limit", "wait_seconds": {wait}}}' for wait in (-1, "NaN", "1e300")),
+    ],
+)
+def test_bad_news_of_trouble_gets_400(body):
+    [command_id], hub = add(), client()
+    hub.post("/bridge/claim?agent=a", headers=BEARER)
+    assert hub.post(f"/bridge/commands/{command_id}/trouble?agent=a", data=body, headers=BEARER).status_code == 400
+
+
+def test_the_page_opens_with_the_holders_trouble_as_redacted_text_until_its_result_comes(browser):
+    [command_id], hub = add(), client()
+    hub.post("/bridge/claim?agent=a", headers=BEARER)
+    path = f"/bridge/commands/{command_id}"
+    trouble = {"kind": "unavailable", "message": f"\ud800 503 <b>`down ghp_{fake_secret(36)}"}
+    replies = [hub.post(f"{path}/trouble?agent={name}", json=trouble, headers=BEARER) for name in "ab"]
+    assert [reply.json["recorded"] for reply in replies] == [True, False]
+    assert fake_secret(36).encode() not in (home() / "bridge.sqlite3").read_bytes()
+    with served() as server:
+        page = browser.open(server.url).page
+        assert page.inner_text("#bridge > h2 + p.warning[role=alert]").endswith("It said: ? 503 <b>'down <redacted>")
+        assert page.locator("#bridge .warning code").all_inner_texts() == ["--jira", "check"]
+        hub.post(f"{path}/result?agent=a", json={"status": "done"}, headers=BEARER)
+        page.reload()
+        assert page.locator("#bridge .warning").count() == 0
+
+
+def test_the_page_says_what_is_left_to_set_up(world, browser, monkeypatch):
+    monkeypatch.delenv(TOKEN_VARIABLE)
+    with served() as hub:
+        page = browser.open(hub.url).page
+        named = set(page.locator("#bridge-steps code").all_inner_texts())
+        assert named > {"jira: {project: KEY}", "harness-retro bridge push", TOKEN_VARIABLE}
+        add(2)
+        page.reload()
+        assert page.inner_text("#bridge .warning").startswith("2 commands cannot go to Jira: the hub has no token")
+        assert "bridge agent" in page.inner_text("#bridge-steps")
+
+
+def test_the_page_has_every_item_with_its_key_and_folds_a_long_list(world, browser):
+    user_settings("jira: {project: AURORA}")
+    retro(world.harness, "\n".join(f"- [ ] RT-{number} Mend `<b>`{number}" for number in range(1, 31)))
+    world.cli("bridge", "push", "--harness-id", "mine").ok()
+    carry_out()
+    with served() as hub:
+        tab = browser.open(hub.url)
+        assert not tab.page.is_visible("#bridge-more-mine")
+        tab.page.click("#bridge summary")
+        shown = [tab.rows(f"#bridge-{part}-mine") for part in ("items", "more")]
+    expected = [[f"RT-{n}", f"AURORA-{n}", f"Mend <b>{n}", "in Jira"] for n in range(30, 0, -1)]
+    assert (shown, tab.page.locator("#bridge td:not([data-label])").count()) == ([expected[:25], expected[25:]], 0)

@@ -1,35 +1,23 @@
 """Reads the backlog's items, each an `RT-n` with a title, a text and a due date, from drafts as people left them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from textwrap import dedent
 
+from harness_retro.bridge.checkout import Checkout
+from harness_retro.bridge.entries import DUE_REMEDY, Entry, issue_title, read_entries
+from harness_retro.bridge.lineage import PUSHED, Lineage, Share
 from harness_retro.bridge.plain import plain_line, plain_text
-from harness_retro.core.errors import BadInputError
-from harness_retro.core.period import is_day
+from harness_retro.bridge.sightings import Sighting
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.retros import outline
-from harness_retro.retros.document import Document, read_any_draft, read_document
-from harness_retro.retros.outline import BacklogItem, WrittenFinding
-
-_NUMBER = re.compile(r"RT-\d+[\s.:—–-]*", re.IGNORECASE)
-# The lines of an item up to its first blank line or nested block are one sentence, wrapped.
-_WRAPPED = re.compile(r"(?:[ \t]*(?![-*+]\s|\d+[.)]\s|[#>|<]|```|~~~)\S.*(?:\n|\Z))*")
-_DUE = re.compile(
-    r"(?P<bracket>[(\[])?\b(?:due(?: date| by| on)?|срок(?: до)?)(?:\s*[:=—–-]\s*|\s+)"
-    r"(?P<day>\d{1,4}[-./]\d{1,2}(?:[-./]\d{1,4})?)(?(bracket)[)\]]?)",
-    re.IGNORECASE,
-)
-_VAGUE = re.compile(r"\bdue\b(?!\s+to\b)|\bсрок\s*(?:[:—–\d]|до\b)", re.IGNORECASE)
-_DUE_REMEDY = "write it as `due 2026-11-15`"
+from harness_retro.retros.document import read_any_draft, read_document
 
 
 @dataclass(frozen=True)
 class Item:
-    """All the checkboxes with one number in one draft. Its texts are plain and redacted."""
+    """All of one item's checkboxes in one draft. Its texts are plain and redacted."""
 
     id: str
     title: str
@@ -41,97 +29,97 @@ class Item:
 
 @dataclass
 class Backlog:
+    """Where several items share a number, all but `left_out` and `seen` speak only of the one that has the issue."""
+
     # The items of the retro that is pushed.
     items: list[Item] = field(default_factory=list)
     # The numbers that are ticked in any retro. A ticked item is not carried over, so no later draft has it.
     ticked: set[str] = field(default_factory=set)
+    # The numbers whose verdict in that retro is surely on this item.
+    judged: set[str] = field(default_factory=set)
+    # What that retro has under a number that is another item's.
+    left_out: list[Entry] = field(default_factory=list)
+    # For the hub to remember: all the entries of all the drafts, and the names of those.
+    seen: list[Sighting] = field(default_factory=list)
+    retros: set[str] = field(default_factory=set)
+    # Retros that were pushed from here and are gone.
+    lost: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
 
 
-def read_backlog(path: Path, drafts: list[Path], redact: Redactor) -> Backlog:
-    """`drafts` are all of the harness's, oldest first, `path` among them."""
+def read_backlog(
+    path: Path, drafts: list[Path], redact: Redactor, checkout: Checkout | None = None, known: Iterable[Sighting] = ()
+) -> Backlog:
+    """`drafts` are all of the harness's, oldest first, `path` among them. `known` is what the hub remembers."""
+    checkout = checkout or Checkout(path.parent)
     documents = {draft: read_document(draft) if draft == path else read_any_draft(draft) for draft in drafts}
-    backlog = Backlog(ticked=_ticked(documents.values()))
-    # The first heading with a number is the finding; later retros only refer to it.
-    findings = {it.id: (document, it) for document in reversed(documents.values()) for it in outline.findings(document)}
-    for number, boxes in _by_number(documents[path]).items():
-        if number:
-            item = _item(number, boxes, documents[path], findings.get(number), path, redact)
-            backlog.items.append(item)
-            if not item.due and any(_has_vague_date(_box_text(box, documents[path], redact)) for box in boxes):
-                backlog.warnings.append(f"{path}:{boxes[0].start + 1}: {number} gets no due date; {_DUE_REMEDY}.")
-        else:
-            remedy = "this item has no number, so it is not pushed; start it with a new RT-n."
-            backlog.warnings += [f"{path}:{box.start + 1}: {remedy}" for box in boxes if not box.is_done]
-    if not backlog.items:
+    entries = {draft: read_entries(draft, document, redact) for draft, document in documents.items()}
+    backlog, known_by_number = Backlog(retros={draft.stem for draft in drafts}), defaultdict(list)
+    for sighting in known:
+        known_by_number[sighting.number].append(sighting)
+        if sighting.place and checkout.has_lost(sighting.place):
+            backlog.lost.add(sighting.retro)
+    for number in dict.fromkeys(number for found in (entries[path], *entries.values()) for number in found):
+        lineage = Lineage(known_by_number[number], checkout, redact)
+        for found in entries.values():
+            if number in found:
+                lineage.add(found[number])
+        _take(backlog, number, lineage, path)
+    remedy = "this item has no number, so it is not pushed; start it with a new RT-n."
+    unnumbered = (box for box in outline.backlog(documents[path]) if not (box.id or box.is_done))
+    backlog.warnings += [f"{path}:{box.start + 1}: {remedy}" for box in unnumbered]
+    if not (backlog.items or backlog.left_out):
         backlog.warnings.append(f"{path} has no backlog item such as `- [ ] RT-1 Mend the hook`.")
     return backlog
 
 
-def _by_number(document: Document) -> dict[str | None, list[BacklogItem]]:
-    boxes = defaultdict(list)
-    for box in outline.backlog(document):
-        boxes[box.id].append(box)
-    return boxes
+def _take(backlog: Backlog, number: str, lineage: Lineage, path: Path) -> None:
+    shares = lineage.shares
+    current = [share for share in shares if share.entry.path == path and share.entry.boxes]
+    # A number that has no issue yet goes to the first item that is pushed with it.
+    holder = PUSHED if lineage.known else (current or shares)[0].item
+    own = [share.entry for share in shares if share.item == holder]
+    for share in current:
+        if share.item == holder:
+            backlog.items.append(_item(share.entry, own, lineage.redact, backlog.warnings))
+        else:
+            backlog.left_out.append(share.entry)
+    if _is_ticked(own):
+        backlog.ticked.add(number)
+    if _judged_items(shares, path.stem) == {holder}:
+        backlog.judged.add(number)
+    for share in shares:
+        entry, place = share.entry, lineage.checkout.place_of(share.entry.path)
+        for title in [box.title for box in entry.boxes] or [""]:
+            backlog.seen.append(Sighting(number, share.item == holder, title, entry.key or "", entry.retro, place))
 
 
-def _ticked(documents: Iterable[Document]) -> set[str]:
-    """The last draft that has a number decides. A line that was ticked once counts as ticked in later drafts too."""
-    lines: set[str] = set()
-    is_done = {}
-    for document in documents:
-        for number, boxes in _by_number(document).items():
-            lines.update(box.text for box in boxes if box.is_done)
-            is_done[number] = all(box.text in lines for box in boxes)
-    return {number for number, done in is_done.items() if number and done}
+def _is_ticked(entries: list[Entry]) -> bool:
+    """The last draft that has the item decides. A line that was ticked once counts as ticked in later drafts too."""
+    backlogs = [[box.written for box in entry.boxes] for entry in entries if entry.boxes]
+    ticked = {box.text for boxes in backlogs for box in boxes if box.is_done}
+    return bool(backlogs) and all(box.text in ticked for box in backlogs[-1])
 
 
-def _item(
-    number: str,
-    boxes: list[BacklogItem],
-    draft: Document,
-    written: tuple[Document, WrittenFinding] | None,
-    path: Path,
-    redact: Redactor,
-) -> Item:
-    texts = [_box_text(box, draft, redact) for box in boxes]
-    days = [_due_date(text, f"{path}:{box.start + 1}") for box, text in zip(boxes, texts, strict=True)]
-    open_days = [day for box, day in zip(boxes, days, strict=True) if day and not box.is_done]
-    title = _without_due_date(texts[0].partition("\n")[0])
-    key, heading, body = None, "", ""
-    if written:
-        document, finding = written
-        key, heading = finding.key, plain_line(finding.title, redact)
-        body = plain_text("\n".join(document.lines[finding.start + 1 : finding.end]), redact)
-    text = "\n\n".join(filter(None, (*texts, heading and f"{number} {heading}", body)))
-    day = min(open_days or filter(None, days), default=None)
-    return Item(number, f"{number} {title or heading}".strip(), text, day, key)
+def _judged_items(shares: list[Share], retro: str) -> set[int]:
+    """A retro judges the first heading with the number, as long as the last draft carries it. Both must agree."""
+    so_far = [share for share in shares if share.entry.retro <= retro]
+    first_heading = [share for share in so_far if share.entry.heading][:1]
+    return {share.item for share in first_heading + so_far[-1:]}
 
 
-def _box_text(box: BacklogItem, draft: Document, redact: Redactor) -> str:
-    """Its sentence on one line, without the number, and then what is nested in it."""
-    rest = "\n".join(draft.lines[box.start + 1 : box.end])
-    end = found.end() if (found := _WRAPPED.match(rest)) else 0
-    sentence = _NUMBER.sub("", plain_line(f"{box.text}\n{rest[:end]}", redact), count=1)
-    return f"{sentence}\n\n{plain_text(dedent(rest[end:]), redact)}".rstrip()
-
-
-def _due_date(text: str, place: str) -> str | None:
-    """From `due 2026-11-15`. The earliest, if there are several."""
-    days = [found["day"] for found in _DUE.finditer(text)]
-    for day in days:
-        if not is_day(day):
-            raise BadInputError(f"{place}: the due date '{day}' is no real date in the form YYYY-MM-DD; {_DUE_REMEDY}.")
-    return min(days, default=None)
-
-
-def _has_vague_date(text: str) -> bool:
-    """Such as `due Friday`."""
-    return _VAGUE.search(_without_due_date(text)) is not None
-
-
-def _without_due_date(text: str) -> str:
-    parts = _DUE.sub("\0", text).split("\0")
-    if len(parts) == 1:
-        return text
-    return " ".join(filter(None, (part.lstrip(" ,;:.").rstrip(" ,;:—–-") for part in parts)))
+def _item(entry: Entry, history: list[Entry], redact: Redactor, warnings: list[str]) -> Item:
+    number, boxes = entry.number, entry.boxes
+    days = [box.due_date() for box in boxes]
+    open_days = [day for box, day in zip(boxes, days, strict=True) if day and not box.written.is_done]
+    due = min(open_days or filter(None, days), default=None)
+    if not due and any(box.has_vague_date for box in boxes):
+        warnings.append(f"{boxes[0].place}: {number} gets no due date; {DUE_REMEDY}.")
+    # The first heading with a number is the finding; later retros only refer to it.
+    raised = next((it for it in history if it.heading), entry)
+    heading, body = "", ""
+    if finding := raised.heading:
+        heading = plain_line(finding.title, redact)
+        body = plain_text("\n".join(raised.document.lines[finding.start + 1 : finding.end]), redact)
+    text = "\n\n".join(filter(None, (*(box.text for box in boxes), heading and f"{number} {heading}", body)))
+    return Item(number, boxes[0].title or issue_title(number, heading), text, due, raised.key)

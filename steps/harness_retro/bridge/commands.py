@@ -1,13 +1,13 @@
-"""What the hub and an agent tell each other: the four kinds of command, and the report on one.
+"""What the hub and an agent tell each other: the four kinds of command, the report on one, and trouble with Jira.
 
 The fields are the JSON keys of the routes and of the queue's file. The agent checks them again in agent/params.py.
 """
 
 import json
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from harness_retro.core.files import Json
 
@@ -93,6 +93,15 @@ class Report(Struct, frozen=True):
     error: str | None = None
     jira_calls: int | None = None
     rate_limited: int | None = None
+
+
+class Trouble(Struct, frozen=True):
+    """Why an agent cannot get on with its command."""
+
+    kind: Literal["sign_in", "unavailable", "rate_limit"]
+    message: str = ""
+    # Until it tries again, and so may be silent.
+    wait_seconds: Annotated[float, Meta(ge=0, le=1e9)] = 0
 
 
 def to_stored(record: Params | Report) -> str:

@@ -6,53 +6,25 @@ It compares with what was queued before, not with Jira, so a change that people 
 import hashlib
 import sqlite3
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.bridge.agent.params import LONGEST_LINE, PROJECT, is_line
-from harness_retro.bridge.agent.rich_text import LONGEST_TEXT, length
+from harness_retro.bridge.agent.rich_text import LONGEST_TEXT
 from harness_retro.bridge.backlog import Backlog, Item
 from harness_retro.bridge.commands import Comment, FieldChange, NewIssue, Params, StatusChange, params_from
+from harness_retro.bridge.entries import Entry
 from harness_retro.bridge.queue import Queue
-from harness_retro.core.errors import BadInputError
-from harness_retro.core.settings import Settings
+from harness_retro.bridge.sightings import read_sightings, remember
+from harness_retro.bridge.target import JiraSettings
 from harness_retro.core.text import shorten
-
-
-class JiraSettings(Struct, frozen=True):
-    """Where in Jira a harness's issues go."""
-
-    project: str
-    issue_type: str
-    done_status: str
-
-
-def choose_target(settings: Settings, users_settings: Settings, users_file: Path) -> JiraSettings:
-    """The agent writes with the user's credentials, so a harness chooses only among the projects that they name."""
-    given = settings.get("jira", JiraSettings)
-    target = JiraSettings(given.project.strip().upper(), given.issue_type.strip(), given.done_status.strip())
-    if not target.project:
-        raise BadInputError(f"no Jira project is set; add `jira: {{project: KEY}}` to {users_file}.")
-    if not PROJECT.fullmatch(target.project):
-        raise BadInputError(f"the setting jira.project cannot be '{given.project.strip()}'; use a key, such as AURORA.")
-    allowed = [users_settings.get("jira.project", str), *users_settings.get("bridge.projects", list[str])]
-    if target.project not in (project.strip().upper() for project in allowed):
-        raise BadInputError(
-            f"the harness's settings name the Jira project {target.project}, and yours do not; "
-            f"to allow it, add `bridge: {{projects: [{target.project}]}}` to {users_file}."
-        )
-    for name, text in (("issue_type", target.issue_type), ("done_status", target.done_status)):
-        if not is_line(text):
-            raise BadInputError(f"the setting jira.{name} must be a name as Jira shows it; mend it or leave it out.")
-    return target
 
 
 class _Queued(Struct, frozen=True):
     """A command of an earlier push."""
 
+    id: str
     params: Params
-    has_failed: bool
+    state: str
 
 
 class Change(Struct, frozen=True):
@@ -75,51 +47,73 @@ class Push:
     warnings: list[str] = field(default_factory=list)
     # The Jira keys of this retro's items that are there already, by number.
     keys: dict[str, str] = field(default_factory=dict)
+    # The ids of the dismissed creations of this retro's items, by number.
+    dismissed: dict[str, str] = field(default_factory=dict)
 
     def run(self, backlog: Backlog, verdicts: dict[str, str]) -> None:
-        left_out = {item.id for item in backlog.items if self._is_another_finding(item)}
         for item in backlog.items:
-            if item.id not in left_out:
-                self._create_or_update(item, is_open=item.id not in backlog.ticked)
+            self._create_or_update(item, backlog)
         query = "select item from issues where harness = ? order by length(item), item"
         for (number,) in self.sql.execute(query, (self.harness,)).fetchall():
+            if self._dismissed_creation(number):
+                continue
             # The comment comes first, since a closed issue may take none.
-            if number in verdicts and number not in left_out:
-                self._comment(number, verdicts[number])
-            if number in backlog.ticked and number not in left_out:
+            if number in verdicts and number in backlog.judged:
+                self._comment(number, verdicts[number], backlog.lost)
+            elif number in verdicts:
+                self.warnings.append(
+                    f"the verdict on {number} is left out: it may be on another finding than the one that was pushed "
+                    "under that number; give the other a new number in every draft, and run the retro again."
+                )
+            if number in backlog.ticked:
                 self._close(number)
+        remember(self.sql, self.harness, backlog.seen, backlog.retros)
+        self.warnings += map(self._why_left_out, backlog.left_out)
 
-    def _is_another_finding(self, item: Item) -> bool:
-        """Two branches that were drafted apart may give one number to two findings."""
-        issue = self._issue(item.id)
-        if not (issue and issue["finding"] and item.finding and issue["finding"] != item.finding):
-            return False
-        self.warnings.append(
-            f"{item.id} is left out: the retro {issue['retro']} pushed another finding under that number; "
-            "give this one a new number."
+    def _why_left_out(self, entry: Entry) -> str:
+        number, issue = entry.number, self._issue(entry.number)
+        pushed = [it for it in read_sightings(self.sql, self.harness) if it.number == number and it.is_pushed]
+        if not (issue and pushed):
+            return f"{entry.boxes[0].place}: {number} is left out: two items have that number; give this one a new one."
+        title = next((it.title for it in reversed(pushed) if it.title), number)
+        known_as = f"“{title}”, {issue['key']}" if issue["key"] else f"“{title}”"
+        if_same = "" if entry.key else " If it is the same item, push it once with that title, and then change it."
+        return (
+            f"{entry.boxes[0].place}: {number} is left out: the retro {issue['retro']} pushed another item under that "
+            f"number ({known_as}). Give this one an unused number in every draft that has it, and push again.{if_same}"
         )
-        return True
 
-    def _create_or_update(self, item: Item, is_open: bool) -> None:
-        issue, wanted = self._issue(item.id), self._new_issue(item)
+    def _create_or_update(self, item: Item, backlog: Backlog) -> None:
+        issue, wanted, is_open = self._issue(item.id), self._new_issue(item), item.id not in backlog.ticked
         creation = self._last(item.id, "issue")
         if issue and issue["key"]:
             self.keys[item.id] = issue["key"]
-        # An older retro never undoes what a later one has pushed.
-        if issue and creation and issue["retro"] <= self.retro:
-            if is_open and creation.has_failed and creation.params != wanted:
+        if command_id := self._dismissed_creation(item.id):
+            self.dismissed[item.id] = command_id
+        # An older retro never undoes what a later one has pushed, unless it is that one under a new name.
+        elif issue and creation and (issue["retro"] <= self.retro or issue["retro"] in backlog.lost):
+            if is_open and creation.state == "failed" and creation.params != wanted:
                 self._create(item, wanted)
             else:
+                self._apply_settings(item.id)
                 self._update(item, creation, wanted)
         elif not issue and is_open:
             self._create(item, wanted)
+
+    def _dismissed_creation(self, number: str) -> str | None:
+        creation = self._last(number, "issue")
+        return creation.id if creation and creation.state == "dismissed" else None
+
+    def _apply_settings(self, number: str) -> None:
+        for params in Queue(self.sql).rewrite_unsent(self._label(number), self.target.applied_to):
+            self._note(number, params)
 
     def _new_issue(self, item: Item) -> NewIssue:
         return NewIssue(
             project=self.target.project,
             issue_type=self.target.issue_type,
             label=self._label(item.id),
-            summary=_fit_title(item.title),
+            summary=item.title,
             description=f"{shorten(item.text, LONGEST_TEXT)}\n\n{self.source}",
             duedate=item.due,
         )
@@ -139,21 +133,32 @@ class Push:
             if getattr(last.params, name) != getattr(change, name):
                 self._add(item.id, name, change)
 
-    def _comment(self, number: str, text: str) -> None:
-        # Hashed, because a retro's name may be in any script and a marker must be ASCII.
-        digest = hashlib.sha256(f"{self._label(number)} {self.retro}".encode()).hexdigest()
-        marker = f"retro-verdict-{digest[:12]}"
-        if not self._last(number, marker):
+    def _comment(self, number: str, text: str, lost_retros: set[str]) -> None:
+        """The same words from a retro that is gone show that this is that retro under a new name."""
+        for name in lost_retros:
+            said = self._last(number, marker := self._marker(number, name))
+            if said and said.params == Comment(marker, text.replace(self.retro, name)):
+                return
+        if not self._last(number, marker := self._marker(number, self.retro)):
             self._add(number, marker, Comment(marker, text))
+
+    def _marker(self, number: str, retro: str) -> str:
+        # Hashed, because a retro's name may be in any script and a marker must be ASCII.
+        digest = hashlib.sha256(f"{self._label(number)} {retro}".encode()).hexdigest()
+        return f"retro-verdict-{digest[:12]}"
 
     def _close(self, number: str) -> None:
         """Only once, so that an issue that people reopen stays open."""
+        self._apply_settings(number)
         last, change = self._last(number, "status"), StatusChange(self.target.done_status)
-        if not last or (last.has_failed and last.params != change):
+        if not last or (last.state == "failed" and last.params != change):
             self._add(number, "status", change)
 
     def _add(self, number: str, topic: str, params: Params) -> None:
         Queue(self.sql).add(self._label(number), topic, params)
+        self._note(number, params)
+
+    def _note(self, number: str, params: Params) -> None:
         issue = self._issue(number)
         self.changes.append(Change(number, issue["key"] if issue else None, params.in_words()))
 
@@ -166,10 +171,4 @@ class Push:
     def _last(self, number: str, topic: str) -> _Queued | None:
         query = "select * from commands where issue = ? and topic = ? order by place desc limit 1"
         row = self.sql.execute(query, (self._label(number), topic)).fetchone()
-        return _Queued(params_from(row["type"], row["params"]), row["state"] == "failed") if row else None
-
-
-def _fit_title(title: str) -> str:
-    """Cut to Jira's limit, which counts UTF-16 units."""
-    cuts = (shorten(title, limit) for limit in range(LONGEST_LINE, 0, -1))
-    return next(cut for cut in cuts if length(cut) <= LONGEST_LINE)
+        return _Queued(row["id"], params_from(row["type"], row["params"]), row["state"]) if row else None

@@ -1,6 +1,8 @@
 """The hub's queue of commands for Jira. Each public method is meant to run inside one transaction.
 
     waiting -> queued -> claimed -> done, failed or uncertain
+    failed or uncertain -> dismissed
+    failed, uncertain or dismissed -> waiting, by a retry
 
 Of one issue's commands at most one is `queued` or `claimed`, and the rest are `waiting` behind it. So a claim takes
 the first queued row, however long the queue is.
@@ -9,12 +11,13 @@ the first queued row, however long the queue is.
 import secrets
 import sqlite3
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from harness_retro.bridge.agent.params import KEY
-from harness_retro.bridge.commands import Command, NewIssue, Params, Report, params_from, to_stored
+from harness_retro.bridge.commands import Command, NewIssue, Params, Report, Trouble, params_from, to_stored
 from harness_retro.core.errors import BadInputError
 
 # How often a command is handed out before it counts as failed.
@@ -26,6 +29,9 @@ _HEARD_STEP = 15
 # True for a command that a later one for the same issue and topic has replaced.
 IS_SUPERSEDED = """exists (select 1 from commands later
     where later.issue = commands.issue and later.topic = commands.topic and later.place > commands.place)"""
+# True for a command that is still to be carried out. One that waits for a dismissed creation is not.
+IS_PENDING = """(state in ('claimed', 'queued') or state = 'waiting' and not exists (select 1 from commands creation
+    where creation.issue = commands.issue and creation.state = 'dismissed' and creation.type = 'ensure_issue'))"""
 
 
 @dataclass(frozen=True)
@@ -76,10 +82,51 @@ class Queue:
         self._end(row, report.status, error=report.error, report=to_stored(report))
         return True
 
-    def retry(self, command_id: str) -> str:
-        """Returns the command's new id, which keeps a late report on the old one from counting. Its place stays."""
+    def note_trouble(self, command_id: str, agent: str, trouble: Trouble) -> bool:
+        """Whether the agent holds the command. The trouble counts for as long as it does, so nothing has to end it."""
+        if not self.look_up(command_id, agent):
+            return False
+        now, query = time.time(), "select since from troubles where agent = ? and command = ? and kind = ?"
+        [since] = self.sql.execute(query, (agent, command_id, trouble.kind)).fetchone() or [now]
+        row = (agent, command_id, trouble.kind, trouble.message, since, now + trouble.wait_seconds)
+        self.sql.execute("insert or replace into troubles values (?, ?, ?, ?, ?, ?)", row)
+        return True
+
+    def failures(self) -> list[str]:
+        query = f"select id from commands where state = 'failed' and not {IS_SUPERSEDED} order by place"
+        return [command_id for (command_id,) in self.sql.execute(query)]
+
+    def named(self, command_id: str) -> sqlite3.Row:
         if not (row := self._row("id = ?", command_id)):
             raise BadInputError(f"there is no command '{command_id}'; `harness-retro bridge status` lists the ids.")
+        return row
+
+    def rewrite_unsent(self, issue: str, change: Callable[[Params], Params]) -> list[Params]:
+        """Changes the issue's commands that no agent has had under their present id. Returns those that now differ."""
+        query = "select * from commands where issue = ? and state in ('queued', 'waiting') order by place"
+        changed = []
+        for row in self.sql.execute(query, (issue,)).fetchall():
+            old = params_from(row["type"], row["params"])
+            if (new := change(old)) != old:
+                self._set(row, params=to_stored(new))
+                changed.append(new)
+        return changed
+
+    def dismiss(self, command_id: str) -> int:
+        """Returns how many commands wait for it, and so are put aside with it."""
+        row = self.named(command_id)
+        if row["state"] not in ("failed", "uncertain", "dismissed"):
+            raise BadInputError(
+                f"the command {command_id} is {'done' if row['state'] == 'done' else 'in the queue'}; "
+                "only a failed or uncertain one can be dismissed."
+            )
+        self._set(row, state="dismissed")
+        query = "select count(*) from commands where issue = ? and state = 'waiting'"
+        return int(self.sql.execute(query, (row["issue"],)).fetchone()[0]) if row["type"] == NewIssue.TYPE else 0
+
+    def retry(self, command_id: str) -> str:
+        """Returns the command's new id, which keeps a late report on the old one from counting. Its place stays."""
+        row = self.named(command_id)
         if fault := self._why_no_retry(row):
             raise BadInputError(f"the command {command_id} {fault}.")
         new_id = _new_id()
@@ -94,7 +141,7 @@ class Queue:
             if time.time() - heard < SILENCE_SECONDS:
                 minutes = SILENCE_SECONDS // 60
                 return f"is held by {row['agent']}; it can be taken back once that agent is {minutes} minutes silent"
-        elif row["state"] not in ("failed", "uncertain"):
+        elif row["state"] not in ("failed", "uncertain", "dismissed"):
             return f"is {'done' if row['state'] == 'done' else 'in the queue already'}, so there is nothing to retry"
         elif self._row(f"place = ? and {IS_SUPERSEDED}", row["place"]):
             return "has been replaced by a later one, which a retry would undo"
@@ -107,7 +154,9 @@ class Queue:
     def _advance(self, issue: str) -> None:
         """Queues the issue's next waiting command, unless another is under way or the issue's creation went wrong."""
         is_busy = self._row("issue = ? and state in ('queued', 'claimed')", issue)
-        is_unmade = self._row("issue = ? and state in ('failed', 'uncertain') and type = ?", issue, NewIssue.TYPE)
+        is_unmade = self._row(
+            "issue = ? and state in ('failed', 'uncertain', 'dismissed') and type = ?", issue, NewIssue.TYPE
+        )
         if not (is_busy or is_unmade) and (first := self._row("issue = ? and state = 'waiting' order by place", issue)):
             self._set(first, state="queued")
 

@@ -1,11 +1,11 @@
-"""The hub: the three routes of the bridge's agent, and the bridge's section of the page."""
+"""The hub: the routes of the bridge's agent, and the bridge's section of the page."""
 
 import hmac
 import json
 import os
 
 from flask import Blueprint, Response, jsonify, render_template, request
-from msgspec import to_builtins
+from msgspec import ValidationError, convert, to_builtins
 from msgspec.structs import replace
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, Unauthorized
@@ -13,9 +13,9 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, Unauthorized
 from harness_retro.bridge.agent.hub import NAME, SCHEMA, SCHEMA_HEADER, TOKEN_VARIABLE
 from harness_retro.bridge.agent.params import KEY
 from harness_retro.bridge.agent.runner import LONGEST_ERROR
-from harness_retro.bridge.commands import Report
+from harness_retro.bridge.commands import Report, Trouble
 from harness_retro.bridge.database import transaction
-from harness_retro.bridge.overview import read_overview
+from harness_retro.bridge.overview import ROWS, read_overview
 from harness_retro.bridge.queue import Queue
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.text import shorten
@@ -30,7 +30,6 @@ _OPTIONAL_KEYS = {"result": dict, "error": str, "jira_calls": int, "rate_limited
 
 def bridge_part(site: Site) -> Part:
     routes, token = Blueprint("bridge", __name__, url_prefix="/bridge"), _token()
-    redact, pause = Redactor(site.settings.secret_patterns), site.settings.get("bridge.pause_seconds", int)
 
     @routes.before_request
     def guard() -> None:
@@ -43,6 +42,7 @@ def bridge_part(site: Site) -> Part:
 
     @routes.post("/claim")
     def claim() -> Response:
+        pause = site.settings.get("bridge.pause_seconds", int)
         with transaction(site.home) as sql:
             return jsonify(command=to_builtins(Queue(sql).claim(request.args["agent"], pause)))
 
@@ -53,9 +53,16 @@ def bridge_part(site: Site) -> Part:
 
     @routes.post("/commands/<command_id>/result")
     def result(command_id: str) -> Response:
-        report = _redacted(_report(), redact)
+        report = _redacted(_report(), Redactor(site.settings.secret_patterns))
         with transaction(site.home) as sql:
             return jsonify(recorded=Queue(sql).record(command_id, request.args["agent"], report))
+
+    @routes.post("/commands/<command_id>/trouble")
+    def trouble(command_id: str) -> Response:
+        told = _trouble()
+        told = replace(told, message=_redacted_words(told.message, Redactor(site.settings.secret_patterns)))
+        with transaction(site.home) as sql:
+            return jsonify(recorded=Queue(sql).note_trouble(command_id, request.args["agent"], told))
 
     @routes.after_request
     def add_schema(response: Response) -> Response:
@@ -63,9 +70,7 @@ def bridge_part(site: Site) -> Part:
         return response
 
     def section() -> str:
-        return render_template(
-            "bridge.html", overview=read_overview(site.home), unset=None if token else TOKEN_VARIABLE
-        )
+        return render_template("bridge.html", overview=read_overview(site.home, site.settings, bool(token)), rows=ROWS)
 
     return Part(routes, section, has_own_token=True)
 
@@ -88,11 +93,22 @@ def _require_token(token: str) -> None:
         raise Unauthorized(f"{fault} {TOKEN_VARIABLE}.", www_authenticate=WWWAuthenticate("bearer"))
 
 
-def _report() -> Report:
+def _body() -> object:
     try:
-        body = json.loads(request.get_data())
+        return json.loads(request.get_data())
     except (ValueError, RecursionError):
-        body = None
+        return None
+
+
+def _trouble() -> Trouble:
+    try:
+        return convert(_body(), Trouble)
+    except (ValidationError, UnicodeError) as error:
+        raise BadRequest(f"send a JSON object of 'kind', 'message' and 'wait_seconds' ({error}).") from None
+
+
+def _report() -> Report:
+    body = _body()
     if not isinstance(body, dict) or body.get("status") not in _STATUSES:
         raise BadRequest(f"send a JSON object whose 'status' is one of {', '.join(_STATUSES)}.")
     for key, kind in _OPTIONAL_KEYS.items():
@@ -102,10 +118,14 @@ def _report() -> Report:
 
 
 def _redacted(report: Report, redact: Redactor) -> Report:
-    """An error holds Jira's own words, which may quote anything."""
-    error = report.error and shorten(redact(report.error.encode(errors="replace").decode()), LONGEST_ERROR)
+    error = report.error and _redacted_words(report.error, redact)
     result = redact.value(report.result)
     # One of the user's patterns may fit an issue's key, which every later command needs.
     if report.result and KEY.fullmatch(str(report.result.get("key"))):
         result["key"] = report.result["key"]
     return replace(report, result=result, error=error)
+
+
+def _redacted_words(text: str, redact: Redactor) -> str:
+    """They hold Jira's own words, which may quote anything."""
+    return shorten(redact(text.encode(errors="replace").decode()), LONGEST_ERROR)

@@ -1,0 +1,55 @@
+"""What git knows of the drafts that are pushed. Outside a repository it knows nothing, which is no error."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from harness_retro.bridge.sightings import Place
+from harness_retro.repos import git
+from harness_retro.retros.document import Document, parse, read_any_draft
+
+
+@dataclass(frozen=True)
+class Checkout:
+    harness: Path
+
+    @cached_property
+    def _branch(self) -> str:
+        return git.ask(self.harness, "symbolic-ref", "--quiet", "HEAD") or ""
+
+    def place_of(self, draft: Path) -> Place:
+        return Place(self.harness.resolve(), self._branch, draft.relative_to(self.harness))
+
+    def has_lost(self, place: Place) -> bool:
+        """Whether a draft that stood in this folder, on this branch, has been renamed or deleted since."""
+        draft = self.harness / place.draft
+        return place == self.place_of(draft) and not draft.exists()
+
+    def were_written_apart(self, earlier: Path, later: Path) -> bool:
+        """Whether the later draft was first committed on a branch that lacked the earlier one."""
+        commits = self._commits(later)
+        return bool(commits) and self._version(commits[-1], earlier) is None
+
+    def versions_of(self, draft: Path) -> Iterator[Document]:
+        """Those that were committed on the way to this checkout."""
+        return filter(None, (self._version(commit, draft) for commit in self._commits(draft)))
+
+    def standing_at(self, place: Place) -> Document | None:
+        """The draft that is there now: on that branch, or else in that folder if it is another than this one."""
+        there, draft = Checkout(place.harness), place.harness / place.draft
+        if not os.path.isdir(place.harness):
+            # A worktree that has been removed leaves its branch.
+            there, draft = self, self.harness / place.draft
+        elif there._branch == place.branch:
+            return read_any_draft(draft) if os.path.isfile(draft) else None
+        return there._version(place.branch, draft) if place.branch else None
+
+    def _commits(self, draft: Path) -> list[str]:
+        """Newest first."""
+        return (git.ask(draft.parent, "log", "--format=%H", "--", f":(literal){draft.name}") or "").split()
+
+    def _version(self, revision: str, draft: Path) -> Document | None:
+        text = git.ask(self.harness, "cat-file", "blob", f"{revision}:./{draft.relative_to(self.harness).as_posix()}")
+        return None if text is None else parse(text)

@@ -1,0 +1,107 @@
+"""Tells apart the items that share a number, as those of two retros that were drafted apart may.
+
+An item is known by the key of its finding, else by a title that it has had, else by the retro in which the hub has
+seen it, else by the draft that it was carried over from. Whatever is known by none of these is a new item.
+"""
+
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from harness_retro.bridge.checkout import Checkout
+from harness_retro.bridge.entries import Entry, read_entries
+from harness_retro.bridge.sightings import Sighting
+from harness_retro.redaction.redactor import Redactor
+from harness_retro.retros import outline
+from harness_retro.retros.document import Document
+
+# Each item of a number gets an id. These two are the hub's: the item that has the issue, and any that was left out.
+PUSHED, _LEFT_OUT = 0, 1
+
+
+class Share(Struct, frozen=True):
+    """As much of a draft's entry as belongs to one item. After a merge, one entry can hold two."""
+
+    item: int
+    entry: Entry
+
+
+@dataclass
+class Lineage:
+    """Of one number. Add its entries oldest first."""
+
+    known: list[Sighting]
+    checkout: Checkout
+    redact: Redactor
+    shares: list[Share] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        pushed_last = sorted(self.known, key=lambda it: it.is_pushed)
+        self._by_title = {it.title: _item_of(it) for it in pushed_last if it.title}
+        self._by_key = {it.key: _item_of(it) for it in pushed_last if it.key}
+
+    def add(self, entry: Entry) -> None:
+        by_title = [self._by_title.get(box.title) for box in entry.boxes]
+        titled = [item for item in by_title if item is not None]
+        if entry.key:
+            main = self._by_finding(entry.key, titled)
+            # Two findings may have an item in the same words.
+            if main not in by_title and None not in by_title:
+                by_title = [main] * len(by_title)
+        elif titled and None not in by_title:
+            main = titled[0]
+        else:
+            main = self._by_descent(entry, titled)
+        items = [main if item is None else item for item in by_title]
+        for item in dict.fromkeys([*items, main]):
+            boxes = [box for box, its in zip(entry.boxes, items, strict=True) if its == item]
+            heading = entry.heading if item == main else None
+            self.shares.append(Share(item, Entry(entry.number, entry.path, entry.document, boxes, heading)))
+            self._by_title |= {box.title: item for box in boxes if box.title}
+
+    def _by_finding(self, key: str, titled: list[int]) -> int:
+        """An item that had no key so far may have been pushed from a draft that lacked its heading."""
+        keyless = (item for item in titled if item not in self._by_key.values())
+        return self._by_key.setdefault(key, next(keyless, self._new_item()))
+
+    def _by_descent(self, entry: Entry, titled: list[int]) -> int:
+        """The item of the checkboxes with a new title. `titled` are the items of the draft's other checkboxes."""
+        candidates = self._seen_in_its_retro(entry) or self._carried_into(entry)
+        if not set(titled) <= candidates:
+            candidates = set(titled)
+        # The new title replaces one that is missing. In doubt the highest id wins, which spares the issue.
+        return max(candidates - set(titled) or candidates, default=self._new_item())
+
+    def _seen_in_its_retro(self, entry: Entry) -> set[int]:
+        seen = [it for it in self.known if it.retro == entry.retro and not it.key]
+        if here := [it for it in seen if it.place == self.checkout.place_of(entry.path)]:
+            return set(map(_item_of, here))
+        return {_LEFT_OUT} if self._is_a_namesake(entry, seen) else set(map(_item_of, seen))
+
+    def _is_a_namesake(self, entry: Entry, seen: list[Sighting]) -> bool:
+        """Two retros of one day have one name. The pushed one stands elsewhere then, and is not in this one's past."""
+
+        def has_the_item(draft: Document | None) -> bool:
+            found = draft and read_entries(entry.path, draft, self.redact).get(entry.number)
+            return bool(found and any(self._by_title.get(box.title) == PUSHED for box in found.boxes))
+
+        elsewhere = map(self.checkout.standing_at, {it.place for it in seen if it.is_pushed and it.place})
+        return any(map(has_the_item, elsewhere)) and not any(map(has_the_item, self.checkout.versions_of(entry.path)))
+
+    def _carried_into(self, entry: Entry) -> set[int]:
+        """The items of the last draft that has the number, unless something shows that this entry began here."""
+        if not self.shares or (entry.heading and entry.heading.watch):
+            return set()
+        last, stamp = self.shares[-1].entry.path, entry.document.stamp()
+        # The stamp lists the numbers that a run has written into the draft.
+        is_by_hand = stamp and entry.number not in outline.ids_in(stamp.get("delivered", ""))
+        if entry.boxes and (is_by_hand or self.checkout.were_written_apart(last, entry.path)):
+            return set()
+        return {share.item for share in self.shares if share.entry.path == last}
+
+    def _new_item(self) -> int:
+        return max([_LEFT_OUT, *(share.item for share in self.shares)]) + 1
+
+
+def _item_of(sighting: Sighting) -> int:
+    return PUSHED if sighting.is_pushed else _LEFT_OUT
