@@ -69,7 +69,7 @@ def test_a_part_with_its_own_token_is_reached_without_the_servers(monkeypatch):
 
     routes = Blueprint("other", __name__)
     routes.get("/api/other")(lambda: {"mine": True})
-    monkeypatch.setattr(app, "PARTS", [lambda _site: Part(routes, failing, has_own_token=True)])
+    monkeypatch.setattr(app, "PARTS", [lambda _site: Part("Other", routes, failing, has_own_token=True)])
     monkeypatch.setenv(TOKEN_VARIABLE, TOKEN)
     public = client("0.0.0.0")
     assert public.get("/api/other", headers={"Host": "192.0.2.1"}, environ_base=ELSEWHERE).json == {"mine": True}

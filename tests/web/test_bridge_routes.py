@@ -15,10 +15,13 @@ from harness_retro.web.parts import Site
 from tests.support.bridge.agent_rig import DUE, HUB_TOKEN
 from tests.support.bridge.drafts import retro
 from tests.support.bridge.parts import TOKEN_VARIABLE, carry_out, commands, home, queue, user_settings
+from tests.support.layout import layout_faults, open_everything
 from tests.support.serving import served
 from tests.support.world import fake_secret, write
 
 BEARER = {"Authorization": f"Bearer {HUB_TOKEN}"}
+# It stands above the first section.
+WARNING = "main > p.warning[role=alert]:has(~ #watchdog):has-text('Jira bridge.')"
 
 
 @pytest.fixture(autouse=True)
@@ -165,16 +168,9 @@ def test_the_page_shows_the_queue_the_failures_the_uncertain_and_the_agent_as_te
     assert tab.errors == []
 
 
-class FreshSite:
-    """Reads the settings whenever it is asked for them."""
-
-    home = property(lambda _: home())
-    settings = property(lambda _: home_and_settings(load_graph())[1])
-
-
 def test_the_settings_count_as_they_are_at_each_request_and_broken_ones_are_waited_out():
     add(2, issues=2)
-    hub = create_app(FreshSite(), access_for("127.0.0.1", [])).test_client()
+    hub = client()
     user_settings("bridge: {pause_seconds: 7}")
     first = hub.post("/bridge/claim?agent=a", headers=BEARER).json["command"]
     before, body = commands(), {"status": "done", "kind": "unavailable"}
@@ -215,11 +211,11 @@ def test_the_page_opens_with_the_holders_trouble_as_redacted_text_until_its_resu
     assert fake_secret(36).encode() not in (home() / "bridge.sqlite3").read_bytes()
     with served() as server:
         page = browser.open(server.url).page
-        assert page.inner_text("#bridge > h2 + p.warning[role=alert]").endswith("It said: ? 503 <b>'down <redacted>")
-        assert page.locator("#bridge .warning code").all_inner_texts() == ["--jira", "check"]
+        assert page.inner_text(WARNING).endswith("It said: ? 503 <b>'down <redacted>")
+        assert page.locator(f"{WARNING} code").all_inner_texts() == ["--jira", "check"]
         hub.post(f"{path}/result?agent=a", json={"status": "done"}, headers=BEARER)
         page.reload()
-        assert page.locator("#bridge .warning").count() == 0
+        assert page.locator(WARNING).count() == 0
 
 
 def test_the_page_says_what_is_left_to_set_up(world, browser, monkeypatch):
@@ -230,7 +226,7 @@ def test_the_page_says_what_is_left_to_set_up(world, browser, monkeypatch):
         assert named > {"jira: {project: KEY}", "harness-retro bridge push", TOKEN_VARIABLE}
         add(2)
         page.reload()
-        assert page.inner_text("#bridge .warning").startswith("2 commands cannot go to Jira: the hub has no token")
+        assert page.inner_text(WARNING).startswith("Jira bridge. 2 commands cannot go to Jira: the hub has no token")
         assert "bridge agent" in page.inner_text("#bridge-steps")
 
 
@@ -246,3 +242,20 @@ def test_the_page_has_every_item_with_its_key_and_folds_a_long_list(world, brows
         shown = [tab.rows(f"#bridge-{part}-mine") for part in ("items", "more")]
     expected = [[f"RT-{n}", f"AURORA-{n}", f"Mend <b>{n}", "in Jira"] for n in range(30, 0, -1)]
     assert (shown, tab.page.locator("#bridge td:not([data-label])").count()) == ([expected[:25], expected[25:]], 0)
+
+
+@pytest.mark.parametrize("width", [390, 1000, 1280])
+def test_every_column_of_the_bridge_can_be_read_and_an_opened_list_stays_open(world, browser, monkeypatch, width):
+    monkeypatch.setenv("TZ", "JST-9")
+    user_settings("jira: {project: AURORA}")
+    retro(world.harness, "\n".join(f"- [ ] RT-{number} Mend {'long_name/' * 12}" for number in range(1, 31)))
+    world.cli("bridge", "push").ok()
+    carry_out("failed", f"Jira refused it: {'customfield_10010_is_required' * 6}")
+    with served() as hub:
+        page = browser.open(hub.url, viewport={"width": width, "height": 800}).page
+        open_everything(page)
+        with page.expect_response(f"{hub.url}/"):
+            page.evaluate("document.querySelector('main').id = 'before'; refresh()")
+        assert (page.locator("#before").count(), page.locator("details[open]").count()) == (0, 1)
+        assert layout_faults(page) == []
+        assert set(re.findall(r"\d\d:\d\d (\w+)", page.inner_text("body"))) == {"JST"}

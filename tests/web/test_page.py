@@ -92,7 +92,7 @@ def test_an_edit_of_the_settings_shows_at_once_and_so_does_a_mistake(dog, browse
         assert tab.rows("#sessions")[0][-1] in dog.cli("status").ok().out
         write(dog.places.home / "settings.yaml", "watchdog: [")
         tab.page.reload()
-        assert "settings.yaml:" in tab.page.inner_text(".warning:visible")
+        assert "settings.yaml:" in tab.page.inner_text("main .warning")
         dog.set()
         tab.page.reload()
         assert len(tab.rows("#sessions")) == 1

@@ -20,7 +20,7 @@ from harness_retro.core.limits import MEGABYTE
 from harness_retro.core.text import local_time
 from harness_retro.web.access import TOKEN_VARIABLE, Access, access_for
 from harness_retro.web.bridge import bridge_part
-from harness_retro.web.parts import Part, Site
+from harness_retro.web.parts import Part, Section, Site
 from harness_retro.web.watchdog import watchdog_part
 
 # To add routes and a section of the page, add a function here. Sections stand in this order.
@@ -77,7 +77,7 @@ def create_app(site: Site, access: Access) -> Flask:
     @app.get("/")
     def page() -> str:
         as_of = local_time(time.time(), with_seconds=True)
-        return render_template("page.html", as_of=as_of, sections=[_section(part) for part in parts])
+        return render_template("page.html", as_of=as_of, sections=[(part, _section(part)) for part in parts])
 
     @app.after_request
     def secure(response: Response) -> Response:
@@ -89,12 +89,12 @@ def create_app(site: Site, access: Access) -> Flask:
     return app
 
 
-def _section(part: Part) -> Markup:
+def _section(part: Part) -> Section:
     """A damaged file spoils only its own part's section, not the whole page."""
     try:
-        return Markup(part.section())
+        return part.section()
     except RetroError as error:
-        return Markup('<section><p class="warning" role="alert">{}</p></section>').format(_with_code(str(error)))
+        return Section([str(error)])
 
 
 def _with_code(sentence: str) -> Markup:

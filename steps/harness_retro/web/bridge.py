@@ -21,7 +21,7 @@ from harness_retro.core.errors import BadInputError
 from harness_retro.core.text import shorten
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.web.access import SHORTEST_TOKEN, TOKEN_SHAPE
-from harness_retro.web.parts import Part, Site
+from harness_retro.web.parts import Part, Section, Site
 
 LARGEST_BODY = 64_000
 _STATUSES = ("done", "failed", "uncertain")
@@ -69,10 +69,11 @@ def bridge_part(site: Site) -> Part:
         response.headers[SCHEMA_HEADER] = str(SCHEMA)
         return response
 
-    def section() -> str:
-        return render_template("bridge.html", overview=read_overview(site.home, site.settings, bool(token)), rows=ROWS)
+    def section() -> Section:
+        overview = read_overview(site.home, site.settings, bool(token))
+        return Section(overview.warnings, render_template("bridge.html", overview=overview, rows=ROWS))
 
-    return Part(routes, section, has_own_token=True)
+    return Part("Jira bridge", routes, section, has_own_token=True)
 
 
 def _token() -> str:

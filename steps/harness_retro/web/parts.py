@@ -23,11 +23,20 @@ class Site:
 
 
 @dataclass(frozen=True)
+class Section:
+    # Plain sentences, with commands in backticks.
+    warnings: list[str]
+    # The page puts it in as it is, so it comes from `render_template`.
+    html: str = ""
+
+
+@dataclass(frozen=True)
 class Part:
     """One companion's routes and its section of the page."""
 
+    title: str
+    # Their name is also the id of the section.
     routes: Blueprint
-    # Renders the section. The page puts the HTML in as it is, so it comes from `render_template`.
-    section: Callable[[], str]
+    section: Callable[[], Section]
     # Its routes check a token of their own, so they do not ask for the server's.
     has_own_token: bool = False

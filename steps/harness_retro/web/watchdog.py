@@ -10,7 +10,7 @@ from werkzeug.exceptions import BadRequest
 from harness_retro.core.text import local_time
 from harness_retro.watchdog.operations import Watchdog
 from harness_retro.watchdog.overview import COLUMNS, overview_of
-from harness_retro.web.parts import Part, Site
+from harness_retro.web.parts import Part, Section, Site
 
 DEFAULT_LIMIT, LARGEST_LIMIT = 50, 1000
 
@@ -22,12 +22,14 @@ def watchdog_part(site: Site) -> Part:
     def history() -> Response:
         return jsonify(to_builtins(Watchdog(site.home, site.settings).history(_limit())))
 
-    def section() -> str:
+    def section() -> Section:
         watchdog = Watchdog(site.home, site.settings)
         rows = [(it, local_time(datetime.fromisoformat(it.at).timestamp())) for it in watchdog.history(DEFAULT_LIMIT)]
-        return render_template("watchdog.html", columns=COLUMNS, overview=overview_of(watchdog), history=rows)
+        overview = overview_of(watchdog)
+        html = render_template("watchdog.html", columns=COLUMNS, overview=overview, history=rows)
+        return Section(overview.warnings, html)
 
-    return Part(routes, section)
+    return Part("Watchdog", routes, section)
 
 
 def _limit() -> int:
