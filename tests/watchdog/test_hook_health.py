@@ -124,3 +124,8 @@ def test_a_timer_that_has_stopped(dog):
     assert "timer" not in warnings(dog)
     dog.wait(3600)
     assert "The timer has stopped: the last cycle ran 65 min ago" in warnings(dog)
+
+
+def test_a_watchdog_that_was_never_set_up_says_how_and_raises_no_alarm(dog):
+    dog.set(folders=[])
+    assert (warnings(dog), "harness-retro watchdog install" in dog.cli("status").ok().out) == ("", True)
