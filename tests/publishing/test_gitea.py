@@ -235,10 +235,6 @@ class TestRefusals:
         forge.api("PATCH", name=f"{forge.name}-new")
         world.cli("publish").refused("has moved", "git remote set-url")
 
-    def test_pull_requests_are_off(self, world, forge):
-        forge.api("PATCH", has_pull_requests=False)
-        world.cli("publish").refused("turned off")
-
     def test_a_forge_that_is_down(self, world, monkeypatch):
         monkeypatch.setenv("GITEA_URL", f"http://127.0.0.1:{free_port()}")
         world.cli("publish").refused("cannot be reached")

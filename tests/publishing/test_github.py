@@ -1,73 +1,140 @@
-import json
-import os
-import re
+"""The real gh, a new one and Debian's, with a stand-in for the API. git reaches a local origin in GitHub's place."""
+
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.support.gh_stand_in import A_FORK, github_api
+from tests.support.gitea import free_port
 from tests.support.repository import Repository
-from tests.support.world import CHECKOUT, NAME, fake_secret, git, process, tool, write
+from tests.support.world import NAME, append, fake_secret, git, tool
 
-URL = "git@github.com:acme/harness.git"
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere gh does not trust SSL_CERT_FILE")
+
+BRANCH = f"retro/{NAME}"
+either_gh = pytest.mark.parametrize("gh", ["gh", "gh-old"], indirect=True)
 
 
 @pytest.fixture
-def gh(world, drafted):
-    """The stand-in's state. git reaches a local origin in GitHub's place."""
-    repository = Repository(world.harness)
-    repository.git("remote", "set-url", "origin", URL)
-    repository.git("config", f"url.{repository.origin}.insteadOf", URL)
+def gh(request):
+    (Path.home() / "bin" / "gh").symlink_to(tool(getattr(request, "param", "gh")))
+
+
+def point_origin_at(world, host):
+    url = f"https://{host}/acme/harness.git"
+    git(world.harness, "remote", "set-url", "origin", url)
+    git(world.harness, "config", f"url.{world.root}/origins/harness.git.insteadOf", url)
+
+
+@pytest.fixture
+def api(world, gh, drafted, monkeypatch):
+    Repository(world.harness)
+    world.settings("publish: {forge: github}")
     drafted()
-    code = (CHECKOUT / "tests" / "support" / "gh_stand_in.py").read_text()
-    write(Path.home() / "bin" / "gh", f"#!{sys.executable}\n{code}").chmod(0o755)
-    return write(Path.home() / "bin" / "gh.json", {"calls": [], "tickets": []})
+    with github_api(world.root, monkeypatch) as api:
+        point_origin_at(world, api.host)
+        yield api
 
 
-def read(gh):
-    return json.loads(gh.read_text())
-
-
-def test_a_refusal_halfway_then_one_issue_and_one_pull_request(world, gh):
+@either_gh
+def test_a_refusal_halfway_then_one_issue_and_one_pull_request(world, api):
     token = "ghp_" + fake_secret(36)
-    write(gh, read(gh) | {"refusals": {"pr create": f"HTTP 401: Bad credentials {token}\nTry: gh auth login"}})
+    api.refusals["POST /pulls"] = 401, {"message": f"Bad credentials {token}"}
     result = world.cli("publish")
-    result.refused("gh pr create", "Bad credentials", "gh auth status")
+    result.refused("Bad credentials", "gh auth status")
     assert token not in result.err
-    write(gh, read(gh) | {"refusals": {}})
+    api.refusals["POST /pulls"] = 422, {"message": "Validation Failed", "errors": [{"message": "No commits between"}]}
+    world.cli("publish").refused("422", "No commits between")
+    api.refusals.clear()
     world.cli("publish").ok()
-    assert "already open: https://github.com/acme/harness/pull/2" in world.cli("publish").ok().out
-    issue, pull = read(gh)["tickets"]
-    assert (issue["kind"], pull["headRefName"], pull["body"][:10]) == ("issue", f"retro/{NAME}", "Closes #1\n")
-    assert f"docs/retro/{NAME}.md" in git(world.harness, "diff", "--name-only", f"origin/main...origin/retro/{NAME}")
+    assert f"already open: https://{api.host}/acme/harness/pull/2" in world.cli("publish").ok().out
+    issue, pull = api.tickets
+    assert ("head" in issue, pull["head"]["ref"], pull["body"][:10]) == (False, BRANCH, "Closes #1\n")
+    assert f"docs/retro/{NAME}.md" in git(world.harness, "diff", "--name-only", f"origin/main...origin/{BRANCH}")
 
 
-def test_a_forks_pull_request_is_not_taken_for_ours(world, gh):
+@either_gh
+@pytest.mark.parametrize("words", [None, "Мои слова, {owner} and @file\n\nHTTP/1.1 404\n\nMore"])
+def test_a_pull_request_opened_by_hand_gets_the_link_and_keeps_its_text(world, api, words):
+    pull = api.add(words, head=BRANCH)
     world.cli("publish").ok()
-    state = read(gh)
-    state["tickets"][1] |= {"isCrossRepository": True, "headRefName": "theirs"}
-    write(gh, state)
+    assert pull["body"] == f"Closes #2\n\n{words or ''}".rstrip()
+
+
+@either_gh
+def test_a_renamed_repository_is_followed(world, api):
+    api.repository["full_name"] = "acme/tools"
+    assert "acme/tools/pull/2" in world.cli("publish").ok().out
+
+
+@either_gh
+def test_a_wrong_token_no_token_and_no_server(world, api, monkeypatch):
+    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", "wrong")
+    world.cli("publish").refused("Bad credentials", "gh auth status")
+    point_origin_at(world, f"127.0.0.1:{free_port()}")
+    world.cli("publish").refused("did not reach", "gh auth status")
+    monkeypatch.delenv("GH_ENTERPRISE_TOKEN")
+    world.cli("publish").refused("gh auth status")
+
+
+@pytest.mark.parametrize("repo", [A_FORK, None])
+def test_a_forks_pull_request_is_not_taken_for_ours(world, api, repo):
+    api.add("Theirs", head=BRANCH, repo=repo)
     assert "#3, opened" in world.cli("publish").ok().out
 
 
-def test_a_missing_issue(world, gh):
-    world.cli("publish", "--issue", "5").refused("no issue #5")
+def test_the_issue_is_found_on_a_later_page_and_a_pull_request_is_not_taken_for_it(world, api):
+    world.cli("publish", "--issue-only").ok()
+    (world.work / "published.json").unlink()
+    marked = api.tickets.pop()["body"]
+    api.add(marked, head="theirs", repo=A_FORK)
+    for body in [marked, *["Other"] * 120]:
+        api.add(body)
+    assert "#2, already open" in world.cli("publish", "--issue-only").ok().out
 
 
-def test_every_call_is_in_the_manual_of_the_real_gh(world, gh):
+@either_gh
+def test_a_named_issue_that_is_missing_deleted_moved_or_a_pull_request(world, api):
+    api.add("Theirs", head="theirs")
+    api.add("Moved")["html_url"] = f"https://{api.host}/acme/other/issues/2"
+    api.refusals["GET /issues/3"] = 410, {"message": "This issue was deleted"}
+    for number in range(1, 5):
+        world.cli("publish", "--issue", number).refused(f"no issue #{number}")
+
+
+@either_gh
+def test_with_issues_turned_off_as_in_a_fork(world, api):
+    api.repository["has_issues"] = False
+    world.cli("publish", "--issue", "1").refused("issues turned off", "leave out --issue")
+    assert "none, as" in world.cli("publish", "--issue-only").ok().out
     world.cli("publish").ok()
-    state = read(gh)
-    state["tickets"][1]["body"] = "Rewritten by hand"
-    write(gh, state)
-    world.cli("publish").ok()
-    calls = read(gh)["calls"]
-    assert {f"{kind} {verb}" for kind, verb, _ in calls} == {
-        *("issue list", "issue view", "issue create", "pr list", "pr create", "pr edit")
-    }
-    gh.with_name("gh").unlink()
-    offline = os.environ | {"GH_NO_UPDATE_NOTIFIER": "1", "DO_NOT_TRACK": "1"}
-    for kind, verb, flags in calls:
-        manual = process([tool("gh"), "help", kind, verb], env=offline).ok().out
-        assert [flag for flag in flags if not re.search(rf"^ +(-\w, )?{flag} \S", manual, re.MULTILINE)] == []
-        fields = re.findall(r"\w+", manual.partition("JSON FIELDS")[2].split("\n\n")[0])
-        assert set(filter(None, flags.get("--json", "").split(","))) <= set(fields)
+    append(world.draft, "\nA conclusion.\n")
+    assert "#1, already open" in world.cli("publish").ok().out
+    [pull] = api.tickets
+    assert "Closes" not in pull["body"]
+
+
+@pytest.mark.parametrize(
+    ("state", "words"),
+    [
+        ({"archived": True}, "is archived"),
+        ({"has_pull_requests": False}, "pull requests turned off"),
+        ({"permissions": {"pull": True, "push": False}}, "cannot write"),
+    ],
+)
+def test_a_repository_that_takes_no_pull_request(world, api, state, words):
+    api.repository |= state
+    for flags in ([], ["--issue-only"], ["--issue", "1"]):
+        world.cli("publish", *flags).refused(words)
+    assert (api.tickets, git(world.harness, "branch", "--list", "retro/*")) == ([], "")
+
+
+def test_a_repository_that_is_not_there(world, api):
+    api.refusals["GET"] = 404, {"message": "Not Found"}
+    world.cli("publish").refused("does not exist")
+
+
+def test_an_apps_token_is_shown_no_permissions_and_may_publish(world, api):
+    api.repository["permissions"] = {"pull": False, "push": False}
+    assert "#2, opened" in world.cli("publish").ok().out

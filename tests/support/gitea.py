@@ -30,6 +30,8 @@ SQLITE_JOURNAL_MODE = WAL
 INSTALL_LOCK = true
 [api]
 MAX_RESPONSE_ITEMS = 2
+[migrations]
+ALLOW_LOCALNETWORKS = true
 [actions]
 ENABLED = false
 [cron.update_checker]
@@ -56,8 +58,7 @@ class Server:
 
     def __enter__(self):
         self._run("migrate")
-        account = ["--username", OWNER, "--password", self._password, "--email", "owner@example.com"]
-        self._run("admin", "user", "create", *account, "--must-change-password=false")
+        self.new_user(OWNER)
         self.token = self.new_token("write:issue,write:repository")
         self._own_token = self.new_token("all")
         with (self._folder / "log").open("w") as log:
@@ -80,9 +81,15 @@ class Server:
     def _run(self, *arguments):
         return process([*self._command, *arguments], env=self._environment).ok().out
 
-    def new_token(self, scopes):
+    def new_user(self, name=None):
+        name = name or f"user-{next(self._serial)}"
+        account = ["--username", name, "--password", self._password, "--email", f"{name}@example.com"]
+        self._run("admin", "user", "create", *account, "--must-change-password=false")
+        return name
+
+    def new_token(self, scopes, user=OWNER):
         name = f"token-{next(self._serial)}"
-        flags = ["--username", OWNER, "--token-name", name, "--scopes", scopes, "--raw"]
+        flags = ["--username", user, "--token-name", name, "--scopes", scopes, "--raw"]
         return self._run("admin", "user", "generate-access-token", *flags).split()[-1]
 
     def api(self, method, path, **body):

@@ -1,9 +1,8 @@
-"""Which forge the harness's `origin` is on, and what publishing asks of a forge. Nothing here can merge or close."""
+"""Which forge the harness's `origin` is on, and what a ticket there is."""
 
 import os
 import re
 from pathlib import Path
-from typing import Protocol
 
 from msgspec import Struct
 
@@ -36,27 +35,6 @@ class Ticket(Struct, frozen=True):
     is_open: bool = True
     # A pull request's branch.
     head: str = ""
-
-
-class Forge(Protocol):
-    # Environment variables for git, when it talks to the remote.
-    git_variables: dict[str, str]
-
-    def check_access(self) -> None: ...
-
-    def issue(self, number: int) -> Ticket | None:
-        """None if there is no such issue, or it is a pull request."""
-
-    def open_issues(self) -> list[Ticket]: ...
-
-    def create_issue(self, title: str, body: str) -> Ticket: ...
-
-    def open_pulls(self) -> list[Ticket]:
-        """Without those from forks: anyone can open one."""
-
-    def create_pull(self, head: str, base: str, title: str, body: str) -> Ticket: ...
-
-    def rewrite_pull(self, number: int, body: str) -> None: ...
 
 
 def find_remote(checkout: Path, setting: str) -> Remote:

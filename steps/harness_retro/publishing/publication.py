@@ -6,11 +6,13 @@ from typing import Any
 from msgspec import Struct
 
 from harness_retro.core.console import say
+from harness_retro.core.errors import BadInputError
 from harness_retro.core.text import counted
 from harness_retro.publishing import checks
+from harness_retro.publishing.api import Forge
 from harness_retro.publishing.branch import Origin, commit, enter
 from harness_retro.publishing.checkout import Checkout
-from harness_retro.publishing.forge import GITHUB, Forge, Remote, Ticket
+from harness_retro.publishing.forge import GITHUB, Remote, Ticket
 from harness_retro.publishing.gitea import Gitea
 from harness_retro.publishing.github import GitHub
 from harness_retro.publishing.record import Record
@@ -39,7 +41,8 @@ class Publication(Struct, frozen=True):
 
     def rehearse(self, issue_only: bool) -> None:
         """A dry run. It goes by the last fetch, and asks the forge nothing."""
-        issue = f"use #{self.named_issue}" if self.named_issue else f"open “{self.texts.title}”, unless it is open"
+        opening = f"open “{self.texts.title}”, unless it is open or the repository has no issues of its own"
+        issue = f"use #{self.named_issue}" if self.named_issue else opening
         if issue_only:
             _tell("Issue", f"would {issue}")
         else:
@@ -58,10 +61,11 @@ class Publication(Struct, frozen=True):
         say("\nThis was a dry run: nothing was changed or sent.")
 
     def open_issue(self) -> None:
-        tickets, default = Tickets(self._forge(), self.texts, self._record), git.default_branch(self.top) or "main"
+        forge = self._forge()
+        tickets, default = Tickets(forge, self.texts, self._record), git.default_branch(self.top) or "main"
         tickets.refuse_namesake(self._checkout(default).branch)
         pull = tickets.pull(None, default)
-        self._issue(tickets, pull)
+        self._issue(forge, tickets, pull)
         if pull:
             _tell("Pull request", f"#{pull.number}, already open from {pull.head}: {pull.url}")
         _tell_other_retros(tickets.of_other_retros(pull))
@@ -81,13 +85,14 @@ class Publication(Struct, frozen=True):
         branch = pull.head if pull else branch
         self._check(checkout, branch)
 
-        issue = self._issue(tickets, pull)
+        issue = self._issue(forge, tickets, pull)
         self._commit_and_push(checkout, origin, branch, issue)
         if pull:
-            tickets.link(pull, issue)
+            if issue:
+                tickets.link(pull, issue)
             _tell("Pull request", f"#{pull.number}, already open: {pull.url}")
         else:
-            body = self.texts.pull(issue.number, read_any_draft(self.top / self.patterns[0]), self.patterns[0])
+            body = self.texts.pull(issue, read_any_draft(self.top / self.patterns[0]), self.patterns[0])
             opened = forge.create_pull(branch, checkout.default, self.texts.title, body)
             _tell("Pull request", f"#{opened.number}, opened: {opened.url}")
         _tell_left_out(checkout, git.LOCAL + branch)
@@ -102,7 +107,7 @@ class Publication(Struct, frozen=True):
         return Checkout(self.top, default, self.patterns)
 
     def _forge(self) -> Forge:
-        forge: Forge = GitHub(self.remote, self.top) if self.remote.forge == GITHUB else Gitea(self.remote)
+        forge = GitHub(self.remote, self.top) if self.remote.forge == GITHUB else Gitea(self.remote)
         forge.check_access()
         return forge
 
@@ -112,21 +117,26 @@ class Publication(Struct, frozen=True):
         say(f"Nothing to publish: origin/{checkout.default} already has this retro as it is here.")
         return True
 
-    def _issue(self, tickets: Tickets, pull: Ticket | None) -> Ticket:
+    def _issue(self, forge: Forge, tickets: Tickets, pull: Ticket | None) -> Ticket | None:
+        if forge.why_no_issues and self.named_issue:
+            raise BadInputError(f"{forge.why_no_issues}, so #{self.named_issue} cannot be linked; leave out --issue.")
+        if forge.why_no_issues:
+            _tell("Issue", f"none, as {forge.why_no_issues}")
+            return None
         issue, is_new = tickets.issue(self.named_issue, pull)
         state = "opened" if is_new else "already open" if issue.is_open else "closed"
         _tell("Issue", f"#{issue.number}, {state}: {issue.url}")
         return issue
 
-    def _commit_and_push(self, checkout: Checkout, origin: Origin, branch: str, issue: Ticket) -> None:
+    def _commit_and_push(self, checkout: Checkout, origin: Origin, branch: str, issue: Ticket | None) -> None:
         was_on = checkout.branch or "its commit"
         if enter(checkout, branch):
             _tell("Checkout", f"moved from {was_on} to {branch}")
-        changed = commit(checkout, branch, self.texts.commit(issue.number))
+        changed = commit(checkout, branch, self.texts.commit(issue))
         _tell("Commit", _listed(f"{counted(len(changed), 'file')} to {branch}", changed) if changed else "nothing new")
         tip = checkout.commit_of(git.LOCAL + branch)
         if checkout.branch != branch:
-            self._record.keep(issue.number, copied=tip)
+            self._record.keep(issue.number if issue else None, copied=tip)
             _tell("Checkout", f"left on {was_on}, with its own copy of those files")
         is_pushed = tip == checkout.commit_of(git.REMOTE + branch)
         if not is_pushed:

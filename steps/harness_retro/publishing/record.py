@@ -16,7 +16,7 @@ class _Saved(Struct, frozen=True, kw_only=True):
     schema: int | None = SCHEMA
     repository: str = ""
     project: str = ""
-    issue: int
+    issue: int | None
     copied: str | UnsetType | None = UNSET
 
 
@@ -36,7 +36,7 @@ class Record(Struct, frozen=True):
         saved = self._read()
         return saved.copied if saved and saved.copied else None
 
-    def keep(self, issue: int, copied: str | None = None) -> None:
+    def keep(self, issue: int | None, copied: str | None = None) -> None:
         """Without `copied`, the one on record stays."""
         saved = self._read() or _Saved(repository=self.repository, project=self.project, issue=issue)
         write_json(self.path, msgspec.to_builtins(replace(saved, issue=issue, copied=copied or saved.copied)))

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from harness_retro.core.text import one_line, shorten
 from harness_retro.language.translation import Language
+from harness_retro.publishing.forge import Ticket
 from harness_retro.render import markdown
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document
@@ -47,14 +48,14 @@ class Texts(Struct, frozen=True):
             self.language.phrase("publish.issue", project=markdown.code(self.project)), self.marker
         )
 
-    def commit(self, issue: int) -> str:
-        return f"{self.title}\n\nRefs #{issue}"
+    def commit(self, issue: Ticket | None) -> str:
+        return f"{self.title}\n\nRefs #{issue.number}" if issue else self.title
 
-    def pull(self, issue: int, draft: Document, draft_file: str) -> str:
+    def pull(self, issue: Ticket | None, draft: Document, draft_file: str) -> str:
         # In code spans, where a forge takes neither @name for a mention nor #1 for a reference.
         findings = [f"{finding.id} {markdown.code(_plain(finding.title))}" for finding in outline.findings(draft)]
         return markdown.paragraphs(
-            closing(issue),
+            closing(issue.number) if issue else None,
             self.language.phrase(
                 "publish.pull", draft=markdown.code(draft_file), decisions=self.language.phrase("headings.decisions")
             ),

@@ -3,7 +3,8 @@
 from functools import cached_property
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.publishing.forge import Forge, Ticket
+from harness_retro.publishing.api import Forge
+from harness_retro.publishing.forge import Ticket
 from harness_retro.publishing.record import Record
 from harness_retro.publishing.texts import Texts, closed_issues, closing, marker_in
 
