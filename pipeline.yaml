@@ -67,6 +67,7 @@ files:
   trials_memo:   {path: "{state}/trials.memo"}
   harness_memo:  {path: "{state}/harness.memo"}
   history_memo:  {path: "{state}/history.memo"}
+  numbers_memo:  {path: "{state}/numbers.memo"}
 
   # Kept in git.
   export:        {path: "{fixtures}/hook-blocks-{since}.jsonl", kept: true, optional: true}
@@ -231,11 +232,13 @@ steps:
     side: [store]
     rules: [prompts, skills, denials, block_marker, secrets]
   numbering:
-    doc: Give each finding its number
+    doc: Give each finding a number that no branch or worktree of the harness has for another
     always: true
     in: [findings, earlier]
     out: [numbering]
+    memo: [numbers_memo]
     side: [draft, kept_metrics, all_drafts, all_metrics]
+    params: [project, project_id, name, harness]
   patches:
     doc: Hold each finding's patch against the working tree, and try it on the period's calls
     in: [findings, numbering, checks, phrases, events, sources, layout]

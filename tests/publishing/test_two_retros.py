@@ -100,3 +100,18 @@ def test_the_conflict_after_the_first_is_merged_and_the_manuals_way_out(world, f
     assert "Conflict" not in world.cli("publish").ok().out
     cases = rows(world.fixtures / "hook-corpus.jsonl")
     assert [(case["project"], case["expected"]) for case in cases] == [("/p/repo", "allow"), ("/p/api", "block")]
+
+
+@pytest.mark.parametrize("line", ["### RT-1 By hand", "- [ ] RT-1 By hand"])
+def test_a_number_that_collides_with_one_from_another_clone_and_the_way_out(world, forge, line):
+    forge.git("branch", "-D", BRANCH)
+    forge.git("branch", "-D", "--remotes", f"origin/{BRANCH}")
+    draft_another_project(world, LATER)
+    append(draft := world.retros / f"{LATER}.md", f"\n{line}\n")
+    assert "Collision" not in world.cli("publish", "--dry-run").ok().out
+    for flags in ([], ["--dry-run"]):
+        said = world.cli("publish", *flags).ok().out.partition("Collision")[2]
+        assert f"the retro {NAME} in origin/{BRANCH} has another RT-1; make this one RT-2" in said
+    edit(draft, line, line.replace("RT-1", "RT-2"))
+    world.run(name=LATER).ok()
+    assert "Collision" not in world.cli("publish").ok().out

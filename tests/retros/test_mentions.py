@@ -3,12 +3,14 @@
 import pytest
 
 from harness_retro.retros.document import parse
-from harness_retro.retros.mentions import highest_number
+from harness_retro.retros.mentions import highest_number, mentions_in
 from tests.support.world import write
 
 
 def highest(text):
-    return highest_number([parse(text)], known=3)
+    mentions = mentions_in(parse(text))
+    mentions.sure.add(3)
+    return highest_number(mentions)
 
 
 @pytest.mark.parametrize("number", [40, 88123])

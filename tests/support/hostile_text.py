@@ -13,7 +13,7 @@ from harness_retro.retros import outline
 from harness_retro.retros.document import parse
 from harness_retro.retros.earlier import read_earlier
 from harness_retro.retros.history import ProjectRetros
-from harness_retro.retros.mentions import highest_number
+from harness_retro.retros.mentions import highest_number, mentions_in
 from harness_retro.retros.merge import merge
 
 
@@ -52,7 +52,7 @@ def draft_parts():
     shifted = re.sub(r"### RT-(\d+)", lambda heading: f"### RT-{int(heading[1]) + 1}", findings)
     assert [item.id for item in outline.backlog(parse(shifted + items))] == [f"RT-{n + 1}" for n in numbers]
     for unit in ("[a](", "`` `", "a/", "<a ", "“", "RT-1/", " "):
-        assert highest_number([parse(f"# RT-2 {long(unit)}\n- [{long(unit)}")], known=0) == 2
+        assert highest_number(mentions_in(parse(f"# RT-2 {long(unit)}\n- [{long(unit)}"))) == 2
 
     stairs = "".join(f"{' ' * depth}- [x] RT-1\n" for depth in range(3000))
     assert len(outline.backlog(parse(stairs + "\n" * 90_000))) == 3000

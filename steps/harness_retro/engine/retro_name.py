@@ -8,6 +8,7 @@ from harness_retro.core.period import today
 from harness_retro.engine.plan import Plan
 from harness_retro.engine.saved import Saved, is_ours, retros_of, saved_as
 from harness_retro.repos import git
+from harness_retro.retros.everywhere import scopes_elsewhere
 from harness_retro.retros.history import is_retro_name
 
 
@@ -47,9 +48,16 @@ def _is_free(plan: Plan, name: str) -> bool:
     """A name is taken by another project's retro, and by a merged one of another period."""
     saved = saved_as(plan, name)
     if saved is None:
-        return True
+        return _is_free_elsewhere(plan.with_params(name=name))
     is_another_period = plan.params["since"] not in (None, saved.since)
     return is_ours(plan, saved.scope) and not (is_another_period and _is_merged(plan.with_params(name=name)))
+
+
+def _is_free_elsewhere(plan: Plan) -> bool:
+    """On the branches and in the other worktrees. A copy of this very retro, such as its published one, is no rival."""
+    scopes = scopes_elsewhere(plan.path("kept_metrics"), plan.path("hold"), plan.params["harness"])
+    periods = [scope.period for scope in scopes if is_ours(plan, scope)]
+    return not scopes or any(plan.params["since"] in (None, period and period.since) for period in periods)
 
 
 def free_name(plan: Plan, wanted: str) -> str:

@@ -1,16 +1,16 @@
 """The `RT-n` numbers. They run through the whole harness, and a number never moves or is given twice."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from harness_retro.measures.metrics_file import GivenNumber, read_if_whole, read_metrics
+from harness_retro.measures.metrics_file import GivenNumber, read_if_whole
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document, parse, read_any_draft
 from harness_retro.retros.earlier import EarlierFinding, EarlierRetros
-from harness_retro.retros.history import list_retros
-from harness_retro.retros.mentions import highest_number
+from harness_retro.retros.ledger import Ledger
 from harness_retro.retros.merge import deleted_findings, if_edited
 
 
@@ -55,21 +55,19 @@ def number_findings(
     given: dict[str, str],
     draft: Document,
     earlier: EarlierRetros,
-    drafts: Iterable[Path],
-    other_metrics: Iterable[Path],
+    ledger: Ledger,
 ) -> Numbering:
     """`keys` are in the order of rank. Writing the draft changes nothing in the result, so a rerun is up to date."""
     draft = if_edited(draft)
     before = {finding.key: finding for finding in earlier.numbered}
-    still_open = {key: before[key] for key in keys if key not in given and key in before and not before[key].is_done}
-    new = [key for key in keys if key not in given and key not in still_open]
+    open_before = {key: before[key] for key in keys if key in before and not before[key].is_done}
+    # A number that was shared with another open retro is that retro's, once it has been merged into this checkout.
+    shared = {key for key, it in open_before.items() if given.get(key) == it.id} - outline.ids_by_key(draft).keys()
+    given = {key: finding_id for key, finding_id in given.items() if key not in shared}
+    still_open = {key: finding for key, finding in open_before.items() if key not in given}
     has_headings = len(keys) > len(still_open) or bool(outline.findings(draft))
     deleted = deleted_findings(draft)
-    # Looked for only when it is needed, because that reads every retro of the harness.
-    first_free = (
-        _highest_number([*given.values(), *deleted], drafts, other_metrics) + 1 if new or not has_headings else 0
-    )
-    ids = given | {key: f"RT-{number}" for number, key in enumerate(new, first_free)}
+    ids = _with_new_ids(given, [key for key in keys if key not in given and key not in still_open], deleted, ledger)
 
     def number_of(key: str) -> FindingNumber:
         if key in still_open:
@@ -86,12 +84,16 @@ def number_findings(
             *(GivenNumber(finding_id, key) for key, finding_id in ids.items()),
             *(GivenNumber(finding.id, key, finding.retro) for key, finding in still_open.items()),
         ],
-        next_free=None if has_headings else first_free,
+        next_free=None if has_headings else ledger.next_free([*ids.values(), *deleted]),
         jira_keys={item: key for item, key in earlier.jira_keys.items() if item in mentioned},
     )
 
 
-def _highest_number(own_ids: Iterable[str], drafts: Iterable[Path], metrics: Iterable[Path]) -> int:
-    files = [read_metrics(retro.metrics) for retro in list_retros([], metrics) if retro.metrics]
-    ids = [*own_ids, *(number.id for file in files for number in file.findings or ())]
-    return highest_number(map(read_any_draft, drafts), known=max(map(outline.number_of, ids), default=0))
+def _with_new_ids(given: dict[str, str], keys: list[str], deleted: set[str], ledger: Ledger) -> dict[str, str]:
+    used, kept = {*given.values(), *deleted}, dict[str, str]()
+    for key, finding_id in ledger.numbers_to_keep(keys).items():
+        if finding_id not in used:
+            kept[key] = finding_id
+            used.add(finding_id)
+    free = itertools.count(ledger.next_free(used))
+    return given | {key: kept.get(key) or f"RT-{next(free)}" for key in keys}

@@ -21,6 +21,7 @@ from harness_retro.publishing.tickets import Tickets
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.repos import git
 from harness_retro.retros.document import read_any_draft
+from harness_retro.retros.ledger import ledger_of_draft
 
 _FILES_NAMED = 5
 
@@ -58,6 +59,7 @@ class Publication(Struct, frozen=True):
             _tell("Push", f"would push {branch}")
             _tell("Pull request", f"would open one into {checkout.default}, unless it is open")
             _tell_left_out(checkout, tip)
+            self._tell_collisions()
         say("\nThis was a dry run: nothing was changed or sent.")
 
     def open_issue(self) -> None:
@@ -97,6 +99,7 @@ class Publication(Struct, frozen=True):
             _tell("Pull request", f"#{opened.number}, opened: {opened.url}")
         _tell_left_out(checkout, git.LOCAL + branch)
         _tell_overtaken(checkout, branch)
+        self._tell_collisions()
         _tell_other_retros(tickets.of_other_retros(pull))
 
     @property
@@ -143,6 +146,12 @@ class Publication(Struct, frozen=True):
             origin.push(branch)
         _tell("Push", "nothing new" if is_pushed else f"{branch} to origin")
 
+    def _tell_collisions(self) -> None:
+        ledger = ledger_of_draft(self.top / self.patterns[0], self.top)
+        if collisions := list(map(str, ledger.collisions())):
+            remedy = "change these numbers in the draft and in any label's `known`, run the retro and publish again"
+            _tell("Collision", _listed(remedy, collisions))
+
     def _check_files(self, checkout: Checkout, branch: str | None) -> None:
         checks.refuse_ignored(checkout)
         checks.refuse_secrets(checkout, branch, self.invented_inputs, self.redact)
@@ -168,7 +177,7 @@ def _tell_overtaken(checkout: Checkout, branch: str) -> None:
 
 def _tell_other_retros(pulls: list[Ticket]) -> None:
     for pull in pulls:
-        _tell("Also open", f"#{pull.number}, another retro, whose cases and finding numbers may collide: {pull.url}")
+        _tell("Also open", f"#{pull.number}, another retro, whose hook cases may conflict with these: {pull.url}")
 
 
 def _listed(heading: str, files: list[str]) -> str:

@@ -1,7 +1,9 @@
 """Tells the numbers of findings from other things that are spelled `RT-n`, such as a tracker's tickets."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+
+from msgspec import Struct
 
 from harness_retro.retros import outline
 from harness_retro.retros.boxes import box_in
@@ -26,20 +28,27 @@ _OF_A_NAME = re.compile(
 )
 
 
-def highest_number(documents: Iterable[Document], known: int) -> int:
+class Mentions(Struct, frozen=True):
+    sure: set[int] = set()
+    # Those that may be another system's.
+    doubtful: set[int] = set()
+
+
+def mentions_in(document: Document) -> Mentions:
     """Blocks and code fences are left out: they quote transcripts and programs, which may say anything."""
-    sure, doubtful = [known], list[int]()
-    for document in documents:
-        ids = [it.id for it in outline.findings(document)] + [it.id for it in outline.backlog(document) if it.id]
-        sure += map(outline.number_of, ids)
-        for line in (document.lines[number] for number in document.prose):
-            if not outline.ids_in(line):
-                continue
+    ids = [it.id for it in outline.findings(document)] + [it.id for it in outline.backlog(document) if it.id]
+    found = Mentions(set(map(outline.number_of, ids)))
+    for line in (document.lines[number] for number in document.prose):
+        if outline.ids_in(line):
             plain, set_apart = _split(line)
-            sure += _numbers(plain)
-            doubtful += _numbers(set_apart)
-    highest = max(sure)
-    return max([highest, *(number for number in doubtful if number <= highest + _PLAUSIBLE_LEAP)])
+            found.sure.update(_numbers(plain))
+            found.doubtful.update(_numbers(set_apart))
+    return found
+
+
+def highest_number(mentions: Mentions) -> int:
+    highest = max(mentions.sure, default=0)
+    return max([highest, *(number for number in mentions.doubtful if number <= highest + _PLAUSIBLE_LEAP)])
 
 
 def _split(line: str) -> tuple[str, str]:
