@@ -251,3 +251,22 @@ def test_an_item_by_hand_keeps_its_issue_through_real_runs(world):
     world.run(since="2026-11-09", name=LATER).ok()
     edit(world.retros / f"{LATER}.md", "[ ] RT-4 Rewrite", "[x] RT-4 Replace")
     assert pushed(world) == [*retitled("RT-4 Replace the hook"), CLOSED]
+
+
+@pytest.mark.parametrize("names", ORDERS)
+def test_one_finding_of_two_open_retros_is_one_issue_whose_fields_follow_the_first(world, branches, names):
+    def draft(branch, name, item):
+        git(branches.folder, "switch", "--create", branch, "main")
+        path = retro(branches.folder, f"- [ ] {item}", name)
+        branches.commit()
+        return path
+
+    first = draft("first", names[0], "RT-1 Let git log pass, due 2026-12-01")
+    assert len(pushed(world)) == 1
+    second = draft("second", names[1], "RT-1 Let it pass")
+    assert (world.cli("bridge", "push").ok().err, carry_out()) == ("", [])
+    branches.merge()
+    edit(second, "Let it pass", "Let it pass, due 2026-12-24")
+    assert f"from the retro {names[0]}" in world.cli("bridge", "push", "--name", names[1]).ok().err
+    edit(first, "2026-12-01", "2026-12-02")
+    assert pushed(world, "--name", names[0]) == [("ensure_fields", {"duedate": "2026-12-02", "key": "AURORA-1"})]

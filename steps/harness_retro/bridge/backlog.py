@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness_retro.bridge.checkout import Checkout
@@ -25,6 +25,8 @@ class Item:
     due: str | None
     # The key of its finding, if a rule raised that.
     finding: str | None
+    # The other retros that raised the same finding under this number, as two open ones may.
+    twins: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -81,7 +83,8 @@ def _take(backlog: Backlog, number: str, lineage: Lineage, path: Path) -> None:
     own = [share.entry for share in shares if share.item == holder]
     for share in current:
         if share.item == holder:
-            backlog.items.append(_item(share.entry, own, lineage.redact, backlog.warnings))
+            item = _item(share.entry, own, lineage.redact, backlog.warnings)
+            backlog.items.append(replace(item, twins=_twins(share.entry, lineage) - backlog.lost))
         else:
             backlog.left_out.append(share.entry)
     if _is_ticked(own):
@@ -92,6 +95,13 @@ def _take(backlog: Backlog, number: str, lineage: Lineage, path: Path) -> None:
         entry, place = share.entry, lineage.checkout.place_of(share.entry.path)
         for title in [box.title for box in entry.boxes] or [""]:
             backlog.seen.append(Sighting(number, share.item == holder, title, entry.key or "", entry.retro, place))
+
+
+def _twins(entry: Entry, lineage: Lineage) -> frozenset[str]:
+    """An entry with a `Watch:` line was raised in its draft, and not carried into it."""
+    if not (entry.key and entry.heading and entry.heading.watch):
+        return frozenset()
+    return frozenset(it.retro for it in lineage.known if it.key == entry.key and it.place) - {entry.retro}
 
 
 def _is_ticked(entries: list[Entry]) -> bool:

@@ -90,6 +90,9 @@ class Push:
             self.keys[item.id] = issue["key"]
         if command_id := self._dismissed_creation(item.id):
             self.dismissed[item.id] = command_id
+        elif issue and creation and creation.state != "failed" and issue["retro"] in item.twins:
+            if item.due and item.due != getattr((self._last(item.id, "duedate") or creation).params, "duedate", None):
+                self.warnings.append(f"{item.id} has its due date from the retro {issue['retro']}; change it there.")
         # An older retro never undoes what a later one has pushed, unless it is that one under a new name.
         elif issue and creation and (issue["retro"] <= self.retro or issue["retro"] in backlog.lost):
             if is_open and creation.state == "failed" and creation.params != wanted:
