@@ -346,6 +346,7 @@ class Week:
             session.backoff,
             is_opted_in=True,
             has_folder=True,
+            is_background=background.is_background(session.name, beat),
             was_stopped=not session.is_alive and bool(beat.job_dir) and background.was_stopped(beat),
             model=beat.model,
         )

@@ -69,3 +69,23 @@ def test_the_end_of_the_terminal_that_sent_it_to_the_background_changes_nothing(
     monkeypatch.delenv("CLAUDE_JOB_DIR")
     dog.beat("s", "SessionEnd", reason="other", pid=4242)
     assert (dog.states(), dog.ticks(5)) == ({"s": "dead"}, [])
+
+
+@pytest.mark.parametrize(
+    ("state", "started"),
+    [({"sessionId": "parent"}, ["3f2a-1"]), ({"sessionId": "3f2a-1"}, []), ({"sessionId": "a", "now": "3f2a-1"}, [])],
+)
+def test_a_headless_run_that_one_of_them_started_is_no_background_session(dog, job, state, started):
+    write(job / "state.json", state)
+    dog.fail("3f2a-1")
+    dog.beat("3f2a-1", "SessionEnd", reason="other")
+    assert dog.ticks(2) == started
+
+
+def test_a_new_process_from_the_supervisor_does_not_mend_a_failed_turn(dog):
+    dog.hit_limit("s", 600)
+    dog.beat("s", "SessionEnd", reason="other")
+    dog.beat("s", "SessionStart", source="resume")
+    assert dog.ticks(30) == []
+    dog.beat("s", "SessionEnd", reason="other")
+    assert dog.ticks(1) == ["s"]

@@ -109,8 +109,19 @@ def test_it_checks_the_settings_file_that_got_the_hooks(real_dog):
     assert "has no heartbeat hook" in warnings(real_dog)
     real_dog.cli("install", "--settings", other := real_dog.folder / "settings.json").ok()
     assert "hook" not in warnings(real_dog)
-    real_dog.cli("uninstall", "--settings", other).ok()
+    write(other, {})
     assert f"{other} has no heartbeat hook" in warnings(real_dog)
+
+
+def test_uninstall_leaves_no_warning_of_what_it_removed(real_dog, settings):
+    for command in ("install", "uninstall"):
+        real_dog.cli(command, "--settings", real_dog.folder / "settings.json").ok()
+    assert warnings(real_dog) == ""
+    real_dog.cli("install").ok()
+    real_dog.cli("uninstall").ok()
+    real_dog.set(folders=[])
+    real_dog.stop_time().wait(3600)
+    assert warnings(real_dog) == ""
 
 
 def test_heartbeats_show_that_an_earlier_release_put_the_hooks_elsewhere(real_dog):

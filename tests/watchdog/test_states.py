@@ -11,6 +11,8 @@ from tests.support.world import write
 
 AGENT = {"agent_id": "a1"}
 DIALOGS = ("elicitation_dialog", "elicitation_url_dialog", "agent_needs_input")
+LAUNCH = ("PreToolUse", {"tool_name": "Agent"})
+PROMPTED = ("Notification", {"notification_type": "permission_prompt"})
 WORK = ["SessionStart", "UserPromptSubmit", "PreToolUse"]
 
 
@@ -20,6 +22,10 @@ def notice(kind):
 
 def end(reason):
     return ("SessionEnd", {"reason": reason})
+
+
+def returned(agent):
+    return ("PostToolUse", {"tool_name": "Agent", "tool_response": agent and {"agentId": agent}})
 
 
 def stop(*kinds, status="running"):
@@ -56,6 +62,13 @@ def stop(*kinds, status="running"):
         ([("PermissionRequest", AGENT), "PostToolUse", stop()], "finished", "finished"),
         ([("PermissionRequest", AGENT), "PostToolUse", stop("subagent")], "waiting", "left"),
         ([("PermissionRequest", AGENT), "PreToolUse", ("PostToolUse", AGENT), stop("subagent")], "working", "dead"),
+        ([LAUNCH, LAUNCH, ("PermissionRequest", AGENT), returned("a2"), end("other")], "waiting", "left"),
+        ([LAUNCH, ("PermissionRequest", AGENT), "PostToolUse"], "waiting", "left"),
+        ([LAUNCH, LAUNCH, ("PermissionRequest", AGENT), returned("a1")], "working", "dead"),
+        ([LAUNCH, ("PermissionRequest", AGENT), returned(None)], "working", "dead"),
+        ([LAUNCH, LAUNCH, ("PermissionRequest", AGENT), ("PostToolUse", AGENT), returned("a2")], "working", "dead"),
+        ([("PermissionRequest", AGENT), "PreToolUse", PROMPTED, ("PostToolUse", AGENT)], "working", "dead"),
+        ([("PermissionRequest", AGENT), "Stop", "PreToolUse", PROMPTED, ("PostToolUse", AGENT)], "waiting", "left"),
         # Other dialogs.
         *(([notice(kind), end("other")], "waiting", "left") for kind in DIALOGS),
         ([notice("elicitation_dialog"), notice("elicitation_response")], "working", "dead"),
@@ -67,6 +80,8 @@ def stop(*kinds, status="running"):
         ([stop("subagent"), end("prompt_input_exit")], "left", "left"),
         ([stop("subagent"), "UserPromptSubmit", stop()], "finished", "finished"),
         ([stop("subagent", status="completed")], "finished", "finished"),
+        ([stop("subagent"), notice("idle_prompt")], "waiting", "dead"),
+        ([stop("subagent"), notice("idle_prompt"), end("other")], "finished", "finished"),
         ([stop("shell")], "waiting", "dead"),
         ([stop("shell"), notice("idle_prompt")], "waiting", "dead"),
         ([stop("shell"), end("other")], "finished", "finished"),

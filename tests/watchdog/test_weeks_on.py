@@ -42,6 +42,13 @@ def test_after_the_owners_work_the_attempts_count_from_one(dog):
     assert (dog.ticks(1), dog.history()[-1]["detail"][-9:]) == (["s"], "attempt 1")
 
 
+def test_a_usage_limit_shows_that_the_owner_has_signed_in(dog):
+    dog.fail("s", "authentication_failed")
+    dog.ticks(1)
+    dog.hit_limit("s", 610)
+    assert (dog.ticks(5), "escalated:" in dog.cli("status").ok().out, dog.ticks(1)) == ([], False, ["s"])
+
+
 def test_a_try_that_gets_nowhere_leaves_the_escalation_and_says_so_once(dog):
     dog.fail("s", "authentication_failed")
     dog.ticks(1)

@@ -36,6 +36,11 @@ def remember_settings_file(path: Path, places: Places) -> None:
         write_bytes(places.hooked, os.fsencode(path.absolute()))
 
 
+def forget_settings_file(path: Path, places: Places) -> None:
+    if remembered_settings_file(places) == path.absolute():
+        places.hooked.unlink()
+
+
 def remembered_settings_file(places: Places) -> Path | None:
     return Path(os.fsdecode(places.hooked.read_bytes())) if places.hooked.is_file() else None
 

@@ -71,4 +71,6 @@ def _has_gone_on(beat: Beat, escalated_at: float, clock: Clock) -> bool:
     # A subagent may work on after the failure.
     if clock.is_ahead(beat.at) or (beat.failure and beat.failure.at <= escalated_at):
         return False
-    return beat.worked_at > escalated_at or (beat.turn == "working" and beat.at > escalated_at)
+    # Only an account that is signed in can meet its limit.
+    is_under_way = beat.turn == "working" or (beat.failure is not None and beat.failure.kind == "limit")
+    return beat.worked_at > escalated_at or (is_under_way and beat.at > escalated_at)

@@ -9,7 +9,8 @@ _ENDS = ("Stop", "StopFailure", "SessionEnd")
 EVENTS = ("SessionStart", "UserPromptSubmit", *_TOOL_EVENTS, "PermissionRequest", "Notification", *_ENDS)
 _TURN_AFTER = {"SessionStart": "idle", "Stop": "finished", "StopFailure": "failed"}
 _ON_PURPOSE = ("clear", "resume", "logout", "prompt_input_exit")
-_DIALOG_OPENED = ("permission_prompt", "elicitation_dialog", "elicitation_url_dialog", "agent_needs_input")
+_LAUNCHERS = ("Agent", "Task")
+_DIALOG_OPENED = ("elicitation_dialog", "elicitation_url_dialog", "agent_needs_input")
 _DIALOG_ANSWERED = ("elicitation_response", "elicitation_complete")
 _WAIT_GIVEN_UP = ("quota_auto_resume_stale", "quota_auto_resume_disabled")
 _TASK_IS_OVER = ("completed", "failed", "killed")
@@ -43,12 +44,16 @@ def advance(old: "BeatFields", event: "HookEvent", process: "ProcessFields | Non
 
 
 def _notified(beat: "BeatFields", kind: object, now: float) -> "BeatFields":
+    if kind == "permission_prompt":
+        # It comes seconds after the request, and does not say whose that was.
+        return {"asker": beat.get("asker") or beat.get("asking_subagent") or _MAIN}
     if kind in _DIALOG_OPENED:
         return {"asker": beat.get("asker") or _MAIN}
     if kind in _DIALOG_ANSWERED:
         return {"asker": ""}
-    if kind == "idle_prompt" and beat["turn"] != "failed" and not beat.get("awaits"):
-        return {"turn": "idle"}
+    if kind == "idle_prompt" and beat["turn"] != "failed":
+        # The client holds this one back while agents run, but not for commands.
+        return {"awaits": "commands"} if beat.get("awaits") else {"turn": "idle"}
     if kind == "quota_auto_resume_fired":
         return {"at": now, "turn": "working", "failure": None, "asker": "", "has_given_up": False}
     return {"has_given_up": True} if kind in _WAIT_GIVEN_UP else {}
@@ -65,18 +70,41 @@ def _question_of_subagent(beat: "BeatFields", event: "HookEvent", agent: str) ->
 
 
 def _step_of_main_agent(beat: "BeatFields", event: "HookEvent") -> "BeatFields":
-    """A main agent that goes on is not held up by a subagent's question, until it stops to wait for that subagent."""
-    if event.get("source") == "compact":
+    name = event["hook_event_name"]
+    # The client's supervisor gives a background session a new process, as after an update, but not a new turn.
+    is_respawned = name == "SessionStart" and event.get("job_dir") and beat["turn"] == "failed"
+    if is_respawned or event.get("source") == "compact":
         return {"asker": ""}
-    tasks, subagent = _running_tasks(event), beat.get("asking_subagent", "")
-    return {
-        "turn": _TURN_AFTER.get(event["hook_event_name"], "working"),
+    tasks = _running_tasks(event)
+    return _question_of_main_agent(beat, event, tasks) | {
+        "turn": _TURN_AFTER.get(name, "working"),
         "failure": event.get("failure"),
         "has_given_up": False,
-        "asker": _MAIN if _asks(event) else subagent if subagent in tasks else "",
-        "awaits": _awaited(event, tasks) if event["hook_event_name"] == "Stop" else "",
+        "awaits": _awaited(event, tasks) if name == "Stop" else "",
         "model": text_of(event.get("model")) or beat.get("model", ""),
     }
+
+
+def _question_of_main_agent(beat: "BeatFields", event: "HookEvent", tasks: dict[object, object]) -> "BeatFields":
+    """A subagent's question holds the main agent up only while that waits for the subagent."""
+    name, subagent = event["hook_event_name"], beat.get("asking_subagent", "")
+    launches = _open_launches(beat.get("open_launches", 0), event)
+    response = event.get("tool_response")
+    has_returned = isinstance(response, dict) and response.get("agentId") == subagent
+    if has_returned or (name in _TURN_AFTER and subagent not in tasks):
+        subagent = ""
+    is_waiting = subagent in tasks or (launches and name.startswith("PostToolUse"))
+    asker = _MAIN if _asks(event) else subagent if is_waiting else ""
+    return {"asker": asker, "asking_subagent": subagent, "open_launches": launches}
+
+
+def _open_launches(before: int, event: "HookEvent") -> int:
+    name = event["hook_event_name"]
+    if name not in (*_TOOL_EVENTS, "PermissionRequest"):
+        return 0
+    if name in _TOOL_EVENTS and event.get("tool_name") in _LAUNCHERS:
+        return before + 1 if name == "PreToolUse" else max(before - 1, 0)
+    return before
 
 
 def _asks(event: "HookEvent") -> bool:

@@ -56,6 +56,8 @@ def uninstall(settings: Path, places: Places, is_dry: bool) -> None:
     present, verb = [path for path in timer.files if path.exists()], "Would remove" if is_dry else "Removed"
     if content and not is_dry:
         write_bytes(settings, content)
+    if not is_dry:
+        client_hooks.forget_settings_file(settings, places)
     say(f"{verb} the heartbeat hooks from {settings}." if content else f"{settings} has no heartbeat hooks.")
     if present and not is_dry:
         faults = [_try_to_run(timer.stop)]

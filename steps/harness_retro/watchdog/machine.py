@@ -56,6 +56,7 @@ class Machine:
         beat = unheard.caught_up(recorded, ending, interruptions) if ending else recorded
         life = Life.ALIVE if is_running else life_of(beat, run)
         has_folder = os.path.isabs(beat.folder) and os.path.isdir(beat.folder)
+        is_background = background.is_background(session, beat)
         seen = Seen(
             session,
             beat,
@@ -65,7 +66,8 @@ class Machine:
             is_opted_in=has_folder and self._is_opted_in(os.path.realpath(beat.folder)),
             has_folder=has_folder,
             was_interrupted=bool(ending and unheard.was_interrupted(beat, ending, interruptions)),
-            was_stopped=life is Life.GONE and bool(beat.job_dir) and background.was_stopped(beat),
+            is_background=is_background,
+            was_stopped=is_background and life is Life.GONE and background.was_stopped(beat),
             model=(ending and ending.model) or beat.model,
         )
         return seen, recorded

@@ -53,9 +53,9 @@ def overview_of(watchdog: Watchdog) -> Overview:
     if over:
         notes.append(f"Not shown: {counted(over, 'session')} that ended more than a day ago.")
     warnings = [one_line(watchdog.redact(it)) for it in warnings] + notes_on_settings(watchdog)
-    if not watchdog.policy.folders and not watchdog.places.top.exists():
-        # It was never set up, as by someone who serves only the bridge, so nothing is wrong with it.
-        return Overview([], [], warnings)
+    if not (watchdog.policy.folders or is_running or current or watchdog.places.hooked.exists()):
+        # It is not in use, as by someone who serves only the bridge, so these are only steps to set it up.
+        return Overview(rows=[], warnings=[], notes=warnings)
     return Overview([_row(it, watchdog) for it in current], warnings, notes)
 
 

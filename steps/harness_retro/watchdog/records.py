@@ -52,13 +52,15 @@ class Beat(Struct, frozen=True):
     has_left: bool = False
     # The last subagent that asked the owner and has not gone on since. It may also have ended.
     asking_subagent: str = ""
+    # The main agent's calls that launched a subagent and have not returned.
+    open_launches: int = 0
     # What will wake a session whose turn is finished. Agents end by themselves; a command or a schedule may never.
     awaits: Literal["", "agents", "commands"] = ""
     # The client has stopped waiting for a usage limit, and will not go on by itself.
     has_given_up: bool = False
     # The model that it started with, if the client said.
     model: str = ""
-    # Set for a background session, which the client's own supervisor runs.
+    # Set for a background session, and for any session that one of those starts.
     job_dir: str = ""
 
 
@@ -93,6 +95,7 @@ class BeatFields(TypedDict, total=False):
     ended_at: float
     has_left: bool
     asking_subagent: str
+    open_launches: int
     awaits: str
     has_given_up: bool
     model: str
@@ -108,6 +111,7 @@ class HookEvent(TypedDict, total=False):
     transcript_path: object
     agent_id: object
     tool_name: object
+    tool_response: object
     notification_type: object
     source: object
     reason: object
@@ -165,7 +169,8 @@ class Seen(Struct, frozen=True):
     is_opted_in: bool = False
     has_folder: bool = False
     was_interrupted: bool = False
-    # It is a background session, and its owner has stopped it.
+    # The client's own supervisor runs it, and whether its owner has stopped it there.
+    is_background: bool = False
     was_stopped: bool = False
     # Empty if unknown.
     model: str = ""

@@ -50,7 +50,8 @@ def is_latest(run: Run, beat: Beat) -> bool:
 
 def situation_of(seen: Seen, beat: Beat, alive_at: float, clock: Clock) -> Situation:
     situation = _of_its_turn(seen, beat, alive_at, clock)
-    is_background = bool(beat.job_dir) and not (seen.run and seen.run.beat_at == beat.at)
+    # Once redelegated, it runs outside the supervisor.
+    is_background = seen.is_background and not (seen.run and seen.run.beat_at == beat.at)
     if not (is_background and situation.is_stalled and seen.life is Life.GONE):
         return situation
     if seen.was_stopped:
