@@ -22,8 +22,9 @@ from harness_retro.watchdog.evidence import evidence_of
 from tests.support.bridge.agent_rig import HUB_TOKEN
 from tests.support.bridge.jira_stand_in import Jira
 from tests.support.bridge.parts import TOKEN_VARIABLE, commands, home, user_settings
+from tests.support.schedulers import Scheduler
 from tests.support.serving import served
-from tests.support.watched import GONE, stand_in
+from tests.support.watched import GONE
 from tests.support.world import git, process, rows, write
 
 WATCHDOG, HUB = (Path(__file__).parent / "v1" / name for name in ("watchdog", "hub"))
@@ -83,7 +84,7 @@ class TestInstalledHookAndTimer:
     @pytest.fixture(autouse=True)
     def released(self, real_dog, platform, monkeypatch):
         """As after an upgrade in place: the same Python and the same library folder, which now holds today's code."""
-        self.dog, self.calls = real_dog, stand_in("launchctl" if platform == "darwin" else "systemctl", "")
+        self.dog, self.calls = real_dog, Scheduler(platform).calls
         monkeypatch.setattr(sys, "platform", platform)
         self.settings = self.put("settings.json", real_dog.world.claude)
         if platform == "darwin":

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness_retro.watchdog.events import EVENTS
+from tests.support.schedulers import Scheduler
 from tests.support.watched import TOKEN, stand_in
 from tests.support.world import process, write
 
@@ -18,7 +19,7 @@ TIMER = "harness-retro-watchdog.timer"
 
 @pytest.fixture(autouse=True)
 def calls(real_dog):
-    return {name: stand_in(name, "") for name in ("systemctl", "launchctl")}
+    return {it.program: it.calls for it in map(Scheduler, ("linux", "darwin"))}
 
 
 @pytest.fixture
@@ -36,14 +37,16 @@ def test_install_keeps_all_else_and_uninstall_gives_the_file_back(real_dog, sett
     after = json.loads(settings.read_text())
     assert [event for event in EVENTS if "beat.py" not in after["hooks"][event][-1]["hooks"][0]["command"]] == []
     assert (after["hooks"]["PreToolUse"][0], after | {"hooks": THEIRS["hooks"]}) == (GUARD, THEIRS)
-    assert calls["systemctl"].read_text().endswith(f"--user daemon-reload\n--user enable --now {TIMER}\n")
+    assert calls["systemctl"].read_text().count(f"--user daemon-reload\n--user enable --now {TIMER}\n") == 1
     assert "already" in real_dog.cli("install").ok().out
     assert (json.loads(settings.read_text()), len(units())) == (after, 2)
     assert "Would remove" in real_dog.cli("uninstall", "--dry-run").ok().out
     assert (json.loads(settings.read_text()), len(units())) == (after, 2)
     real_dog.cli("uninstall").ok()
     assert (settings.read_bytes(), units()) == (before, [])
-    assert calls["systemctl"].read_text().endswith(f"--user disable --now {TIMER}\n--user daemon-reload\n")
+    assert calls["systemctl"].read_text().splitlines()[-4:] == [
+        f"--user {call}" for call in (f"stop {TIMER}", f"disable {TIMER}", f"is-active {TIMER}", "daemon-reload")
+    ]
 
 
 def test_the_hook_of_an_earlier_install_is_replaced(real_dog, settings):
@@ -106,7 +109,7 @@ def test_where_there_is_no_timer_the_hooks_are_still_installed(real_dog, setting
     said = real_dog.cli("install").ok().err
     assert ("connect to bus" in said, "watchdog run" in said, units()) == (True, True, [])
     assert "beat.py" in settings.read_text()
-    stand_in("systemctl", 'test "$2" != enable')
+    Scheduler("linux").on("enable", "exit 1")
     real_dog.cli("install").refused("did not start", "watchdog run")
 
 
@@ -116,11 +119,11 @@ def test_the_launchd_job_runs_a_cycle_with_the_files_variables(real_dog, calls, 
     [path] = Path.home().glob("Library/LaunchAgents/*")
     job = plistlib.loads(path.read_bytes())
     assert (job["StartInterval"], job["AbandonProcessGroup"], TOKEN in path.read_text()) == (120, True, False)
-    assert calls["launchctl"].read_text().endswith(f"bootstrap gui/{os.getuid()} {path}\n")
+    assert f"bootstrap gui/{os.getuid()} {path}\n" in calls["launchctl"].read_text()
     assert real_dog.places.variables.stat().st_mode & 0o077 == 0
     write(real_dog.places.variables, f"TELEGRAM_BOT_TOKEN={TOKEN}\r\n")
     real_dog.fail("s", "billing_error")
     process(job["ProgramArguments"], env=job["EnvironmentVariables"] | {"HOME": str(Path.home())}).ok()
     assert telegram.delivered == ["[Watchdog] 🚨 escalated 1: s"]
     real_dog.cli("uninstall").ok()
-    assert (path.exists(), calls["launchctl"].read_text().split()[-2]) == (False, "bootout")
+    assert (path.exists(), Scheduler("darwin").has_no_timer) == (False, True)

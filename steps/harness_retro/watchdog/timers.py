@@ -20,10 +20,14 @@ class Timer:
     files: dict[Path, bytes]
     # Succeeds if the system can run such a timer.
     probe: list[str]
-    # Stops the timer. It may fail, as when none is loaded yet.
-    stop: list[str]
+    # Succeeds while the timer is loaded, which includes the time that it takes to stop.
+    is_loaded: list[str]
+    # Each may fail, as when no timer is loaded yet.
+    stop: list[list[str]]
     start: list[list[str]]
     after_removal: list[list[str]]
+    # Shows the system's own reason for a start that failed.
+    log: list[str]
 
 
 def timer_for(places: Places) -> Timer:
@@ -63,9 +67,12 @@ WantedBy=timers.target
     return Timer(
         {folder / f"{NAME}.service": os.fsencode(service), folder / f"{NAME}.timer": timer.encode()},
         probe=[*systemctl, "show-environment"],
-        stop=[*systemctl, "disable", "--now", f"{NAME}.timer"],
+        is_loaded=[*systemctl, "is-active", f"{NAME}.timer"],
+        # Not `disable --now`, which stops nothing if the unit's file is gone.
+        stop=[[*systemctl, verb, f"{NAME}.timer"] for verb in ("stop", "disable")],
         start=[[*systemctl, "daemon-reload"], [*systemctl, "enable", "--now", f"{NAME}.timer"]],
         after_removal=[[*systemctl, "daemon-reload"]],
+        log=["journalctl", "--user", "--unit", f"{NAME}.timer"],
     )
 
 
@@ -89,7 +96,11 @@ def _launchd(places: Places, variables: dict[str, str]) -> Timer:
     return Timer(
         {path: plistlib.dumps(job)},
         probe=["launchctl", "print", domain],
-        stop=["launchctl", "bootout", f"{domain}/{NAME}"],
-        start=[["launchctl", "bootstrap", domain, str(path)]],
+        is_loaded=["launchctl", "print", f"{domain}/{NAME}"],
+        stop=[["launchctl", "bootout", f"{domain}/{NAME}"]],
+        # launchd remembers a `disable` or an `unload -w` even after the job's file is deleted.
+        start=[["launchctl", "enable", f"{domain}/{NAME}"], ["launchctl", "bootstrap", domain, str(path)]],
         after_removal=[],
+        # By its path, because zsh has a `log` of its own.
+        log=["/usr/bin/log", "show", "--last", "10m", "--predicate", f'eventMessage contains "{NAME}"'],
     )
