@@ -3,7 +3,7 @@ import os
 import pytest
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import json_bytes, replacing, write_bytes
+from harness_retro.core.files import json_bytes, read_json, replacing, write_bytes
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -36,3 +36,19 @@ def test_something_that_is_no_regular_file_is_never_replaced(tmp_path):
 
 def test_json_keeps_letters_readable_and_escapes_what_a_terminal_would_obey():
     assert json_bytes("нет\x1b\x9b\u202e").decode() == '"нет\\u001b\\u009b\\u202e"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('{\n"a": 1,\n}', ":2:7: this is not valid JSON (a trailing comma)"),
+        ('{"a": [[1] , ]}', ":1:12: this is not valid JSON (a trailing comma)"),
+        ('{"a": ,}', ":1:7: this is not valid JSON (Expecting value)"),
+        ("[1,,]", ":1:4: this is not valid JSON (Expecting value)"),
+    ],
+)
+def test_a_stray_comma_is_named_alike_on_every_python(tmp_path, text, said):
+    (path := tmp_path / "typed.json").write_text(text)
+    with pytest.raises(BadInputError) as refusal:
+        read_json(path)
+    assert said in str(refusal.value)

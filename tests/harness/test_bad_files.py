@@ -32,7 +32,7 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(rig):
 @pytest.mark.parametrize(
     ("file", "content", "why", "line"),
     [
-        (SETTINGS, '{\n"a": 1,\n}', "broken", 3),
+        (SETTINGS, '{\n"a": 1,\n}', "broken", 2),
         (SETTINGS, "[]", "broken", 0),
         (SETTINGS, '{"a":' * 5000, "broken", 0),
         (SETTINGS, '{"a":' + "9" * 5000 + "}", "broken", 0),

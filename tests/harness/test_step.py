@@ -24,7 +24,7 @@ def test_files_that_were_not_read_are_named_in_the_draft_and_the_report(world, l
     write(world.harness / ".mcp.json", '{\n"a": 1,\n}')
     world.run("--lang", language).ok()
     for text in (world.draft.read_text(), (world.work / "report.html").read_text()):
-        assert [it for it in (words, ".mcp.json:3", "a trailing comma", "docs/gone.md") if it not in text] == []
+        assert [it for it in (words, ".mcp.json:2", "a trailing comma", "docs/gone.md") if it not in text] == []
 
 
 def test_a_mended_file_leaves_the_draft(world):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -94,8 +95,9 @@ def _parse_json(text: str, path: Path, first_line: int) -> Any:
     try:
         return json.loads(text, object_pairs_hook=without_duplicates)
     except json.JSONDecodeError as error:
+        fault = json_fault(error)
         raise BadInputError(
-            f"{path}:{first_line + error.lineno - 1}:{error.colno}: this is not valid JSON ({json_fault(error)}); "
+            f"{path}:{first_line + fault.lineno - 1}:{fault.colno}: this is not valid JSON ({fault.msg}); "
             "mend it there or restore the file from git."
         ) from None
     except RecursionError:
@@ -104,14 +106,19 @@ def _parse_json(text: str, path: Path, first_line: int) -> Any:
         raise BadInputError(f"{path}: a number has thousands of digits; remove it.") from None
 
 
-def json_fault(error: json.JSONDecodeError) -> str:
-    """The parser's own words, unless it is one of the slips that people and models usually make."""
+def json_fault(error: json.JSONDecodeError) -> json.JSONDecodeError:
+    """The parser's own error, unless it is one of the slips that people and models usually make."""
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if not before and not after.strip():
-        return "the file is empty"
+        return json.JSONDecodeError("the file is empty", error.doc, error.pos)
     if after.startswith(("//", "/*", "#", "```")):
-        return "it allows no comments and no code fences"
-    return "a trailing comma" if before.endswith(",") and after[:1] in ("}", "]") else error.msg
+        return json.JSONDecodeError("it allows no comments and no code fences", error.doc, error.pos)
+    # Python points at the bracket before 3.13, and at the comma since then.
+    comma = len(before) - 1 if before.endswith(",") else error.pos
+    follows_a_value = not error.doc[:comma].rstrip().endswith(("[", "{", ":"))
+    if follows_a_value and re.match(r",\s*[]}]", error.doc[comma:]):
+        return json.JSONDecodeError("a trailing comma", error.doc, comma)
+    return error
 
 
 def check_schema(found: object, supported: int, place: object) -> None:

@@ -69,7 +69,8 @@ def read_json_file(files: Files, path: Path, scope: Scope) -> JsonFile | None:
             return JsonFile(text, _json_value(*next(tokens, ("null", 0)), tokens))
         files.note(Unread(text.file, "broken", "it must be an object"))
     except json.JSONDecodeError as error:
-        files.note(Unread(text.file, "broken", json_fault(error), error.lineno))
+        fault = json_fault(error)
+        files.note(Unread(text.file, "broken", fault.msg, fault.lineno))
     except (RecursionError, ValueError):
         files.note(Unread(text.file, "broken", "a value is too deep or too long"))
     return None

@@ -16,7 +16,8 @@ def edited(text: str, edit: edits.SettingsEdit) -> str:
         json.loads(text)
         root = json_text.parse(text)
     except json.JSONDecodeError as error:
-        raise PlaceChangedError(f"is not valid JSON at line {error.lineno} ({json_fault(error)})") from None
+        fault = json_fault(error)
+        raise PlaceChangedError(f"is not valid JSON at line {fault.lineno} ({fault.msg})") from None
     except (RecursionError, ValueError):
         raise PlaceChangedError("has a value that is too deep or too long") from None
     match edit:
