@@ -4,7 +4,7 @@ import argparse
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, Protocol
 
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.settings import Settings
@@ -54,7 +54,12 @@ class _Joined(argparse.Action):
         setattr(namespace, self.dest, value if earlier is None else f"{earlier},{value}")
 
 
-Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+class Commands(Protocol):
+    """What `add_subparsers` returns. argparse has no public name for it."""
+
+    def add_parser(self, name: str, **options: Any) -> Parser: ...
+
+
 Handler = Callable[[argparse.Namespace, Graph], int]
 
 
