@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import TracebackType
 
 INTERRUPTED = 130
 # For this long, Ctrl-C pressed again does not cut short the clearing up.
@@ -13,7 +14,14 @@ _SECONDS_TO_CLEAR_UP = 5
 
 
 class Interrupted(SystemExit, KeyboardInterrupt):
-    """Where nothing catches it, as between two of doit's tasks, Python takes it for an exit and prints nothing."""
+    """Where nothing catches it, as between two of doit's tasks, it ends the process as an exit does."""
+
+
+def _on_uncaught(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+    """Older Pythons take `Interrupted` for an exit. Newer ones would print a traceback and die of the signal."""
+    if isinstance(error, Interrupted):
+        raise SystemExit(INTERRUPTED)
+    sys.__excepthook__(kind, error, traceback)
 
 
 class _CtrlC:
@@ -45,7 +53,7 @@ def ending_quietly() -> Iterator[None]:
     """For an entry point. Its handling of Ctrl-C stays for the rest of the process."""
     # A background job of a shell ignores the signal, and must go on doing so.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        sys.unraisablehook = _ctrl_c.on_unraisable
+        sys.unraisablehook, sys.excepthook = _ctrl_c.on_unraisable, _on_uncaught
         signal.signal(signal.SIGINT, _ctrl_c)
     try:
         yield
