@@ -3,7 +3,7 @@ import os
 import pytest
 
 from harness_retro.core.errors import BadInputError
-from harness_retro.core.files import json_bytes, read_json, replacing, write_bytes
+from harness_retro.core.files import json_bytes, long_json_bytes, read_json, replacing, write_bytes
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -52,3 +52,9 @@ def test_a_stray_comma_is_named_alike_on_every_python(tmp_path, text, said):
     with pytest.raises(BadInputError) as refusal:
         read_json(path)
     assert said in str(refusal.value)
+
+
+def test_long_json_is_written_like_any_other():
+    """The library that writes it depends on the Python and the system."""
+    value = [{"text": "".join(map(chr, range(0x2100))) + "😀", "empty": [[], {}], "rest": (1, -0.25, 1.0, True, None)}]
+    assert long_json_bytes(value) == json_bytes(value)

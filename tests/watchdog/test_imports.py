@@ -22,9 +22,9 @@ def loaded_by(module, *flags, first="sys"):
     return {name for name in names if name.split(".")[0] not in sys.stdlib_module_names and name[0] != "_"}
 
 
-def test_the_evidence_needs_only_the_standard_library_core_and_cores_json_libraries():
-    """Its arguments and its result are msgspec records, and every retro has both libraries loaded already."""
-    loaded = loaded_by("watchdog.evidence", first="msgspec, orjson")
+def test_the_evidence_needs_only_the_standard_library_core_and_cores_json_library():
+    """Its arguments and its result are msgspec records, and every retro has that library loaded already."""
+    loaded = loaded_by("watchdog.evidence", first="msgspec")
     assert {name for name in loaded if not name.startswith("harness_retro.core")} == {
         "harness_retro",
         *(f"harness_retro.watchdog{part}" for part in ("", ".evidence", ".database", ".places")),
@@ -32,7 +32,7 @@ def test_the_evidence_needs_only_the_standard_library_core_and_cores_json_librar
 
 
 def test_the_jira_keys_need_nothing_more_than_git_does():
-    loaded = loaded_by("bridge.keys", first="msgspec, orjson, harness_retro.repos.git")
+    loaded = loaded_by("bridge.keys", first="msgspec, harness_retro.repos.git")
     assert {name for name in loaded if not name.startswith("harness_retro.core")} == {
         "harness_retro.repos.remote_address",
         *(f"harness_retro.bridge{part}" for part in ("", ".keys", ".database", ".identity")),

@@ -184,9 +184,14 @@ def write_json(path: Path, value: object, is_durable: bool = True) -> None:
 
 def long_json_bytes(value: object) -> bytes:
     """Many times quicker than `json_bytes`, but it cannot hold a file name that is not UTF-8."""
-    import orjson
+    if sys.version_info >= (3, 15) and sys.platform == "linux":
+        # orjson is not installed here; pyproject.toml says why.
+        text = msgspec.json.format(msgspec.json.encode(value), indent=2)
+    else:
+        import orjson
 
-    return printable(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()) + b"\n"
+        text = orjson.dumps(value, option=orjson.OPT_INDENT_2)
+    return printable(text.decode()) + b"\n"
 
 
 def write_long_json(path: Path, value: object) -> None:
