@@ -143,8 +143,10 @@ def _fit(
     sizes = Counter(it.prompt.repository for it in examples)
     shares = [1 / math.sqrt(sizes[it.prompt.repository]) for it in examples]
     mean, columns = fmean(shares), DictVectorizer()
-    fitted = LogisticRegression(C=c, solver="newton-cg", tol=1e-8)
-    fitted.fit(columns.fit_transform(rows), answers, sample_weight=[share / mean for share in shares])
+    # The same as `C=c`, which scikit-learn 1.10 deprecates for a parameter that 1.9 lacks.
+    weights = [c * share / mean for share in shares]
+    fitted = LogisticRegression(solver="newton-cg", tol=1e-8)
+    fitted.fit(columns.fit_transform(rows), answers, sample_weight=weights)
     groups = defaultdict[str, Weights](dict)
     for (group, feature), weight in zip(columns.feature_names_, fitted.coef_[0], strict=True):
         groups[group][feature] = round(UNIT * weight)

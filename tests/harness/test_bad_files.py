@@ -34,7 +34,7 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(rig):
     [
         (SETTINGS, '{\n"a": 1,\n}', "broken", 2),
         (SETTINGS, "[]", "broken", 0),
-        (SETTINGS, '{"a":' * 5000, "broken", 0),
+        (SETTINGS, '{"a":' * 5000 + "1" + "}" * 5000, "broken", 0),
         (SETTINGS, '{"a":' + "9" * 5000 + "}", "broken", 0),
         (SETTINGS, '{"hooks":\n["x"]}', "broken", 2),
         (SETTINGS, '{"hooks": {"Stop": [\n{"command": "x"}]}}', "broken", 2),
