@@ -24,10 +24,10 @@ for name in "sched_getaffinity pipe2 posix_fadvise posix_fallocate fdatasync get
 """
 WINDOWS = """
 # These have a way of their own on Windows, which they would not take here. So they keep a whole `os`.
-import asyncio, platformdirs, psutil, types
+import asyncio, platformdirs, psutil, shutil, types
 from filelock import FileLock
 for name, module in list(sys.modules.items()):
-    if name.startswith(("asyncio", "filelock", "platformdirs", "psutil")) and "os" in vars(module):
+    if name.startswith(("asyncio", "filelock", "platformdirs", "psutil", "shutil")) and "os" in vars(module):
         module.os = types.SimpleNamespace(**vars(os))
 for name in "fcntl pwd grp resource termios tty pty syslog readline".split():
     sys.modules[name] = None
@@ -39,7 +39,7 @@ for name in "SIGKILL SIGHUP SIGPIPE SIGALRM SIGCHLD SIGQUIT SIGUSR1 alarm setiti
 
 def symlink(*_, **__):
     raise PermissionError(1, "A required privilege is not held by the client")
-os.symlink = symlink
+os.symlink = shutil.os.symlink = symlink
 
 # A file that is opened with no encoding would get the system's code page.
 import warnings

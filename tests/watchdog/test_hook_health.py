@@ -8,13 +8,14 @@ import sys
 import pytest
 
 from harness_retro.watchdog import beat, client_hooks
+from tests.support.schedulers import Scheduler
 from tests.support.watched import stand_in
 from tests.support.world import edit, fake_hex, process, write
 
 
 @pytest.fixture
 def settings(real_dog):
-    stand_in("systemctl", "")
+    Scheduler("linux")
     real_dog.cli("install").ok()
     real_dog.cli("tick").ok()
     return real_dog.world.claude / "settings.json"
@@ -80,7 +81,7 @@ def test_a_hook_that_this_python_cannot_run_is_found_by_trying_it(real_dog, monk
     copy = real_dog.world.root / "library" / "harness_retro" / "watchdog"
     shutil.copytree(os.path.dirname(beat.__file__), copy, ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(beat, "__file__", str(copy / "beat.py"))
-    stand_in("systemctl", "")
+    Scheduler("linux")
     real_dog.cli("install").ok()
     assert "hook" not in warnings(real_dog)
     edit(copy / f"{module}.py", old, new)
@@ -105,7 +106,7 @@ def test_a_failure_is_remembered_for_a_day_without_the_events_text(real_dog, set
 
 
 def test_it_checks_the_settings_file_that_got_the_hooks(real_dog):
-    stand_in("systemctl", "")
+    Scheduler("linux")
     assert "has no heartbeat hook" in warnings(real_dog)
     real_dog.cli("install", "--settings", other := real_dog.folder / "settings.json").ok()
     assert "hook" not in warnings(real_dog)
