@@ -238,6 +238,97 @@ def test_two_worktrees_with_uncommitted_retros_of_one_name_are_told_apart(world,
     assert branches.is_left_out("--harness", other)
 
 
+def test_a_namesake_is_known_after_the_first_ones_branch_was_renamed(world, branches):
+    branches.two(names=(NAME, NAME))
+    git(world.harness, "branch", "--move", "first", "renamed")
+    assert branches.is_left_out()
+
+
+def test_a_reviewers_rewording_keeps_the_issue_through_a_squash_merge(world, branches):
+    draft = branches.draft("first", NAME, FIRST, "bare")
+    pushed(world)
+    git(world.harness, "switch", "--create", "reviewed")
+    edit(draft, "the hook", "the guard hook")
+    branches.switch("main")
+    git(world.harness, "merge", "--squash", "reviewed")
+    branches.commit()
+    assert pushed(world) == retitled("RT-4 Mend the guard hook")
+
+
+def test_closing_a_gap_in_the_numbers_takes_no_other_items_issue(world, branches):
+    draft = retro(world.harness, f"- [ ] {FIRST}\n- [ ] RT-5 Trim the memory", findings="")
+    pushed(world)
+    retro(world.harness, f"- [x] {SECOND}", findings="")
+    for _ in range(2):
+        said = world.cli("bridge", "push").ok().err
+        assert ("RT-4 is left out: it was pushed as RT-5" in said, carry_out()) == (True, [])
+    edit(draft, "RT-4", "RT-5")
+    assert pushed(world) == [("ensure_status", {"status": "Done", "key": "AURORA-5"})]
+
+
+def test_an_item_may_take_the_words_of_one_that_keeps_them(world, branches):
+    draft = retro(world.harness, "- [ ] RT-4 Mend the hook\n- [ ] RT-5 Not needed", findings="")
+    pushed(world)
+    edit(draft, "Mend the hook", "Not needed")
+    assert pushed(world) == retitled("RT-4 Not needed")
+
+
+def drafted(world, name, item=""):
+    """By a real run, with an item by hand."""
+    world.session(name, f"{name}T10:00").prompt("Add a cart")
+    world.run(since=name, name=name).ok()
+    draft = world.retros / f"{name}.md"
+    if item:
+        edit(draft, "<!-- /retro:backlog -->\n", f"<!-- /retro:backlog -->\n\n- [ ] {item}\n")
+    return draft
+
+
+@pytest.mark.parametrize("how", ["rebase", "merge"])
+def test_a_rerun_after_the_first_was_merged_in_does_not_take_the_second_for_it(world, branches, how):
+    git(world.harness, "switch", "--create", "first")
+    drafted(world, NAME, FIRST)
+    pushed(world)
+    branches.switch("main")
+    git(world.harness, "switch", "--create", "second")
+    second = drafted(world, LATER, SECOND)
+    branches.commit()
+    git(world.harness, how, "first")
+    assert "an earlier retro's RT-4 is not carried over" in world.run(since=LATER, name=LATER).ok().err
+    edit(second, "[ ] RT-4", "[x] RT-4")
+    assert branches.is_left_out()
+
+    edit(second, "[x] RT-4", "[ ] RT-9")
+    assert "not carried over" not in world.run(since=LATER, name=LATER).ok().err
+    assert f"- [ ] {FIRST}" in second.read_text()
+    assert [params["summary"] for _, params in pushed(world)] == ["RT-9 Trim the memory"]
+
+
+def test_an_item_that_was_typed_into_both_drafts_is_one_item(world, branches):
+    first, second = drafted(world, NAME), drafted(world, LATER, "RT-4 Mend the hook")
+    edit(first, "<!-- /retro:backlog -->\n", f"<!-- /retro:backlog -->\n\n- [ ] {FIRST}\n")
+    pushed(world, "--name", NAME)
+    assert "not carried over" not in world.run(since=LATER, name=LATER).ok().err
+    edit(second, "[ ] RT-4", "[x] RT-4")
+    assert (second.read_text().count("] RT-4"), pushed(world)[-1]) == (1, CLOSED)
+
+
+def test_a_carried_item_is_reworded_in_a_retro_that_was_committed_without_the_earlier_one(world, branches):
+    drafted(world, NAME, FIRST)
+    pushed(world)
+    edit(later := drafted(world, LATER), "RT-4 Mend", "RT-4 Urgent: mend")
+    git(world.harness, "add", str(later))
+    git(world.harness, "commit", "-m", "The later one")
+    assert pushed(world) == retitled("RT-4 Urgent: mend the hook")
+
+
+def test_a_carried_item_is_retitled_and_gets_a_heading_in_one_edit(world, branches):
+    drafted(world, NAME, FIRST)
+    pushed(world)
+    edit(later := drafted(world, LATER), "RT-4 Mend", "RT-4 Rewrite")
+    edit(later, "## Backlog", "### RT-4 The hook\nWatch: `metrics.owner_denials` down\n\n## Backlog")
+    assert pushed(world) == retitled("RT-4 Rewrite the hook")
+
+
 def test_an_item_by_hand_keeps_its_issue_through_real_runs(world):
     user_settings("jira: {project: AURORA}")
     world.session().prompt("Add a cart")

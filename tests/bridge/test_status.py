@@ -130,7 +130,11 @@ def test_a_holder_may_be_silent_for_its_pause_and_ten_minutes(world, clock, paus
 @pytest.mark.parametrize(
     ("kind", "wait", "said"),
     [
-        ("unavailable", 300, "has not got through to Jira since 2026-11-01 21:00 JST. It keeps trying"),
+        (
+            "unavailable",
+            300,
+            "has not got through to Jira since 2026-11-01 21:00 JST. If it still runs, it tries again",
+        ),
         ("rate_limit", 7200, "to wait since 2026-11-01 21:00 JST. It tries again at 2026-11-01 23:05 JST"),
     ],
 )
@@ -147,6 +151,17 @@ def test_trouble_is_shown_from_its_start_gives_way_to_silence_and_ends_with_the_
         it.record(command_id, "office", Report("done"))
     held()
     assert warning(world) == ""
+
+
+def test_the_warning_says_from_when_a_command_can_be_taken_back(world, clock):
+    queued(world)
+    tell(command_id := held(), "sign_in", "401")
+    clock[0] = 599
+    assert "take its command back from 2026-11-01 21:10 JST with" in warning(world)
+    assert "10 minutes silent" in world.cli("bridge", "retry", command_id).err
+    clock[0] = 600
+    assert "take its command back with" in warning(world)
+    world.cli("bridge", "retry", command_id).ok()
 
 
 def test_a_refused_sign_in_is_shown_however_long_ago_until_the_command_is_taken_back(world, clock):

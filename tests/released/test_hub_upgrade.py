@@ -58,6 +58,14 @@ def test_its_own_items_live_on(upgraded):
     assert [kind for kind, _ in pushed(upgraded)] == ["ensure_fields", "ensure_comment", "ensure_status"]
 
 
+def test_an_item_that_it_pushed_only_under_a_later_title_keeps_its_verdicts(upgraded):
+    retro(upgraded.harness, "- [ ] RT-4 Tidy up", "2026-10-25", "### RT-4 Clutter\nWatch: `metrics.worktrees` down\n")
+    write(upgraded.retros / DRAFT.name, DRAFT.read_text())
+    retro(upgraded.harness, "- [ ] RT-4 Remove old worktrees", LATER, "", verdicts=[VERDICT | {"id": "RT-4"}])
+    assert upgraded.cli("bridge", "push").ok().err == ""
+    assert [it["type"] for it in commands("issue like '%-RT-4'")] == ["ensure_issue", "ensure_comment"]
+
+
 def test_its_failure_can_be_dismissed_and_retried_with_a_mended_setting(upgraded):
     [failed] = commands("state = 'failed'")
     upgraded.cli("bridge", "dismiss", failed["id"]).ok()

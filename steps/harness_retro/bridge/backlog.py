@@ -41,6 +41,8 @@ class Backlog:
     judged: set[str] = field(default_factory=set)
     # What that retro has under a number that is another item's.
     left_out: list[Entry] = field(default_factory=list)
+    # For its items that were pushed under another number: that one, by their present number.
+    former_numbers: dict[str, str] = field(default_factory=dict)
     # For the hub to remember: all the entries of all the drafts, and the names of those.
     seen: list[Sighting] = field(default_factory=list)
     retros: set[str] = field(default_factory=set)
@@ -57,15 +59,20 @@ def read_backlog(
     documents = {draft: read_document(draft) if draft == path else read_any_draft(draft) for draft in drafts}
     entries = {draft: read_entries(draft, document, redact) for draft, document in documents.items()}
     backlog, known_by_number = Backlog(retros={draft.stem for draft in drafts}), defaultdict(list)
+    pushed_as: dict[tuple[str, str], str] = {}
     for sighting in known:
+        if sighting.is_pushed and sighting.title:
+            pushed_as[sighting.retro, _words(sighting.title)] = sighting.number
         known_by_number[sighting.number].append(sighting)
         if sighting.place and checkout.has_lost(sighting.place):
             backlog.lost.add(sighting.retro)
+    moved = {draft: _former_numbers(found, pushed_as) for draft, found in entries.items()}
+    backlog.former_numbers = moved[path]
     for number in dict.fromkeys(number for found in (entries[path], *entries.values()) for number in found):
         lineage = Lineage(known_by_number[number], checkout, redact)
-        for found in entries.values():
+        for draft, found in entries.items():
             if number in found:
-                lineage.add(found[number])
+                lineage.add(found[number], was_renumbered=number in moved[draft])
         _take(backlog, number, lineage, path)
     remedy = "this item has no number, so it is not pushed; start it with a new RT-n."
     unnumbered = (box for box in outline.backlog(documents[path]) if not (box.id or box.is_done))
@@ -73,6 +80,21 @@ def read_backlog(
     if not (backlog.items or backlog.left_out):
         backlog.warnings.append(f"{path} has no backlog item such as `- [ ] RT-1 Mend the hook`.")
     return backlog
+
+
+def _former_numbers(entries: dict[str, Entry], pushed_as: dict[tuple[str, str], str]) -> dict[str, str]:
+    """For each item whose words this retro pushed under a number that no longer has them: that number."""
+    written = [(entry, _words(box.title)) for entry in entries.values() for box in entry.boxes]
+    still_there = {(entry.number, words) for entry, words in written}
+    return {
+        entry.number: former
+        for entry, words in written
+        if (former := pushed_as.get((entry.retro, words))) and (former, words) not in still_there
+    }
+
+
+def _words(title: str) -> str:
+    return outline.with_id(title, "")
 
 
 def _take(backlog: Backlog, number: str, lineage: Lineage, path: Path) -> None:

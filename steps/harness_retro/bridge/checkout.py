@@ -8,7 +8,8 @@ from pathlib import Path
 
 from harness_retro.bridge.sightings import Place
 from harness_retro.repos import git
-from harness_retro.retros.document import Document, parse, read_any_draft
+from harness_retro.repos.copies import copies_of
+from harness_retro.retros.document import Document, parse, parse_copy, read_any_draft
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Checkout:
     def versions_of(self, draft: Path) -> Iterator[Document]:
         """Those that were committed on the way to this checkout."""
         return filter(None, (self._version(commit, draft) for commit in self._commits(draft)))
+
+    def namesakes_of(self, draft: Path) -> Iterator[Document]:
+        """The drafts of this name on all branches and in the other worktrees."""
+        copies = copies_of(draft.parent, self.harness, lambda name: name == draft.name)
+        return (parse_copy(data) for copy in copies for data in copy.files.values())
 
     def standing_at(self, place: Place) -> Document | None:
         """The draft that is there now: on that branch, or else in that folder if it is another than this one."""

@@ -20,8 +20,9 @@ _TROUBLES = {
         "address, and start it again; nothing is lost. {check} {take_back} It said: {message}"
     ),
     "unavailable": (
-        "The agent {agent} has not got through to Jira since {since}. It keeps trying, and nothing is lost. If Jira is "
-        "up, look at the agent's `--jira` address and its network. {check} It said: {message}"
+        "The agent {agent} has not got through to Jira since {since}. If it still runs, it tries again at "
+        "{next_try}, and nothing is lost. If Jira is up, look at the agent's `--jira` address and its network. "
+        "{check} It said: {message}"
     ),
     "rate_limit": (
         "Jira has told the agent {agent} to wait since {since}. It tries again at {next_try}, and nothing is lost. If "
@@ -55,7 +56,10 @@ def warnings(sql: sqlite3.Connection, now: float, waiting: int, lacks_token: boo
 
 def _about_holder(row: sqlite3.Row, now: float) -> str | None:
     expected_at = max(row["heard_at"] + row["pause"], row["next_try"] or 0)
-    take_back = f"If it is gone for good, take its command back with `harness-retro bridge retry {row['id']}`."
+    free_at = row["heard_at"] + SILENCE_SECONDS
+    # A time is shown to the minute, so it is rounded up.
+    when = f" from {local_time(free_at + 59)}" if now < free_at else ""
+    take_back = f"If it is gone for good, take its command back{when} with `harness-retro bridge retry {row['id']}`."
     # An agent whose sign-in was refused has ended, so its silence is no news.
     if now - expected_at >= SILENCE_SECONDS and row["kind"] != "sign_in":
         return (

@@ -5,6 +5,7 @@ seen it, else by the draft that it was carried over from. Whatever is known by n
 """
 
 from dataclasses import dataclass, field
+from itertools import chain
 
 from msgspec import Struct
 
@@ -40,7 +41,7 @@ class Lineage:
         self._by_title = {it.title: _item_of(it) for it in pushed_last if it.title}
         self._by_key = {it.key: _item_of(it) for it in pushed_last if it.key}
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, was_renumbered: bool) -> None:
         by_title = [self._by_title.get(box.title) for box in entry.boxes]
         titled = [item for item in by_title if item is not None]
         if entry.key:
@@ -50,6 +51,9 @@ class Lineage:
                 by_title = [main] * len(by_title)
         elif titled and None not in by_title:
             main = titled[0]
+            self._claim_origin(entry, main)
+        elif was_renumbered:
+            main = self._new_item()
         else:
             main = self._by_descent(entry, titled)
         items = [main if item is None else item for item in by_title]
@@ -63,6 +67,14 @@ class Lineage:
         """An item that had no key so far may have been pushed from a draft that lacked its heading."""
         keyless = (item for item in titled if item not in self._by_key.values())
         return self._by_key.setdefault(key, next(keyless, self._new_item()))
+
+    def _claim_origin(self, entry: Entry, item: int) -> None:
+        """Release 0.1.0 kept only the titles that it pushed, so the item may have begun under one that is unknown."""
+        if item != PUSHED or any(it.place for it in self.known):
+            return
+        if len(origins := self._carried_into(entry)) == 1 and origins.isdisjoint([PUSHED, *self._by_key.values()]):
+            self.shares = [Share(PUSHED, it.entry) if it.item in origins else it for it in self.shares]
+            self._by_title |= {title: PUSHED for title, its in self._by_title.items() if its in origins}
 
     def _by_descent(self, entry: Entry, titled: list[int]) -> int:
         """The item of the checkboxes with a new title. `titled` are the items of the draft's other checkboxes."""
@@ -85,22 +97,40 @@ class Lineage:
             found = draft and read_entries(entry.path, draft, self.redact).get(entry.number)
             return bool(found and any(self._by_title.get(box.title) == PUSHED for box in found.boxes))
 
-        elsewhere = map(self.checkout.standing_at, {it.place for it in seen if it.is_pushed and it.place})
-        return any(map(has_the_item, elsewhere)) and not any(map(has_the_item, self.checkout.versions_of(entry.path)))
+        pushed = [it for it in seen if it.is_pushed]
+        if not pushed or _is_reworded(entry, [it.title for it in pushed]):
+            return False
+        # Its branch may have been renamed since, and its folder may be another clone.
+        last_seen = map(self.checkout.standing_at, {it.place for it in pushed if it.place})
+        stands_elsewhere = any(map(has_the_item, chain(last_seen, self.checkout.namesakes_of(entry.path))))
+        return stands_elsewhere and not any(map(has_the_item, self.checkout.versions_of(entry.path)))
 
     def _carried_into(self, entry: Entry) -> set[int]:
         """The items of the last draft that has the number, unless something shows that this entry began here."""
-        if not self.shares or (entry.heading and entry.heading.watch):
-            return set()
-        last, stamp = self.shares[-1].entry.path, entry.document.stamp()
-        # The stamp lists the numbers that a run has written into the draft.
-        is_by_hand = stamp and entry.number not in outline.ids_in(stamp.get("delivered", ""))
-        if entry.boxes and (is_by_hand or self.checkout.were_written_apart(last, entry.path)):
-            return set()
-        return {share.item for share in self.shares if share.entry.path == last}
+        earlier = [share for share in self.shares if share.entry.path == self.shares[-1].entry.path]
+        return set() if not earlier or self._began_here(entry, earlier) else {share.item for share in earlier}
+
+    def _began_here(self, entry: Entry, earlier: list[Share]) -> bool:
+        stamp = entry.document.stamp()
+        # The stamp lists the numbers that a run has written into the draft, and only a raised finding has a block.
+        is_by_a_run = bool(stamp and entry.number in outline.ids_in(stamp.get("delivered", "")))
+        if entry.heading and entry.heading.watch and (not is_by_a_run or entry.document.block(entry.number)):
+            return True
+        if not entry.boxes:
+            return False
+        if stamp and not is_by_a_run:
+            return True
+        # A retro may carry from an uncommitted draft, and each then goes into a pull request of its own.
+        if is_by_a_run and _is_reworded(entry, [box.title for share in earlier for box in share.entry.boxes]):
+            return False
+        return self.checkout.were_written_apart(earlier[0].entry.path, entry.path)
 
     def _new_item(self) -> int:
         return max([_LEFT_OUT, *(share.item for share in self.shares)]) + 1
+
+
+def _is_reworded(entry: Entry, titles: list[str]) -> bool:
+    return any(outline.is_rewording(box.title, title) for box in entry.boxes for title in titles if box.title)
 
 
 def _item_of(sighting: Sighting) -> int:

@@ -68,10 +68,15 @@ class Push:
             if number in backlog.ticked:
                 self._close(number)
         remember(self.sql, self.harness, backlog.seen, backlog.retros)
-        self.warnings += map(self._why_left_out, backlog.left_out)
+        self.warnings += (self._why_left_out(it, backlog.former_numbers.get(it.number)) for it in backlog.left_out)
 
-    def _why_left_out(self, entry: Entry) -> str:
+    def _why_left_out(self, entry: Entry, former_number: str | None) -> str:
         number, issue = entry.number, self._issue(entry.number)
+        if former_number:
+            return (
+                f"{entry.boxes[0].place}: {number} is left out: it was pushed as {former_number}, and {number} is "
+                "another item's issue. Give it its old number back; gaps in the numbers do no harm."
+            )
         pushed = [it for it in read_sightings(self.sql, self.harness) if it.number == number and it.is_pushed]
         if not (issue and pushed):
             return f"{entry.boxes[0].place}: {number} is left out: two items have that number; give this one a new one."

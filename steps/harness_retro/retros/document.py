@@ -77,6 +77,12 @@ def parse(text: str) -> Document:
     return document
 
 
+def parse_copy(data: bytes) -> Document:
+    """For a draft of another branch or worktree. That may hold anything, so it counts for as much as can be read."""
+    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace"))
+    return parse("" if text.count("\n") > limits.DRAFT_LINES else text)
+
+
 def self_contained(lines: list[str]) -> list[str]:
     """The lines, less any that would open a block or leave a fence open in the draft that they are copied to."""
     copy = parse("\n".join(lines))

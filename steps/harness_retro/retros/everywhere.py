@@ -4,7 +4,6 @@ A stale branch may hold anything, so nothing is refused here: a file counts for 
 """
 
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -13,13 +12,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from harness_retro.core import limits
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.memo import Memo, key_of
 from harness_retro.measures.metrics_file import SUFFIX, GivenNumber, Scope
 from harness_retro.repos.copies import Copy, copies_of, files_in, in_other_worktrees
 from harness_retro.retros import outline
-from harness_retro.retros.document import parse
+from harness_retro.retros.document import parse_copy
 from harness_retro.retros.hold import read_hold
 from harness_retro.retros.mentions import Mentions, mentions_in
 
@@ -108,10 +106,7 @@ def _place(copy: Copy, read_draft: Callable[[bytes], DraftNumbers], read_kept: C
 
 
 def _draft_numbers(data: bytes) -> DraftNumbers:
-    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace"))
-    if text.count("\n") > limits.DRAFT_LINES:
-        return DraftNumbers()
-    draft = parse(text)
+    draft = parse_copy(data)
     items = [(item.id, item) for item in outline.backlog(draft) if item.id]
     entries = {number: Entry(None, item.text) for number, item in items}
     entries |= {finding.id: Entry(finding.key, finding.title) for finding in outline.findings(draft)}

@@ -51,6 +51,12 @@ def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: st
     absent = [part for part in offered if part not in known]
     if stamp:
         merged = _with_parts(merged, fresh, set(absent))
+        for number in _taken_by_hand(existing, fresh, delivered):
+            offered.remove(number)
+            warnings.append(
+                f"an earlier retro's {number} is not carried over, since an item of yours has that number here; "
+                "give yours a new one and run again, or copy that item in if they belong together"
+            )
     elif findings := [part for part in absent if part.startswith("RT-")]:
         # Without the stamp, a new finding cannot be told from one that the owner deleted.
         warnings.append(f"{', '.join(findings)} taken as deleted by you; move the draft away to get a full one")
@@ -66,6 +72,16 @@ def _parts(document: Document) -> list[str]:
     """The ids of the findings and backlog items. Each is written once, outside the blocks, and then left to people."""
     findings = [finding.id for finding in outline.findings(document)]
     return list(dict.fromkeys([*findings, *map(_part_of, outline.backlog(document))]))
+
+
+def _taken_by_hand(existing: Document, fresh: Document, delivered: set[str]) -> list[str]:
+    """The carried numbers that the owner gave to something else before the earlier retro was merged in."""
+    raised = {finding.id for finding in outline.findings(fresh)}
+    carried = [it for it in outline.backlog(fresh) if it.id not in delivered | raised]
+    typed = [it for it in outline.backlog(existing) if it.id not in delivered]
+    pairs = [(ours.id, ours, it) for ours in typed if ours.id for it in carried if it.id == ours.id]
+    same = {number for number, ours, theirs in pairs if outline.is_rewording(ours.text, theirs.text)}
+    return sorted({number for number, _, _ in pairs} - same, key=outline.number_of)
 
 
 def _part_of(item: BacklogItem) -> str:

@@ -77,6 +77,12 @@ def with_id(text: str, finding_id: str) -> str:
     return _ANY_NUMBER.sub(finding_id, text, count=1)
 
 
+def is_rewording(one: str, other: str) -> bool:
+    """Whether two items differ by added words, or in at most one word of four. Their numbers do not count."""
+    ours, theirs = (set(re.findall(r"\w+", with_id(text, "").casefold())) for text in (one, other))
+    return ours == theirs or len(ours & theirs) >= max(2, 0.75 * min(len(ours), len(theirs)))
+
+
 def sections(document: Document) -> list[Section]:
     found: list[Section] = []
     ends = [len(document.lines)] * 7
