@@ -27,8 +27,24 @@ def nodes_in(code):
                 yield from (inner for inner in nodes_in(node.value) if not isinstance(inner, ast.Constant))
 
 
+def own_base_classes(code):
+    """The source of each module of the product from which it takes a base class."""
+    nodes = list(ast.walk(ast.parse(code)))
+    bases = {ast.unparse(base) for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases}
+    for node in nodes:
+        is_ours = isinstance(node, ast.ImportFrom) and (node.module or "").startswith("harness_retro.")
+        if is_ours and any(alias.name in bases for alias in node.names):
+            yield (CHECKOUT / "steps" / f"{node.module.replace('.', '/')}.py").read_bytes()
+
+
 def private_names(code):
-    """What it imports, and the attributes that it reads but does not define."""
+    """What it imports, and the attributes that it reads but neither defines nor inherits from a class of ours."""
+    imported, read, defined = names_in(code)
+    defined = defined.union(*(names_in(base)[2] for base in own_base_classes(code)))
+    return sorted(name for name in imported | (read - defined) if any(map(is_private, name.split("."))))
+
+
+def names_in(code):
     imported, read, defined = set(), set(), set()
     for node in nodes_in(code):
         match node:
@@ -47,7 +63,7 @@ def private_names(code):
                 defined.add(name)
             case ast.Attribute(attr=name) | ast.Call(func=ast.Name("getattr"), args=[_, ast.Constant(name), *_]):
                 read.add(name)
-    return sorted(name for name in imported | (read - defined) if any(map(is_private, name.split("."))))
+    return imported, read, defined
 
 
 @pytest.mark.parametrize(
@@ -62,6 +78,7 @@ def private_names(code):
         ("SCRIPT = 'import _json\\nprint(1)'", ["_json"]),
         ("class Mine(Theirs):\n    def f(self):\n        return self._actions", ["_actions"]),
         ("class Mine:\n    def _f(self):\n        self._n = self._n + 1\nMine._f, row._replace(), Mine.__name__", []),
+        ("from harness_retro.publishing.api import Forge\nclass A(Forge):\n    f = self._remote, self._x", ["_x"]),
         ("from __future__ import annotations", []),
     ],
 )
