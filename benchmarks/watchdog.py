@@ -46,7 +46,8 @@ def time_the_hook(places):
     hook = times["the hook, through sh"]
     for name, milliseconds in times.items():
         print(f"{name:<22} {milliseconds:5.1f} ms; the hook takes {hook / milliseconds:.2f} times that")
-    return hook <= 2 * times["python -c pass"]
+    # The barest start: a virtual environment's .pth files would flatter the hook.
+    return hook <= 2 * times["python -I -S -c pass"]
 
 
 def fill(home, rows):
