@@ -8,7 +8,7 @@ from pathlib import Path
 from harness_retro.bridge import health
 from harness_retro.bridge.commands import params_from
 from harness_retro.bridge.database import transaction
-from harness_retro.bridge.queue import IS_PENDING, IS_SUPERSEDED
+from harness_retro.bridge.queue import IS_FAILED, IS_PENDING, IS_SUPERSEDED
 from harness_retro.bridge.standing import Harness, read_harnesses
 from harness_retro.core.settings import Settings
 from harness_retro.core.text import ago, local_time, one_line, shorten
@@ -17,7 +17,7 @@ from harness_retro.core.text import ago, local_time, one_line, shorten
 ROWS = 25
 _GROUPS = (
     ("uncertain", "Uncertain", f"state = 'uncertain' and not {IS_SUPERSEDED}", "place desc"),
-    ("failed", "Failed", f"state = 'failed' and not {IS_SUPERSEDED}", "place desc"),
+    ("failed", "Failed", IS_FAILED, "place desc"),
     ("queue", "In the queue", IS_PENDING, "state != 'claimed', place"),
     ("dismissed", "Dismissed", f"state = 'dismissed' and not {IS_SUPERSEDED}", "changed_at desc"),
 )

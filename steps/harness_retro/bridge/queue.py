@@ -29,6 +29,7 @@ _HEARD_STEP = 15
 # True for a command that a later one for the same issue and topic has replaced.
 IS_SUPERSEDED = """exists (select 1 from commands later
     where later.issue = commands.issue and later.topic = commands.topic and later.place > commands.place)"""
+IS_FAILED = f"state = 'failed' and not {IS_SUPERSEDED}"
 # True for a command that is still to be carried out. One that waits for a dismissed creation is not.
 IS_PENDING = """(state in ('claimed', 'queued') or state = 'waiting' and not exists (select 1 from commands creation
     where creation.issue = commands.issue and creation.state = 'dismissed' and creation.type = 'ensure_issue'))"""
@@ -93,7 +94,7 @@ class Queue:
         return True
 
     def failures(self) -> list[str]:
-        query = f"select id from commands where state = 'failed' and not {IS_SUPERSEDED} order by place"
+        query = f"select id from commands where {IS_FAILED} order by place"
         return [command_id for (command_id,) in self.sql.execute(query)]
 
     def named(self, command_id: str) -> sqlite3.Row:

@@ -32,7 +32,7 @@ class Sighting(Struct, frozen=True):
     place: Place | None
 
 
-def read_sightings(sql: sqlite3.Connection, harness: str | None) -> list[Sighting]:
+def read_sightings(sql: sqlite3.Connection, harness: str) -> list[Sighting]:
     """The most recently seen come last."""
     rows = sql.execute("select * from sightings where harness = ? order by rowid", (harness,))
     return [

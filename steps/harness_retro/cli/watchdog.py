@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from harness_retro.cli.options import Commands, Handler, Parser, add_command, file_argument, home_and_settings
-from harness_retro.core.console import say, warn
+from harness_retro.core.console import aligned, say, warn
 from harness_retro.core.errors import explain
 from harness_retro.core.system import require_unix
 from harness_retro.core.text import counted, one_line
@@ -95,8 +95,7 @@ def _table(rows: "list[Row]") -> list[str]:
     """In a terminal that is too narrow for it, each session gets a few lines instead."""
     from harness_retro.watchdog.overview import COLUMNS
 
-    widths = [max(map(len, column)) for column in zip(COLUMNS, *rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (COLUMNS, *rows)]
+    lines = aligned([COLUMNS, *rows])
     if not sys.stdout.isatty() or max(map(len, lines)) <= shutil.get_terminal_size().columns:
         return lines
     lines = []

@@ -31,6 +31,12 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join([*map(str.rjust, figures, widths), name]) for *figures, name in rows)
 
 
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each row, with every column to the left."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def emit(data: bytes) -> None:
     """Print a command's result, which is UTF-8 whatever the locale."""
     with _even_if_unread(sys.stdout):

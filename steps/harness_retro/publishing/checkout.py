@@ -46,7 +46,7 @@ class Checkout(Struct, frozen=True, dict=True):
 
     @property
     def branch(self) -> str:
-        return git.branch_name(git.ask(self.top, "symbolic-ref", "--quiet", "HEAD") or "")
+        return git.branch_name(git.current_ref(self.top))
 
     def ignored(self) -> list[str]:
         return self._paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *self.patterns)

@@ -74,7 +74,7 @@ def judge_branches(
 def _read_refs(repository: Path) -> tuple[dict[str, Tip], dict[str, str]]:
     form = "--format=%(refname) %(objectname) %(committerdate:unix) %(upstream) %(symref)"
     tips, upstreams = {}, dict[str, str]()
-    for line in git.read(repository, "for-each-ref", form, git.LOCAL, "refs/remotes/").split("\n"):
+    for line in git.read(repository, "for-each-ref", form, git.LOCAL, git.REMOTES).split("\n"):
         ref, commit, time, upstream, target = line.split(" ")
         if not target:
             tips[ref] = Tip(commit, int(time or 0))

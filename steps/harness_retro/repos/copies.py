@@ -1,7 +1,7 @@
 """A folder's files as the repository's branches and other worktrees have them. More branches cost no more git calls."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,22 +11,12 @@ from harness_retro.core import limits
 from harness_retro.core.system import path_from
 from harness_retro.repos import git
 
-_REMOTES = "refs/remotes/"
-# What `git cat-file --batch` prints before an object. For a name that it cannot find, it prints some other line.
-_HEADER = re.compile(rb"([0-9a-f]+) (\w+) (\d+)")
-
 
 class Copy(Struct, frozen=True):
     # A branch's name or a worktree's path.
     place: str
     # By name. Subfolders are left out.
     files: dict[str, bytes]
-
-
-class _Object(Struct, frozen=True):
-    id: str
-    kind: str
-    content: bytes
 
 
 def copies_of(folder: Path, root: Path, is_wanted: Callable[[str], bool]) -> list[Copy]:
@@ -60,12 +50,12 @@ def files_in(folder: Path, is_wanted: Callable[[str], bool]) -> dict[str, bytes]
 
 def _on_branches(root: Path, inside: str, is_wanted: Callable[[str], bool]) -> list[Copy]:
     """Of the branches that agree on the whole folder, only the first."""
-    listed = git.read(root, "for-each-ref", "--format=%(refname)", git.LOCAL, _REMOTES).split("\n")
+    listed = git.read(root, "for-each-ref", "--format=%(refname)", git.LOCAL, git.REMOTES).split("\n")
     refs = [ref for ref in listed if ref and not ref.endswith("/HEAD")]
-    first_with: dict[_Object, str] = {}
-    for ref, tree in zip(refs, _objects(root, [f"{ref}:./{inside}" for ref in refs]), strict=True):
+    first_with: dict[git.Object, str] = {}
+    for ref, tree in zip(refs, git.objects(root, [f"{ref}:./{inside}" for ref in refs]), strict=True):
         if tree and tree.kind == "tree":
-            first_with.setdefault(tree, ref.removeprefix(git.LOCAL).removeprefix(_REMOTES))
+            first_with.setdefault(tree, ref.removeprefix(git.LOCAL).removeprefix(git.REMOTES))
     listings = {branch: _listing(tree, is_wanted) for tree, branch in first_with.items()}
     if not (wanted := {blob for listing in listings.values() for blob in listing.values()}):
         return []
@@ -74,7 +64,7 @@ def _on_branches(root: Path, inside: str, is_wanted: Callable[[str], bool]) -> l
     present = git.read(
         root, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin", stdin=trees
     )
-    blobs = filter(None, _objects(root, wanted.intersection(present.split())))
+    blobs = filter(None, git.objects(root, wanted.intersection(present.split())))
     contents = {blob.id: blob.content for blob in blobs if len(blob.content) <= limits.DOCUMENT}
     return [
         Copy(branch, {name: contents[blob] for name, blob in listing.items() if blob in contents})
@@ -82,24 +72,8 @@ def _on_branches(root: Path, inside: str, is_wanted: Callable[[str], bool]) -> l
     ]
 
 
-def _listing(tree: _Object, is_wanted: Callable[[str], bool]) -> dict[str, str]:
+def _listing(tree: git.Object, is_wanted: Callable[[str], bool]) -> dict[str, str]:
     """The ids of a tree's plain files, by name. Each entry is a mode, a name, a zero and the id's bytes."""
     entries = re.findall(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(tree.id) // 2), tree.content, re.DOTALL)
     files = ((name.decode(errors="replace"), blob) for mode, name, blob in entries if mode.startswith(b"100"))
     return {name: blob.hex() for name, blob in files if is_wanted(name)}
-
-
-def _objects(root: Path, names: Collection[str]) -> list[_Object | None]:
-    output = git.as_bytes(git.read(root, "cat-file", "--batch", stdin=git.lines(names))) + b"\n" if names else b""
-    objects: list[_Object | None] = []
-    at = 0
-    for _ in names:
-        start = output.index(b"\n", at) + 1
-        if header := _HEADER.fullmatch(output, at, start - 1):
-            end = start + int(header[3])
-            objects.append(_Object(header[1].decode(), header[2].decode(), output[start:end]))
-            at = end + 1
-        else:
-            objects.append(None)
-            at = start
-    return objects

@@ -1,9 +1,10 @@
 """The one place that runs git."""
 
+import io
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,7 +15,8 @@ from harness_retro.core.system import path_from
 from harness_retro.core.text import one_line, shorten
 from harness_retro.redaction.redactor import Redactor
 
-REMOTE = "refs/remotes/origin/"
+REMOTES = "refs/remotes/"
+REMOTE = f"{REMOTES}origin/"
 LOCAL = "refs/heads/"
 
 # Set when we run inside a git hook; they would point every call at that hook's repository.
@@ -24,6 +26,8 @@ _ONLY_READ = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PR
 _PLAIN = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "color.ui=false")
 _NEVER_ASK = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 _URL_CREDENTIALS = re.compile(r"(?<=://)\S*@|\?[^\s']*")
+# What `git cat-file --batch` prints before an object. For a name that it cannot find, it prints some other line.
+_OBJECT_HEADER = re.compile(rb"([0-9a-f]+) (\w+) (\d+)\n?")
 
 
 class GitError(BadInputError):
@@ -94,6 +98,31 @@ def lines(items: Iterable[str]) -> str:
 
 def branch_name(ref: str) -> str:
     return ref.removeprefix(LOCAL if ref.startswith(LOCAL) else REMOTE)
+
+
+def current_ref(folder: Path) -> str:
+    """The full ref of the branch that is checked out. Empty on a detached HEAD, and outside a repository."""
+    return ask(folder, "symbolic-ref", "--quiet", "HEAD") or ""
+
+
+class Object(Struct, frozen=True):
+    id: str
+    kind: str
+    content: bytes
+
+
+def objects(repository: Path, names: Collection[str]) -> list[Object | None]:
+    """In the order of the names, with one call of git. None for one that is missing."""
+    stream = io.BytesIO(as_bytes(read(repository, "cat-file", "--batch", stdin=lines(names))) if names else b"")
+    found: list[Object | None] = []
+    for _ in names:
+        if header := _OBJECT_HEADER.fullmatch(stream.readline()):
+            found.append(Object(header[1].decode(), header[2].decode(), stream.read(int(header[3]))))
+            # A newline follows each object.
+            stream.read(1)
+        else:
+            found.append(None)
+    return found
 
 
 class Worktree(Struct, frozen=True):

@@ -1,6 +1,5 @@
 """What the latest commits took away: files, and names that files defined. Each commit is looked into only once."""
 
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -106,10 +105,6 @@ class Removals:
         return [self._changes.get(commit.id, []) for commit in commits]
 
     def _texts(self, versions: set[str]) -> Iterator[tuple[str, str]]:
-        output = git.read(self._folder, "cat-file", "--batch", stdin=git.lines(versions)) if versions else ""
-        stream = io.BytesIO(git.as_bytes(output))
-        while header := stream.readline().decode().split():
-            # A removed file's later version is `missing`, and has no size.
-            if len(header) == 3:
-                content = stream.read(int(header[2]) + 1)
-                yield header[0], content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        # A removed file's later version is missing.
+        for blob in filter(None, git.objects(self._folder, versions)):
+            yield blob.id, blob.content.decode("utf-8-sig", "replace").replace("\r\n", "\n")

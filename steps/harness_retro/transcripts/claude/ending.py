@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from harness_retro.transcripts.claude import lenient
+from harness_retro.transcripts.claude.lines import part_of
 from harness_retro.transcripts.claude.records import Content, text_of
 from harness_retro.transcripts.ending import Ending
 
@@ -55,10 +55,7 @@ def _last_first(path: str, size: int) -> Iterator[_Record]:
 
 def _decoded(line: bytes) -> _Record | None:
     with suppress(ValueError, RecursionError):
-        return msgspec.json.decode(line, type=_Record)
-    with suppress(ValueError, RecursionError):
-        record: _Record | None = lenient.decode(line, _Record)
-        return record
+        return part_of(msgspec.Raw(line), _Record)
     return None
 
 
