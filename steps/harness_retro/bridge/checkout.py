@@ -1,9 +1,9 @@
 """What git knows of the drafts that are pushed. Outside a repository it knows nothing, which is no error."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from harness_retro.bridge.sightings import Place
@@ -18,10 +18,19 @@ class Checkout:
 
     @cached_property
     def _branch(self) -> str:
-        return git.ask(self.harness, "symbolic-ref", "--quiet", "HEAD") or ""
+        return git.current_ref(self.harness)
+
+    @cached_property
+    def _real_folder(self) -> Path:
+        return self.harness.resolve()
+
+    @cached_property
+    def _ask_git(self) -> Callable[..., str | None]:
+        """Remembers its answers, since every number of a draft leads to the same questions."""
+        return cache(git.ask)
 
     def place_of(self, draft: Path) -> Place:
-        return Place(self.harness.resolve(), self._branch, draft.relative_to(self.harness))
+        return Place(self._real_folder, self._branch, draft.relative_to(self.harness))
 
     def has_lost(self, place: Place) -> bool:
         """Whether a draft that stood in this folder, on this branch, has been renamed or deleted since."""
@@ -54,8 +63,9 @@ class Checkout:
 
     def _commits(self, draft: Path) -> list[str]:
         """Newest first."""
-        return (git.ask(draft.parent, "log", "--format=%H", "--", f":(literal){draft.name}") or "").split()
+        return (self._ask_git(draft.parent, "log", "--format=%H", "--", f":(literal){draft.name}") or "").split()
 
     def _version(self, revision: str, draft: Path) -> Document | None:
-        text = git.ask(self.harness, "cat-file", "blob", f"{revision}:./{draft.relative_to(self.harness).as_posix()}")
+        inside = draft.relative_to(self.harness).as_posix()
+        text = self._ask_git(self.harness, "cat-file", "blob", f"{revision}:./{inside}")
         return None if text is None else parse(text)

@@ -15,6 +15,7 @@ from harness_retro.bridge.sightings import Sighting
 from harness_retro.redaction.redactor import Redactor
 from harness_retro.retros import outline
 from harness_retro.retros.document import Document
+from harness_retro.retros.merge import delivered_numbers
 
 # Each item of a number gets an id. These two are the hub's: the item that has the issue, and any that was left out.
 PUSHED, _LEFT_OUT = 0, 1
@@ -111,14 +112,13 @@ class Lineage:
         return set() if not earlier or self._began_here(entry, earlier) else {share.item for share in earlier}
 
     def _began_here(self, entry: Entry, earlier: list[Share]) -> bool:
-        stamp = entry.document.stamp()
-        # The stamp lists the numbers that a run has written into the draft, and only a raised finding has a block.
-        is_by_a_run = bool(stamp and entry.number in outline.ids_in(stamp.get("delivered", "")))
+        is_by_a_run = entry.number in delivered_numbers(entry.document)
+        # Only a raised finding has a block.
         if entry.heading and entry.heading.watch and (not is_by_a_run or entry.document.block(entry.number)):
             return True
         if not entry.boxes:
             return False
-        if stamp and not is_by_a_run:
+        if entry.document.stamp() and not is_by_a_run:
             return True
         # A retro may carry from an uncommitted draft, and each then goes into a pull request of its own.
         if is_by_a_run and _is_reworded(entry, [box.title for share in earlier for box in share.entry.boxes]):

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness_retro.cli.options import Commands, add_command, add_params, file_argument, home_and_settings, plan_from
-from harness_retro.core.console import say, warn
+from harness_retro.core.console import aligned, say, warn
 from harness_retro.core.errors import BadInputError
 from harness_retro.core.files import write_bytes
+from harness_retro.core.settings import Settings
 from harness_retro.core.system import require_unix
 from harness_retro.core.text import counted, one_line, shorten
 from harness_retro.engine.choice import choose_drafted_retro, require_harness
@@ -92,7 +93,7 @@ def _queue(plan: Plan, named_id: str | None, is_rehearsal: bool) -> "Push":
     if named_id is not None and not identity.ID.fullmatch(named_id):
         raise BadInputError(f"--harness-id cannot be '{named_id}'; use up to 40 of a-z, 0-9, dashes and underscores.")
     _, users_settings = home_and_settings(plan.graph)
-    target = _target(plan)
+    target = _target(plan, users_settings)
     # A harness's list replaces the user's, but what leaves the machine must pass both.
     redact = Redactor(dict.fromkeys([*users_settings.secret_patterns, *plan.settings.secret_patterns]))
     name, language = plan.params["name"], Language(plan.path("phrases"))
@@ -106,10 +107,10 @@ def _queue(plan: Plan, named_id: str | None, is_rehearsal: bool) -> "Push":
     return done
 
 
-def _target(plan: Plan) -> "JiraSettings":
+def _target(plan: Plan, users_settings: Settings) -> "JiraSettings":
     from harness_retro.bridge.target import choose_target
 
-    return choose_target(plan.settings, home_and_settings(plan.graph)[1], plan.home / "settings.yaml")
+    return choose_target(plan.settings, users_settings, plan.home / "settings.yaml")
 
 
 def status(arguments: argparse.Namespace, graph: Graph) -> int:
@@ -149,9 +150,8 @@ def _say_group(group: "Group") -> None:
 def _say_items(harness: "Harness", rows: int | None) -> None:
     say(f"\nItems of {harness.source}")
     table = [(item.number, item.key or "-", item.standing, shorten(item.title, 70)) for item in harness.items[:rows]]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for cells in table:
-        say(f"  {'  '.join(map(str.ljust, cells, widths)).rstrip()}")
+    for line in aligned(table):
+        say(f"  {line}")
     _say_rest(len(harness.items) - len(table))
 
 
@@ -165,14 +165,16 @@ def retry(arguments: argparse.Namespace, graph: Graph) -> int:
     from harness_retro.bridge.queue import Queue
     from harness_retro.bridge.retrying import retry_commands
 
+    home, users_settings = home_and_settings(graph)
+
     def target_of(harness: Path) -> "JiraSettings":
         plan = make_plan(graph, {"harness": Given(str(harness), "the harness", harness)}, Path.cwd())
         try:
-            return _target(plan)
+            return _target(plan, users_settings)
         except BadInputError as error:
             raise BadInputError(f"{harness}: {error}") from None
 
-    with transaction(home_and_settings(graph)[0]) as sql:
+    with transaction(home) as sql:
         done = retry_commands(sql, _chosen(arguments, Queue(sql)), Path.cwd(), target_of)
     for folder, it in done.targets.items():
         say(f"Settings for {folder}: project {it.project}, issue type {it.issue_type}, done status {it.done_status}")

@@ -59,7 +59,8 @@ class Ledger(Struct, frozen=True):
         for retro in reversed([it for place in self.places[1:] for it in place.retros if self._is_this_retro(it)]):
             found |= {it.key: it.id for it in retro.kept.given if not it.open_since}
             found |= {entry.key: number for number, entry in retro.draft.entries.items()}
-        return {key: found[key] for key in keys if key in found and found[key] not in self._written_here()}
+        written = self._written_here()
+        return {key: found[key] for key in keys if key in found and found[key] not in written}
 
     def collisions(self, own_ids: Iterable[str] = ()) -> list[Collision]:
         """The numbers of this checkout's draft that another retro uses for something else."""

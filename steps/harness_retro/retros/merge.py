@@ -1,6 +1,7 @@
 """Brings a fresh rendering into a draft without touching a word that a person wrote."""
 
 import hashlib
+from collections import defaultdict
 from itertools import groupby
 
 from msgspec import Struct, field
@@ -30,7 +31,12 @@ def if_edited(document: Document | None) -> Document:
 def deleted_findings(document: Document) -> set[str]:
     """Also the numbers of carried items, which have no heading here."""
     present = {finding.id for finding in outline.findings(document)}.union(outline.renumbered(document))
-    return outline.ids_in(" ".join(_delivered(document))) - present
+    return delivered_numbers(document) - present
+
+
+def delivered_numbers(document: Document) -> set[str]:
+    """Those that a run has written into the draft, as opposed to a person."""
+    return outline.ids_in(" ".join(_delivered(document)))
 
 
 def merge(existing: Document | None, fresh: Document, lang: str, lapsed_note: str) -> Merged:
@@ -76,12 +82,21 @@ def _parts(document: Document) -> list[str]:
 
 def _taken_by_hand(existing: Document, fresh: Document, delivered: set[str]) -> list[str]:
     """The carried numbers that the owner gave to something else before the earlier retro was merged in."""
+    typed, carried = _texts_by_number(existing), _texts_by_number(fresh)
     raised = {finding.id for finding in outline.findings(fresh)}
-    carried = [it for it in outline.backlog(fresh) if it.id not in delivered | raised]
-    typed = [it for it in outline.backlog(existing) if it.id not in delivered]
-    pairs = [(ours.id, ours, it) for ours in typed if ours.id for it in carried if it.id == ours.id]
-    same = {number for number, ours, theirs in pairs if outline.is_rewording(ours.text, theirs.text)}
-    return sorted({number for number, _, _ in pairs} - same, key=outline.number_of)
+    return [
+        number
+        for number in sorted((typed.keys() & carried.keys()) - delivered - raised, key=outline.number_of)
+        if not any(outline.is_rewording(ours, theirs) for ours in typed[number] for theirs in carried[number])
+    ]
+
+
+def _texts_by_number(document: Document) -> dict[str, list[str]]:
+    texts = defaultdict(list)
+    for item in outline.backlog(document):
+        if item.id:
+            texts[item.id].append(item.text)
+    return texts
 
 
 def _part_of(item: BacklogItem) -> str:
